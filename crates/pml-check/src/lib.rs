@@ -1,0 +1,1 @@
+//! A fast Promela model checker that explains its counterexamples.

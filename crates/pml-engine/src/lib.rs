@@ -1,0 +1,1 @@
+//! Runs a Promela model: step by step, or through every state.

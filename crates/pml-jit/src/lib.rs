@@ -1,0 +1,1 @@
+//! Compiles pml-ir routines to machine code.

@@ -1,0 +1,1 @@
+//! Promela's meaning: state layout, static analyses and lowering to pml-ir.

@@ -1,0 +1,1 @@
+//! A Promela model with its names resolved and its control flow as graphs.

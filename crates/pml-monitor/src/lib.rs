@@ -1,0 +1,1 @@
+//! Monitors for RML, the Runtime Monitoring Language.

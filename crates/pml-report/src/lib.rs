@@ -1,0 +1,1 @@
+//! Trails, explanations and reports for pml-check.

@@ -1,0 +1,1 @@
+//! State stores and searches over any transition system.

@@ -1,0 +1,9 @@
+//! Source files, spans and diagnostics: what every language that pml-check reads has in common.
+
+mod diagnostic;
+mod sources;
+mod text;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use sources::{Expansion, ExpansionId, FileId, Place, Sources, Span};
+pub use text::{closest, printable, read_text};

@@ -1,0 +1,1 @@
+//! Promela's preprocessor and parser.
