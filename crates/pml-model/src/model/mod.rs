@@ -1,0 +1,83 @@
+//! The resolved model: plain data, with no macro, inline, record, label jump or loop syntax left.
+
+mod control;
+mod data;
+mod expression;
+
+pub use control::*;
+pub use data::*;
+pub use expression::*;
+
+use pml_ltl::Formula;
+use pml_source::{Sources, Span};
+
+/// The most processes that can be alive at once, as in SPIN.
+pub const MAX_PROCESSES: usize = 255;
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub sources: Sources,
+    pub mtypes: Vec<Mtype>,
+    /// In the order written, which is the order of initialisation.
+    pub variables: Vec<Variable>,
+    /// In the order written, which is the order of the first pids. Claims are here too.
+    pub proctypes: Vec<Proctype>,
+    pub locations: Vec<Location>,
+    pub transitions: Vec<Transition>,
+    pub properties: Vec<Property>,
+}
+
+/// A question about the model, from an `ltl` block or from the command line.
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: String,
+    pub span: Span,
+    pub question: Question,
+}
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// Each proposition is a largest part of the formula that holds no temporal operator, `->` or
+    /// `<->`, less its leading negations. Equal parts share a number.
+    Ltl {
+        formula: Formula,
+        propositions: Vec<Expr>,
+    },
+    Invariant(Expr),
+    Reach(Expr),
+}
+
+macro_rules! ids {
+    ($($id:ident, $all:ident => $field:ident: $item:ty;)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl std::ops::Index<$id> for Model {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl Model {
+            pub fn $all(&self) -> impl Iterator<Item = $id> + Clone + use<> {
+                (0..self.$field.len() as u32).map($id)
+            }
+        }
+    )*};
+}
+
+ids! {
+    MtypeId, mtype_ids => mtypes: Mtype;
+    VariableId, variable_ids => variables: Variable;
+    ProctypeId, proctype_ids => proctypes: Proctype;
+    LocationId, location_ids => locations: Location;
+    TransitionId, transition_ids => transitions: Transition;
+    PropertyId, property_ids => properties: Property;
+}

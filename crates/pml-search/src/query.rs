@@ -1,0 +1,111 @@
+//! What a search is asked, and what it answers.
+
+use crate::Goals;
+use std::sync::atomic::AtomicBool;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fairness {
+    #[default]
+    None,
+    /// Each process moves in the cycle, or is not enabled in one of its states.
+    Weak,
+    /// Each process moves in the cycle, or is enabled in none of its states.
+    Strong,
+}
+
+/// Every goal that is met gets a witness, whether or not it is `wanted`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Query {
+    /// Meeting all of these answers the query. With none, meeting goals never answers it.
+    pub wanted: Goals,
+    /// Finding a reachable, accepting cycle that is fair in this sense answers the query.
+    pub cycles: Option<Fairness>,
+    /// When above 1, a goal gets a witness for each state that meets it, up to this many, and
+    /// counts as met only then.
+    pub witnesses_per_goal: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    /// Up to this many, once the search is big enough to gain.
+    UpTo(usize),
+    /// This many, from the start.
+    Exactly(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Exhaustive, with a share of the time spent probing for deep goals and cycles.
+    Exhaustive,
+    /// Exhaustive and strictly breadth-first: for short witnesses.
+    Shortest,
+    /// Lossy, in the whole of `max_memory`. The seed varies the hashes and the order.
+    Bitstate { seed: u64 },
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub method: Method,
+    pub threads: Threads,
+    /// Bytes for everything that the search allocates.
+    pub max_memory: usize,
+    pub max_transitions: u64,
+    /// Ends the search soon after it becomes true.
+    pub stop: &'a AtomicBool,
+    /// Called from the calling thread, many times a second.
+    pub progress: &'a (dyn Fn(&Statistics) + Sync),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// Distinct states stored.
+    pub states: u64,
+    pub transitions: u64,
+    pub depth: u64,
+    pub bytes: usize,
+}
+
+/// A way from the initial state: at each state, the index of the successor taken.
+pub type Path = Vec<u32>;
+
+#[derive(Clone, Debug)]
+pub struct Witness {
+    /// The number of the goal's bit.
+    pub goal: u32,
+    /// To the state whose expansion reported the goal.
+    pub path: Path,
+    /// Proved to have the fewest steps, counting one more for a goal reported in `next`.
+    pub shortest: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Lasso {
+    pub stem: Path,
+    /// From the end of the stem back to it. Never empty.
+    pub cycle: Path,
+    /// Proved to have the fewest steps in all.
+    pub shortest: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    /// Every reachable state was expanded, and the cycles asked for do not exist.
+    Exhausted,
+    Answered,
+    /// A bitstate search ran out of states. It saw about this share of them.
+    Lossy {
+        coverage: f64,
+    },
+    OutOfMemory,
+    OutOfTransitions,
+    Stopped,
+    Halted,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub end: End,
+    pub witnesses: Vec<Witness>,
+    pub lasso: Option<Lasso>,
+    pub statistics: Statistics,
+}
