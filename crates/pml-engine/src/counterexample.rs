@@ -1,0 +1,124 @@
+//! A run that violates a check, in terms of the source alone.
+
+use crate::{Check, Fairness};
+use pml_model::TransitionId;
+use pml_source::Span;
+
+pub type Pid = u8;
+
+/// One statement of one process, or a rendezvous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Move {
+    pub pid: Pid,
+    pub transition: TransitionId,
+    /// The receiver of a rendezvous.
+    pub partner: Option<(Pid, TransitionId)>,
+}
+
+/// What happens between two states that other processes and properties can see.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    /// What a never claim does first. Empty in other checks.
+    pub claim: Vec<TransitionId>,
+    /// Several for an atomic sequence; none where only a never claim moves.
+    pub moves: Vec<Move>,
+    /// The atomic sequence has come round to where it already was, and can do so for ever.
+    /// Nobody sees anything change, so the step ends in the state that it began in.
+    pub endless: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    pub check: Check,
+    pub fairness: Fairness,
+    pub kind: Kind,
+    pub steps: Vec<Step>,
+    /// How many steps come before the cycle. If that is all of them, the run has ended or is
+    /// stuck, and repeats its last state.
+    pub cycle_start: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The last step has a [`Problem::Assertion`].
+    Assertion,
+    Deadlock,
+    /// The last step has a fatal [`Problem`]. With no steps, the model fails as it starts. It is
+    /// also a property whose own expression fails in the last state.
+    RuntimeError,
+    Invariant,
+    /// No violation: the way to a state that `--reach` asked for.
+    Reached,
+    /// A lasso, or a finite run that no continuation can mend.
+    Ltl,
+    /// A lasso, or a finite run on which the claim ends or fails an assertion.
+    Never,
+    Acceptance,
+    NonProgress,
+    /// The last step has a [`Problem::Trace`] or a [`Problem::Notrace`].
+    Trace,
+    /// The last step has a [`Problem::Monitor`], or the run ends with something owed.
+    Monitor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub problem: Problem,
+    /// The statement, or the part of an expression, at fault.
+    pub span: Span,
+    /// None in a claim, a property or a global's initialiser.
+    pub pid: Option<Pid>,
+    /// The statement that was executing; it may lie inside the move's `d_step`.
+    pub transition: Option<TransitionId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Problem {
+    #[error("assertion failed")]
+    Assertion,
+    #[error("the trace assertion does not allow this event")]
+    Trace,
+    #[error("the notrace assertion is matched to its end")]
+    Notrace,
+    #[error("the monitor rejects this event")]
+    Monitor,
+    #[error("division by zero")]
+    DivisionByZero,
+    #[error("index {index} is outside the array, whose length is {length}")]
+    Index { index: i32, length: u32 },
+    #[error("this channel variable names no channel")]
+    UnsetChannel,
+    #[error("{given} fields are given, but the channel's messages have {expected}")]
+    FieldCount { given: u32, expected: u32 },
+    #[error("a rendezvous channel holds no message to poll or copy")]
+    RendezvousPoll,
+    #[error("a rendezvous cannot happen here, inside a d_step")]
+    RendezvousInDStep,
+    #[error("a d_step blocks after its first statement")]
+    DStepBlocked,
+    #[error("the d_step never terminates")]
+    DStepEndless,
+    #[error("the limit of 255 processes is reached")]
+    TooManyProcesses,
+    #[error("the limit of 255 channels is reached")]
+    TooManyChannels,
+}
+
+impl Problem {
+    /// A run-time error, which ends its run.
+    pub fn is_fatal(self) -> bool {
+        !matches!(
+            self,
+            Problem::Assertion | Problem::Trace | Problem::Notrace | Problem::Monitor
+        )
+    }
+}
+
+/// Why a counterexample does not fit a model.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("step {step}: {reason}")]
+pub struct Misfit {
+    /// From 1; the number of steps if all of them run, but show no violation.
+    pub step: usize,
+    pub reason: String,
+}

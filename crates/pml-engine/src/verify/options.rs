@@ -1,0 +1,34 @@
+//! How to verify.
+
+use crate::{Check, Fairness, Statistics, Threads};
+use std::sync::atomic::AtomicBool;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub fairness: Fairness,
+    pub deadlocks: bool,
+    pub assertions: bool,
+    pub reduce: bool,
+    pub threads: Threads,
+    /// Bytes for the searches; the caller keeps headroom for the rest.
+    pub max_memory: usize,
+    /// With its seed.
+    pub bitstate: Option<u64>,
+    /// How many violating states of a safety check get a counterexample: 1 unless all are wanted.
+    pub max_violations: usize,
+    pub execution: Execution,
+    /// Set this for a time limit or Ctrl-C.
+    pub stop: &'a AtomicBool,
+    /// Called many times a second, with the checks that the current search serves.
+    pub progress: &'a (dyn Fn(&[Check], &Statistics) + Sync),
+}
+
+/// How a search runs the model's code. No result depends on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Execution {
+    /// Interpret each piece until it is worth compiling.
+    #[default]
+    Tiered,
+    Interpreted,
+    Compiled,
+}

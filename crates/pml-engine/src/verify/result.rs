@@ -1,0 +1,51 @@
+//! What a verification found.
+
+use crate::{Check, Counterexample, Statistics};
+use pml_source::Diagnostic;
+use std::time::Duration;
+
+#[derive(Clone, Debug, Default)]
+pub struct Verification {
+    pub results: Vec<CheckResult>,
+    /// `unreached`, `never-executable`, `truncation`, `vacuous` and `endless-atomic`.
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckResult {
+    pub check: Check,
+    pub verdict: Verdict,
+    /// Of the search that decided it, which other checks may have shared.
+    pub statistics: Statistics,
+    pub time: Duration,
+    /// Each one confirmed by the interpreter. A `--reach` has one if it holds, and none if it is
+    /// violated; any other check has at least one just if it is violated.
+    pub counterexamples: Vec<Counterexample>,
+    /// Whether the first counterexample is proved to be a shortest one.
+    pub shortest: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Holds,
+    Violated,
+    Incomplete(Shortfall),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shortfall {
+    /// [`Options::stop`](crate::Options::stop) was set.
+    Stopped,
+    OutOfMemory,
+    /// A bitstate search, which saw about this share of the states.
+    Lossy {
+        coverage: f64,
+    },
+    /// A run-time error ended some runs; the safety result shows it.
+    RuntimeError,
+    AutomatonTooLarge,
+    /// The monitor's states seem to grow without bound.
+    MonitorTooLarge,
+    /// A fault in pml-check itself, such as a counterexample that does not re-execute.
+    Internal(String),
+}
