@@ -1,1 +1,5 @@
 //! Trails, explanations and reports for pml-check.
+
+mod api;
+
+pub use api::*;
