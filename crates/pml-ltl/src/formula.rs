@@ -17,3 +17,87 @@ pub enum Formula {
     WeakUntil(Box<Formula>, Box<Formula>),
     Release(Box<Formula>, Box<Formula>),
 }
+
+impl Formula {
+    pub fn negated(&self) -> Formula {
+        Formula::Not(Box::new(self.clone()))
+    }
+
+    /// Without `X`, a formula cannot tell a run from one that repeats some of its states.
+    pub fn uses_next(&self) -> bool {
+        matches!(self, Formula::Next(_)) || self.operands().any(Formula::uses_next)
+    }
+
+    /// The temporal-free left sides of the implications in positive position, from left to right.
+    /// An implication whose premise is never true holds for no good reason.
+    pub fn premises(&self) -> Vec<&Formula> {
+        let mut premises = Vec::new();
+        self.collect_premises(true, &mut premises);
+        premises
+    }
+
+    /// Whether a temporal-free formula holds in a state. Any other formula is read on the run that
+    /// stays in that state.
+    pub fn holds_in(&self, value: impl Fn(usize) -> bool) -> bool {
+        self.holds_forever_in(&value)
+    }
+
+    fn holds_forever_in(&self, value: &impl Fn(usize) -> bool) -> bool {
+        let holds = |formula: &Formula| formula.holds_forever_in(value);
+        match self {
+            Formula::Constant(constant) => *constant,
+            Formula::Proposition(proposition) => value(*proposition),
+            Formula::Not(a) => !holds(a),
+            Formula::Next(a) | Formula::Always(a) | Formula::Eventually(a) => holds(a),
+            Formula::And(a, b) => holds(a) && holds(b),
+            Formula::Or(a, b) | Formula::WeakUntil(a, b) => holds(a) || holds(b),
+            Formula::Implies(a, b) => !holds(a) || holds(b),
+            Formula::Equivalent(a, b) => holds(a) == holds(b),
+            Formula::Until(_, b) | Formula::Release(_, b) => holds(b),
+        }
+    }
+
+    fn collect_premises<'a>(&'a self, positive: bool, premises: &mut Vec<&'a Formula>) {
+        match self {
+            Formula::Not(a) => a.collect_premises(!positive, premises),
+            Formula::Implies(a, b) => {
+                if positive && a.is_temporal_free() {
+                    premises.push(a);
+                } else {
+                    a.collect_premises(!positive, premises);
+                }
+                b.collect_premises(positive, premises);
+            }
+            // Each side is in both positions at once.
+            Formula::Equivalent(..) => {}
+            _ => self
+                .operands()
+                .for_each(|operand| operand.collect_premises(positive, premises)),
+        }
+    }
+
+    fn is_temporal_free(&self) -> bool {
+        use Formula::{Always, Eventually, Next, Release, Until, WeakUntil};
+        !matches!(
+            self,
+            Next(_) | Always(_) | Eventually(_) | Until(..) | WeakUntil(..) | Release(..)
+        ) && self.operands().all(Formula::is_temporal_free)
+    }
+
+    pub(crate) fn operands(&self) -> impl DoubleEndedIterator<Item = &Formula> {
+        let operands = match self {
+            Formula::Constant(_) | Formula::Proposition(_) => [None, None],
+            Formula::Not(a) | Formula::Next(a) | Formula::Always(a) | Formula::Eventually(a) => {
+                [Some(&**a), None]
+            }
+            Formula::And(a, b)
+            | Formula::Or(a, b)
+            | Formula::Implies(a, b)
+            | Formula::Equivalent(a, b)
+            | Formula::Until(a, b)
+            | Formula::WeakUntil(a, b)
+            | Formula::Release(a, b) => [Some(&**a), Some(&**b)],
+        };
+        operands.into_iter().flatten()
+    }
+}

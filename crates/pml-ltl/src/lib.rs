@@ -1,7 +1,12 @@
 //! LTL formulas and their translation to Büchi automata.
 
 mod automaton;
+mod components;
 mod formula;
+mod lasso;
+mod print;
+mod translate;
 
 pub use automaton::{Automaton, Cube, Edge, Literal, State};
 pub use formula::Formula;
+pub use translate::{TranslationError, translate};

@@ -1,0 +1,202 @@
+//! The translator: a chain of passes, each of which keeps the language.
+//!
+//! `rewrite` simplifies the formula, `tableau` makes a graph of it, and `degeneralize` gives that
+//! accepting states. The other passes only improve the result, and give up if it takes too long.
+
+mod budget;
+mod degeneralize;
+mod graph;
+mod guards;
+mod merge;
+mod numbering;
+mod obligation;
+mod prune;
+mod rewrite;
+mod simulation;
+mod tableau;
+mod terms;
+
+use std::sync::atomic::AtomicBool;
+
+use budget::Result;
+pub use budget::TranslationError;
+use degeneralize::{STRATEGIES, degeneralize};
+use graph::Graph;
+use guards::{Guard, Guards};
+use prune::{Acceptance, prune};
+use rewrite::Rewriter;
+use terms::{Mode, Node, Term, Terms};
+
+use crate::{Automaton, Edge, Formula, State};
+
+/// The work allowed to a pass that often shrinks large graphs a great deal.
+const AMPLE: usize = 20_000_000;
+/// The work allowed to a pass that saves a state here and there.
+const MODEST: usize = 1_000_000;
+/// The work allowed to writing out one guard exactly.
+const SLIGHT: usize = 50_000;
+
+/// A small Büchi automaton for exactly the runs that satisfy `formula`.
+///
+/// Every state is reachable and, unless the formula is unsatisfiable, accepts some run. For a
+/// co-safety formula the only accepting state is [universal](Automaton::is_universal).
+///
+/// # Errors
+/// `Stopped` soon after `stop` is set. `TooLarge` beyond 5,000 levels of nesting, 10,000
+/// propositions, 100,000 states, or a fixed amount of work that takes about a second and a few
+/// hundred megabytes. The deepest formulas need a stack of several megabytes.
+pub fn translate(formula: &Formula, stop: &AtomicBool) -> Result<Automaton> {
+    let guards = &mut Guards::new(stop);
+    let mut terms = Terms::new();
+    let [term, negation] = Rewriter::new(&mut terms, guards).lower(formula, 0)?;
+    let graph = buchi(term, &mut terms, guards)?;
+    let graph = improve(graph, terms.is_obligation(term), guards, |guards| {
+        prune(
+            tableau::build(&[negation], &terms, guards)?,
+            Acceptance::OnArcs,
+            guards,
+        )
+    })?;
+    export(&graph, guards)
+}
+
+/// A state-based graph for a term.
+fn buchi(term: Term, terms: &mut Terms, guards: &mut Guards) -> Result<Graph> {
+    let (conjuncts, recurring) = split_fairness(term, terms);
+    let general = shrink(
+        tableau::build(&conjuncts, terms, guards)?,
+        Acceptance::OnArcs,
+        guards,
+    )?;
+    let with = |strategy, guards: &mut Guards| {
+        shrink(
+            degeneralize(&general, &recurring, strategy, guards)?,
+            Acceptance::OnStates,
+            guards,
+        )
+    };
+    let mut best = with(STRATEGIES[0], guards)?;
+    for &strategy in &STRATEGIES[1..] {
+        if best.len() > general.len()
+            && let Some(other) = guards.attempt(MODEST, |guards| with(strategy, guards))?
+            && other.len() < best.len()
+        {
+            best = other;
+        }
+    }
+    Ok(best)
+}
+
+/// Splits a term into conjuncts and the guards `g` of its conjuncts `[]<>g`, if it has many. In the
+/// tableau each of those would double the number of arcs; `degeneralize` only adds a level.
+fn split_fairness(term: Term, terms: &mut Terms) -> (Vec<Term>, Vec<Guard>) {
+    const MANY: usize = 3;
+    let (mut conjuncts, mut recurring) = (Vec::new(), Vec::new());
+    for conjunct in terms.operands(Mode::All, term) {
+        let Some(body) = terms.under(Mode::All, conjunct) else {
+            conjuncts.push(conjunct);
+            continue;
+        };
+        for invariant in terms.operands(Mode::All, body) {
+            match terms.under(Mode::Any, invariant).map(|goal| &terms[goal]) {
+                Some(Node::Guard(guard)) => recurring.push(*guard),
+                _ => conjuncts.push(terms.intern(Node::Binary(Mode::All, Term::FALSE, invariant))),
+            }
+        }
+    }
+    if recurring.len() < MANY {
+        (vec![term], Vec::new())
+    } else {
+        (conjuncts, recurring)
+    }
+}
+
+/// Prunes and reduces a graph until that removes no more states.
+fn shrink(graph: Graph, acceptance: Acceptance, guards: &mut Guards) -> Result<Graph> {
+    const LARGE: usize = 16;
+    let mut graph = prune(graph, acceptance, guards)?;
+    // Simulation finds all that bisimulation does, but compares every pair of states.
+    if graph.len() > LARGE {
+        graph = guards
+            .attempt(AMPLE, |guards| simulation::merge_bisimilar(&graph, guards))?
+            .unwrap_or(graph);
+    }
+    loop {
+        let reduced =
+            guards.attempt(AMPLE, |guards| match simulation::reduce(&graph, guards)? {
+                same if same == graph => Ok(same),
+                reduced => prune(reduced, acceptance, guards),
+            })?;
+        match reduced {
+            Some(reduced) if reduced.len() < graph.len() => graph = reduced,
+            last => return Ok(last.unwrap_or(graph)),
+        }
+    }
+}
+
+/// Looks for a deterministic graph that is no larger, or else for a smaller one.
+fn improve(
+    mut graph: Graph,
+    is_obligation: bool,
+    guards: &mut Guards,
+    complement: impl Fn(&mut Guards) -> Result<Graph>,
+) -> Result<Graph> {
+    if graph.len() == 1 && is_obligation {
+        return Ok(graph);
+    }
+    let max_subsets = 64 + 8 * graph.len();
+    let deterministic = guards.attempt(AMPLE, |guards| {
+        obligation::determinize(&graph, max_subsets, guards)
+    })?;
+    let deterministic = match deterministic
+        .filter(|found| found.accepts_sooner || found.graph.len() <= graph.len())
+    {
+        Some(found) if is_obligation => return Ok(found.graph),
+        unproved => unproved,
+    };
+    guards.attempt(MODEST, |guards| {
+        let complement = complement(guards)?;
+        if let Some(found) = deterministic
+            && !found.graph.intersects(&complement, guards)?
+        {
+            graph = found.graph;
+            return Ok(());
+        }
+        while let Some(merged) = merge::merge_one_pair(&graph, &complement, guards)? {
+            graph = shrink(merged, Acceptance::OnStates, guards)?;
+        }
+        Ok(())
+    })?;
+    Ok(graph)
+}
+
+fn export(graph: &Graph, guards: &mut Guards) -> Result<Automaton> {
+    let universal = (0..graph.len()).find(|&state| graph.is_universal(state));
+    let mut states = Vec::with_capacity(graph.len());
+    for (state, arcs) in graph.states.iter().enumerate() {
+        let accepted = arcs
+            .iter()
+            .find(|arc| Some(arc.target) == universal)
+            .map_or(Guard::FALSE, |arc| arc.guard);
+        let mut edges = Vec::with_capacity(arcs.len());
+        for arc in arcs {
+            // Excluding the letters that are accepted anyway can take exponentially many cubes.
+            let guard = match guards.attempt(SLIGHT, |guards| guards.cubes(arc.guard, arc.guard))? {
+                Some(exact) => exact,
+                None => {
+                    let harmless = guards.or(arc.guard, accepted)?;
+                    guards.cubes(arc.guard, harmless)?
+                }
+            };
+            edges.push(Edge {
+                guard,
+                target: arc.target,
+            });
+        }
+        states.push(State {
+            accepting: graph.is_accepting(state),
+            edges,
+        });
+    }
+    Ok(Automaton { states })
+}
