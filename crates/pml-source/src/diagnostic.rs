@@ -53,6 +53,14 @@ impl Diagnostic {
         self
     }
 
+    /// Offers the name that was probably meant, if there is one.
+    pub fn suggest(self, meant: Option<&str>) -> Self {
+        match meant {
+            Some(meant) => self.help(format!("did you mean `{meant}`?")),
+            None => self,
+        }
+    }
+
     pub fn span(&self) -> Option<Span> {
         self.labels.first().map(|&(span, _)| span)
     }
@@ -69,7 +77,7 @@ impl Diagnostic {
             .into_iter()
             .flat_map(|span| sources.expansions(span));
         let uses = uses.take(SHOWN_EXPANSIONS);
-        let uses = uses.map(|each| (each.used_at, format!("in this use of {}", each.what)));
+        let uses = uses.map(|each| (each.used_at, format!("in this use of {each}")));
         let labels: Vec<_> = self.labels.iter().cloned().chain(uses).collect();
 
         let mut group = Group::with_title(title);

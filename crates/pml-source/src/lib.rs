@@ -5,5 +5,5 @@ mod sources;
 mod text;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use sources::{Expansion, ExpansionId, FileId, Place, Sources, Span};
+pub use sources::{Expansion, ExpansionId, ExpansionKind, FileId, Place, Sources, Span};
 pub use text::{closest, printable, read_text};

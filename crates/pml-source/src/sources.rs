@@ -1,6 +1,6 @@
 //! The texts that were read, and positions in them.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, sync::Arc};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
@@ -28,12 +28,31 @@ impl Span {
     }
 }
 
-/// One use of a macro or an inline.
+/// One use of a name that stands for text written elsewhere.
 #[derive(Clone, Debug)]
 pub struct Expansion {
-    /// Such as "macro `N`".
-    pub what: String,
+    pub kind: ExpansionKind,
+    pub name: Arc<str>,
     pub used_at: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExpansionKind {
+    Macro,
+    Inline,
+    /// Of an inline. The text it stands for is the argument in the call.
+    Parameter,
+}
+
+impl std::fmt::Display for Expansion {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let kind = match self.kind {
+            ExpansionKind::Macro => "macro",
+            ExpansionKind::Inline => "inline",
+            ExpansionKind::Parameter => "parameter",
+        };
+        write!(out, "{kind} `{}`", self.name)
+    }
 }
 
 /// A position as people count it, from 1.
@@ -101,6 +120,40 @@ impl Sources {
     pub fn expansions(&self, span: Span) -> impl Iterator<Item = &Expansion> {
         let carrier = |span: Span| span.expansion.map(|id| self.expansion(id));
         std::iter::successors(carrier(span), move |inner| carrier(inner.used_at))
+    }
+
+    /// `span`, then each use that carried it, innermost first.
+    pub fn levels(&self, span: Span) -> impl Iterator<Item = Span> {
+        std::iter::once(span).chain(self.expansions(span).map(|each| each.used_at))
+    }
+
+    /// The smallest stretch of written text that holds both spans.
+    pub fn join(&self, mut a: Span, mut b: Span) -> Span {
+        // An expansion is added after the one it is used in, so the later one is never the common one.
+        while let Some(later) = a.expansion.max(b.expansion)
+            && a.expansion != b.expansion
+        {
+            let inner = if a.expansion == Some(later) {
+                &mut a
+            } else {
+                &mut b
+            };
+            *inner = self.expansion(later).used_at;
+        }
+        if a.file == b.file {
+            (a.start, a.end) = (a.start.min(b.start), a.end.max(b.end));
+        }
+        a
+    }
+
+    /// The place in a process or inline body that `span` came to, out of any macro or argument.
+    pub fn in_body(&self, mut span: Span) -> Span {
+        while let Some(carrier) = span.expansion.map(|id| self.expansion(id))
+            && carrier.kind != ExpansionKind::Inline
+        {
+            span = carrier.used_at;
+        }
+        span
     }
 
     pub fn place(&self, span: Span) -> Place<'_> {

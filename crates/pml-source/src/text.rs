@@ -35,6 +35,8 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let name = name.to_lowercase();
     candidates
         .into_iter()
+        // The distance takes quadratic time.
+        .filter(|candidate| name.len().max(candidate.len()) <= 100)
         .map(|candidate| {
             (
                 strsim::osa_distance(&name, &candidate.to_lowercase()),

@@ -81,6 +81,8 @@ pub struct Transition {
     /// The process goes on from `target` without being interleaved. For a `d_step`, this is read
     /// from the transition that leaves it.
     pub stays_atomic: bool,
+    /// It is one of the steps that a `for`, a `select` or a declaration stands for.
+    pub generated: bool,
     pub span: Span,
 }
 

@@ -3,6 +3,8 @@
 use super::{LocationId, MtypeId, ProctypeId, VariableId};
 use pml_source::Span;
 
+pub use pml_syntax::{BinaryOp, ChannelQuery, UnaryOp};
+
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
@@ -71,42 +73,4 @@ pub enum Pattern {
     Bind(Place),
     /// `_`
     Ignore,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ChannelQuery {
-    Len,
-    Empty,
-    NotEmpty,
-    Full,
-    NotFull,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnaryOp {
-    Negate,
-    Not,
-    Complement,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    And,
-    Or,
 }

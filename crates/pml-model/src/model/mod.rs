@@ -3,6 +3,7 @@
 mod control;
 mod data;
 mod expression;
+mod walk;
 
 pub use control::*;
 pub use data::*;

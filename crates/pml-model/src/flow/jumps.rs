@@ -1,0 +1,87 @@
+//! Where each `goto` leads.
+
+use super::sketch::{Kind, Sketch};
+use crate::Action;
+use pml_source::{Diagnostic, closest};
+use pml_syntax::{Symbol, Symbols, limits};
+
+/// A label's name, its scope and its index, which sort in that order.
+type Entry = (Symbol, usize, usize);
+
+impl Sketch {
+    /// Links each `goto` to its label, once the whole body is sketched.
+    pub fn link_jumps(&mut self, symbols: &Symbols, errors: &mut Vec<Diagnostic>) {
+        let entries = self.labels.iter().enumerate();
+        let mut entries: Vec<Entry> = entries
+            .map(|(index, label)| (label.name.symbol, label.scope, index))
+            .collect();
+        entries.sort_unstable();
+        for pair in entries
+            .windows(2)
+            .filter(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1))
+        {
+            let [first, again] = [pair[0].2, pair[1].2].map(|index| &self.labels[index]);
+            let error = Diagnostic::error(format!("the label `{}` is defined twice", again.text));
+            errors.push(
+                error
+                    .at(again.name.span)
+                    .label(first.name.span, "first defined here"),
+            );
+        }
+        for &(node, name, scope) in &self.gotos {
+            match self.nearest(&entries, name.symbol, scope) {
+                Some(label) => self.nodes[node].next = self.labels[label].node,
+                None if errors.len() >= limits::ERRORS => {}
+                None => {
+                    let text = &symbols[name.symbol];
+                    let error =
+                        Diagnostic::error(format!("cannot find a label `{text}` in this process"))
+                            .at(name.span);
+                    errors.push(
+                        error.suggest(closest(text, self.labels.iter().map(|label| &*label.text))),
+                    );
+                }
+            }
+        }
+        for id in 0..self.nodes.len() {
+            if matches!(self.nodes[id].kind, Kind::Jump) {
+                let (jump, target) = (&self.nodes[id], &self.nodes[self.nodes[id].next]);
+                if target.context.d_step.is_some() && target.context.d_step != jump.context.d_step {
+                    errors.push(
+                        Diagnostic::error("a jump cannot enter a `d_step`")
+                            .at(jump.span)
+                            .label(target.span, "it leads here"),
+                    );
+                }
+                self.nodes[id].keeps_atomic = jump.context.atomic && target.context.atomic;
+            }
+        }
+        self.break_free_cycles();
+    }
+
+    /// The label in the innermost scope around `scope` that holds one, at any depth. Each call of
+    /// an inline thus finds its own.
+    fn nearest(&self, entries: &[Entry], name: Symbol, scope: usize) -> Option<usize> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].outer).find_map(|scope| {
+            let within = &self.scopes[scope].within;
+            let &(found, at, index) =
+                entries.get(entries.partition_point(|&entry| entry < (name, within.start, 0)))?;
+            (found == name && within.contains(&at)).then_some(index)
+        })
+    }
+
+    /// Makes one jump of `a: goto a` and its like a step, so that following jumps always ends.
+    fn break_free_cycles(&mut self) {
+        let mut reached_from = vec![None; self.nodes.len()];
+        for start in 0..self.nodes.len() {
+            let mut at = start;
+            while self.nodes[at].is_free() && reached_from[at].is_none() {
+                reached_from[at] = Some(start);
+                at = self.nodes[at].next;
+            }
+            if reached_from[at] == Some(start) {
+                self.nodes[at].kind = Kind::Step(Action::Skip);
+            }
+        }
+    }
+}

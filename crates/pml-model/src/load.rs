@@ -1,0 +1,178 @@
+//! From files and command-line arguments to a model.
+
+use crate::resolve::{self, Asked};
+use crate::{Model, PropertyId};
+use pml_ltl::Formula;
+use pml_source::{Diagnostic, Sources, Span};
+use pml_syntax::{Reader, ast::Item, limits};
+use rustc_hash::FxHashSet;
+use std::path::PathBuf;
+
+/// Enough for the deepest input that `pml_syntax::limits` lets through, even unoptimised.
+const STACK_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    pub path: PathBuf,
+    /// In place of reading `path`.
+    pub text: Option<String>,
+    /// Names and values, as in `-D NAME=VALUE`. A bare `-D NAME` has the value `1`.
+    pub defines: Vec<(String, String)>,
+    pub include_dirs: Vec<PathBuf>,
+    /// Its `ltl` blocks replace the model's.
+    pub properties_file: Option<PathBuf>,
+    pub queries: Vec<Query>,
+}
+
+/// Text from the command line. It sees the model's macros.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Query {
+    /// A formula, or the name of an `ltl` block.
+    Ltl(String),
+    Invariant(String),
+    Reach(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub model: Model,
+    pub warnings: Vec<Diagnostic>,
+    /// One for each query.
+    pub queries: Vec<PropertyId>,
+}
+
+/// Why there is no model: one error or more.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let errors: Vec<_> = self
+            .diagnostics
+            .iter()
+            .map(|error| error.render(&self.sources, false))
+            .collect();
+        out.write_str(&errors.join("\n\n"))
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+type Outcome<T> = Result<T, Vec<Diagnostic>>;
+
+pub fn load(input: &Input) -> Result<Loaded, Refusal> {
+    let (mut loaded, sources, mut warnings) =
+        with_reader(|reader| read_and_resolve(reader, input))?;
+    warnings.append(&mut loaded.warnings);
+    loaded.warnings = distinct(warnings);
+    loaded.model.sources = sources;
+    Ok(loaded)
+}
+
+/// Reads a formula about no model. Gives it with the text of each proposition, and any warnings,
+/// which point into a first source that holds `text`.
+pub fn parse_formula(text: &str) -> Result<(Formula, Vec<String>, Vec<Diagnostic>), Refusal> {
+    let ((formula, propositions), _, warnings) = with_reader(|reader| {
+        let file = reader.add_text("formula", text);
+        let written = reader.free_formula(file)?;
+        Ok(resolve::free_formula(&written, reader.sources()))
+    })?;
+    Ok((formula, propositions, warnings))
+}
+
+/// Does `work` on a stack of known size, so that no input can overflow the caller's.
+fn with_reader<T: Send>(
+    work: impl FnOnce(&mut Reader) -> Outcome<T> + Send,
+) -> Result<(T, Sources, Vec<Diagnostic>), Refusal> {
+    let task = || {
+        let mut reader = Reader::default();
+        let outcome = work(&mut reader);
+        let (sources, warnings) = reader.finish();
+        match outcome {
+            Ok(value) => Ok((value, sources, warnings)),
+            Err(errors) => Err(Refusal {
+                sources,
+                diagnostics: distinct(errors),
+            }),
+        }
+    };
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, task)
+        {
+            Ok(thread) => thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => Err(Refusal {
+                sources: Sources::default(),
+                diagnostics: vec![Diagnostic::error(format!(
+                    "cannot start a thread to read the input: {error}"
+                ))],
+            }),
+        }
+    })
+}
+
+/// What is wrong in a macro or inline is said once, however often it is used.
+fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let written_at = |each: &Diagnostic| {
+        each.span().map(|span| Span {
+            expansion: None,
+            ..span
+        })
+    };
+    diagnostics.retain(|each| seen.insert((written_at(each), each.message.clone())));
+    diagnostics.truncate(limits::ERRORS);
+    diagnostics
+}
+
+fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
+    let file = match &input.text {
+        Some(text) => reader.add_text(&input.path.to_string_lossy(), text),
+        None => reader.add_file(&input.path)?,
+    };
+    reader.configure(&input.defines, &input.include_dirs)?;
+    let mut items = reader.items(file)?;
+    if let Some(path) = &input.properties_file {
+        let file = reader.add_file(path)?;
+        let formulas = reader.items(file)?;
+        if formulas.is_empty() || !formulas.iter().all(is_ltl) {
+            let message = format!(
+                "`{}` must hold `ltl` blocks, and nothing else but macros",
+                path.display()
+            );
+            return Err(vec![Diagnostic::error(message)]);
+        }
+        items.retain(|item| !is_ltl(item));
+        items.extend(formulas);
+    }
+    let blocks = resolve::block_names(&items, reader.symbols());
+    let asked = input
+        .queries
+        .iter()
+        .map(|query| read_query(reader, query, &blocks));
+    let asked = asked.collect::<Outcome<Vec<_>>>()?;
+    resolve::model(reader, file, &items, &asked)
+}
+
+fn is_ltl(item: &Item) -> bool {
+    matches!(item, Item::Ltl { .. })
+}
+
+fn read_query(reader: &mut Reader, query: &Query, blocks: &[String]) -> Outcome<Asked> {
+    let (option, text, asked): (_, _, fn(_) -> _) = match query {
+        Query::Ltl(text) => match blocks.iter().position(|name| name == text.trim()) {
+            Some(block) => return Ok(Asked::Block(block)),
+            None => ("--ltl", text, Asked::Ltl),
+        },
+        Query::Invariant(text) => ("--invariant", text, Asked::Invariant),
+        Query::Reach(text) => ("--reach", text, Asked::Reach),
+    };
+    let file = reader.add_text(option, text);
+    reader.formula(file).map(asked)
+}

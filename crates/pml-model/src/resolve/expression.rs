@@ -1,0 +1,267 @@
+//! Expressions, message fields and constants.
+
+use super::Resolver;
+use super::names::Meaning;
+use crate::{BinaryOp, Expr, ExprKind, Initial, Pattern, Receive, Remote, Role, UnaryOp};
+use pml_source::{Diagnostic, Span, closest};
+use pml_syntax::ast::{self, Connective, ExprKind as Written, Reference, Selector};
+use pml_syntax::word;
+use std::ops::RangeInclusive;
+
+impl Resolver<'_> {
+    pub(super) fn expression(&mut self, written: &ast::Expr) -> Option<Expr> {
+        let span = written.span;
+        let kind = match &written.kind {
+            Written::Number(value) => ExprKind::Number(*value),
+            Written::Reference(reference) => self.read(reference)?,
+            Written::Unary(operator, operand) => ExprKind::Unary(*operator, self.boxed(operand)?),
+            Written::Binary(operator, operands) => {
+                let (left, right) = (self.boxed(&operands[0]), self.boxed(&operands[1]));
+                ExprKind::Binary(*operator, left?, right?)
+            }
+            Written::Conditional(parts) => {
+                ExprKind::Conditional(self.each(&parts[..], Self::expression)?.try_into().ok()?)
+            }
+            Written::Channel(query, channel) => ExprKind::Channel(*query, self.channel(channel)?),
+            Written::Poll(receive) => ExprKind::Poll(self.receive(receive)?),
+            Written::At(process, label) => {
+                let remote = self.remote(process)?;
+                let pending = self.links.watch(remote.proctype, *label);
+                ExprKind::At(remote, pending)
+            }
+            Written::RemoteRead(process, variable) => self.remote_read(process, variable)?,
+            Written::Timeout => ExprKind::Timeout,
+            Written::NoProgress => ExprKind::NoProgress,
+            Written::Enabled(pid) => ExprKind::Enabled(self.boxed(pid)?),
+            Written::PcValue(pid) => ExprKind::PcValue(self.boxed(pid)?),
+            Written::Priority(pid) => ExprKind::Priority(self.boxed(pid)?),
+            Written::Connective(
+                connective @ (Connective::Implies | Connective::Equivalent),
+                operands,
+            ) => self.implication(*connective, operands)?,
+            Written::Run(_) => {
+                return self.refuse_at(
+                    span,
+                    "`run` must be a whole statement, or the whole right side of an assignment",
+                );
+            }
+            Written::Temporal(..) | Written::Connective(..) => {
+                let error =
+                    Diagnostic::error("a temporal formula has no value in a single state").at(span);
+                return self.refuse(error.help(
+                    "it can stand only in an LTL formula, under logical and temporal operators",
+                ));
+            }
+        };
+        Some(Expr { kind, span })
+    }
+
+    fn boxed(&mut self, written: &ast::Expr) -> Option<Box<Expr>> {
+        self.expression(written).map(Box::new)
+    }
+
+    /// `a -> b` is `!a || b`, and `a <-> b` is `!a == !b`.
+    fn implication(
+        &mut self,
+        connective: Connective,
+        [left, right]: &[ast::Expr; 2],
+    ) -> Option<ExprKind> {
+        let not = |operand: Box<Expr>| {
+            Box::new(Expr {
+                span: operand.span,
+                kind: ExprKind::Unary(UnaryOp::Not, operand),
+            })
+        };
+        let (left, right) = (self.boxed(left), self.boxed(right));
+        Some(match connective {
+            Connective::Implies => ExprKind::Binary(BinaryOp::Or, not(left?), right?),
+            _ => ExprKind::Binary(BinaryOp::Equal, not(left?), not(right?)),
+        })
+    }
+
+    fn read(&mut self, reference: &Reference) -> Option<ExprKind> {
+        let span = reference.span;
+        Some(match reference.bare() {
+            Some(word::OWN_PID) => self.own_pid(span)?.kind,
+            Some(word::OWN_PRIORITY) => ExprKind::Priority(Box::new(self.own_pid(span)?)),
+            Some(word::LAST) => ExprKind::Last,
+            Some(word::NR_PR) => {
+                self.counts_processes.get_or_insert(span);
+                ExprKind::ProcessCount
+            }
+            Some(word::UNDERSCORE) => {
+                return self.refuse_at(span, "`_` can be written, but not read");
+            }
+            Some(name) if let Some(Meaning::Constant(mtype, value)) = self.names.get(name) => {
+                ExprKind::Symbol(mtype, value)
+            }
+            _ => ExprKind::Read(self.place(reference)?),
+        })
+    }
+
+    pub(super) fn own_pid(&mut self, span: Span) -> Option<Expr> {
+        match self.current.map(|owner| self.model[owner].role) {
+            Some(Role::Process) => Some(Expr {
+                kind: ExprKind::Pid,
+                span,
+            }),
+            _ => self.refuse_at(
+                span,
+                "`_pid` and `_priority` have a value only within a process",
+            ),
+        }
+    }
+
+    fn remote(&mut self, process: &Selector) -> Option<Remote> {
+        let proctype = self.proctype(process.name)?;
+        let pid = match &process.index {
+            Some(pid) => Some(self.boxed(pid)?),
+            None => None,
+        };
+        Some(Remote { proctype, pid })
+    }
+
+    fn remote_read(&mut self, process: &Selector, variable: &Reference) -> Option<ExprKind> {
+        let remote = self.remote(process)?;
+        let name = variable.path[0].name;
+        let Some(&meaning) = self.locals.get(&(remote.proctype, name.symbol)) else {
+            let text = self.text(name);
+            let error = Diagnostic::error(format!(
+                "`{}` has no variable `{text}`",
+                self.text(process.name)
+            ))
+            .at(name.span);
+            let locals = self.model[remote.proctype]
+                .locals
+                .iter()
+                .map(|&local| &*self.model[local].path[0].name);
+            return self.refuse(error.suggest(closest(text, locals)));
+        };
+        let part = self.part_of(meaning, variable)?;
+        Some(ExprKind::RemoteRead(remote, self.scalar(part, variable)?))
+    }
+
+    /// The values of a message or of the arguments of `run`, with records flattened.
+    pub(super) fn values(&mut self, written: &[ast::Expr]) -> Option<Vec<Expr>> {
+        let groups = self.each(written, |this, value| match &value.kind {
+            Written::Reference(reference) if this.names_variable(reference) => Some(
+                this.places(reference)?
+                    .into_iter()
+                    .map(Expr::read)
+                    .collect(),
+            ),
+            _ => Some(vec![this.expression(value)?]),
+        });
+        Some(groups?.into_iter().flatten().collect())
+    }
+
+    fn names_variable(&self, reference: &Reference) -> bool {
+        matches!(
+            self.names.get(reference.path[0].name.symbol),
+            Some(Meaning::Variable(..))
+        )
+    }
+
+    pub(super) fn receive(&mut self, written: &ast::Receive) -> Option<Receive> {
+        let channel = self.channel(&written.channel);
+        let groups = self.each(&written.patterns, |this, pattern| match pattern {
+            ast::Pattern::Value(value) => this.equal_to(value),
+            ast::Pattern::Name(name) if name.bare() == Some(word::UNDERSCORE) => {
+                Some(vec![Pattern::Ignore])
+            }
+            ast::Pattern::Name(name) if this.names_variable(name) => {
+                Some(this.places(name)?.into_iter().map(Pattern::Bind).collect())
+            }
+            ast::Pattern::Name(name) => match this.read(name)? {
+                kind @ ExprKind::Symbol(..) => Some(vec![Pattern::Equal(Expr {
+                    kind,
+                    span: name.span,
+                })]),
+                _ => this.refuse(
+                    Diagnostic::error("a receive cannot store here")
+                        .at(name.span)
+                        .help("to match its value, use `eval(...)`"),
+                ),
+            },
+        });
+        Some(Receive {
+            channel: channel?,
+            patterns: groups?.into_iter().flatten().collect(),
+            anywhere: written.anywhere,
+        })
+    }
+
+    pub(super) fn equal_to(&mut self, value: &ast::Expr) -> Option<Vec<Pattern>> {
+        Some(
+            self.values(std::slice::from_ref(value))?
+                .into_iter()
+                .map(Pattern::Equal)
+                .collect(),
+        )
+    }
+
+    /// `what` names the value for the error, such as "a width".
+    pub(super) fn constant_in(
+        &mut self,
+        written: &ast::Expr,
+        range: RangeInclusive<i32>,
+        what: &str,
+    ) -> Option<u32> {
+        let resolved = self.expression(written)?;
+        let value = self
+            .initial_value(&resolved)
+            .or_else(|| self.constant(&resolved, what))?;
+        let bounds = match (*range.start(), *range.end()) {
+            _ if range.contains(&value) => return Some(value as u32),
+            (least, i32::MAX) => format!("at least {least}"),
+            (least, most) => format!("from {least} to {most}"),
+        };
+        self.refuse(
+            Diagnostic::error(format!("{what} must be {bounds}"))
+                .label(written.span, format!("this is {value}")),
+        )
+    }
+
+    pub(super) fn constant(&mut self, expr: &Expr, what: &str) -> Option<i32> {
+        expr.constant()
+            .or_else(|| self.refuse_at(expr.span, format!("{what} must be a constant")))
+    }
+
+    /// As in SPIN, where a count is needed a lone variable stands for its initial value.
+    pub(super) fn initial_value(&self, expr: &Expr) -> Option<i32> {
+        match &expr.kind {
+            ExprKind::Read(place)
+                if let Initial::Values(values) = &self.model[place.variable].initial
+                    && let [value] = &values[..] =>
+            {
+                value.constant()
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Expr {
+    /// Its value, if that depends on no state.
+    pub(crate) fn constant(&self) -> Option<i32> {
+        let wide = |operand: &Expr| operand.constant().map(i64::from);
+        match &self.kind {
+            ExprKind::Number(value) | ExprKind::Symbol(_, value) => Some(*value),
+            ExprKind::Unary(operator, operand) => Some(operator.on_constant(wide(operand)?) as i32),
+            ExprKind::Binary(
+                operator @ (BinaryOp::ShiftLeft | BinaryOp::ShiftRight),
+                left,
+                right,
+            ) => operator
+                .on_constants(wide(left)?, wide(right)? & 31)
+                .map(|value| value as i32),
+            ExprKind::Binary(operator, left, right) => operator
+                .on_constants(wide(left)?, wide(right)?)
+                .map(|value| value as i32),
+            ExprKind::Conditional(parts) => {
+                parts[if parts[0].constant()? != 0 { 1 } else { 2 }].constant()
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What waits until every proctype is known: the arguments of `run`, and remote labels.
+
+use super::Resolver;
+use crate::flow::{Sketch, add_graph};
+use crate::{ExprKind, Initial, LocationId, ProctypeId};
+use pml_source::{Diagnostic, Span, closest};
+use pml_syntax::ast::Name;
+use pml_syntax::{limits, wrong_count};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+pub(super) struct Links {
+    /// Each `run`, with how many values it passes.
+    pub runs: Vec<(ProctypeId, usize, Span)>,
+    /// The proctypes with a mistake in their parameters.
+    pub uncallable: FxHashSet<ProctypeId>,
+    watched: Vec<(ProctypeId, Name)>,
+}
+
+impl Links {
+    /// What stands for the locations of `label` until `link`: its position in `watched`.
+    pub fn watch(&mut self, proctype: ProctypeId, label: Name) -> Vec<LocationId> {
+        let known = self
+            .watched
+            .iter()
+            .position(|&(owner, name)| (owner, name.symbol) == (proctype, label.symbol));
+        let position = known.unwrap_or_else(|| {
+            self.watched.push((proctype, label));
+            self.watched.len() - 1
+        });
+        vec![LocationId(position as u32)]
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn check_links(&mut self, sketches: &[Sketch]) {
+        for &(id, given, span) in self
+            .links
+            .runs
+            .iter()
+            .filter(|run| !self.links.uncallable.contains(&run.0))
+        {
+            let proctype = &self.model[id];
+            if given != proctype.parameters.len() {
+                let mut error = wrong_count(
+                    &format!("`{}`", proctype.name),
+                    proctype.parameters.len(),
+                    given,
+                    span,
+                    proctype.span,
+                );
+                if proctype
+                    .parameters
+                    .iter()
+                    .any(|parameter| self.model[parameter.variable].path.len() > 1)
+                {
+                    error = error.help("a record counts as one argument for each number in it");
+                }
+                self.errors.push(error);
+            }
+        }
+        for &(id, label) in &self.links.watched {
+            let labels = &sketches[id.index()].labels;
+            if self.errors.len() < limits::ERRORS
+                && labels.iter().all(|other| other.name.symbol != label.symbol)
+            {
+                let text = self.text(label);
+                let error =
+                    Diagnostic::error(format!("`{}` has no label `{text}`", self.model[id].name))
+                        .at(label.span);
+                self.errors
+                    .push(error.suggest(closest(text, labels.iter().map(|label| &*label.text))));
+            }
+        }
+    }
+
+    /// Makes the graphs, and gives each remote label its locations.
+    pub(super) fn link(&mut self, sketches: Vec<Sketch>) {
+        let mut initials = self
+            .model
+            .variables
+            .iter()
+            .map(|variable| &variable.initial);
+        let has_rendezvous = initials
+            .any(|initial| matches!(initial, Initial::Channels(channel) if channel.capacity == 0));
+        for (id, sketch) in self.model.proctype_ids().zip(sketches) {
+            add_graph(&mut self.model, id, sketch, has_rendezvous);
+        }
+        if self.links.watched.is_empty() {
+            return;
+        }
+        let mut by_label = FxHashMap::<_, Vec<_>>::default();
+        for id in self.model.location_ids() {
+            for label in &self.model[id].labels {
+                by_label
+                    .entry((self.model[id].owner, &**label))
+                    .or_default()
+                    .push(id);
+            }
+        }
+        let watched = self
+            .links
+            .watched
+            .iter()
+            .map(|&(id, label)| by_label.remove(&(id, self.text(label))).unwrap_or_default());
+        let watched: Vec<_> = watched.collect();
+        self.model.change_expressions(&mut |expr| {
+            if let ExprKind::At(_, locations) = &mut expr.kind {
+                *locations = watched[locations[0].index()].clone();
+            }
+        });
+    }
+}

@@ -1,0 +1,127 @@
+//! Gives each name its meaning, in the order written.
+//!
+//! A function that meets a mistake records it and gives None. Its caller goes on with the next
+//! statement or declaration, so one run reports several mistakes and none that follows from another.
+
+mod action;
+mod body;
+mod declare;
+mod expression;
+mod link;
+mod loops;
+mod names;
+mod process;
+mod property;
+mod reference;
+mod types;
+
+pub(crate) use property::{Asked, block_names, free_formula};
+
+use crate::flow::Sketch;
+use crate::{Loaded, Model, Mtype, ProctypeId};
+use pml_source::{Diagnostic, FileId, Span};
+use pml_syntax::ast::{Item, Name};
+use pml_syntax::{Reader, Symbol};
+use rustc_hash::FxHashMap;
+
+struct Resolver<'a> {
+    reader: &'a Reader,
+    model: Model,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    names: names::Names,
+    records: Vec<types::Record>,
+    /// All of them, since `run` and `@` may name a later one.
+    proctypes: FxHashMap<Symbol, ProctypeId>,
+    /// The locals of each proctype, for `P:variable`.
+    locals: FxHashMap<(ProctypeId, Symbol), names::Meaning>,
+    /// The proctype whose body is being resolved.
+    current: Option<ProctypeId>,
+    sketch: Sketch,
+    body: body::State,
+    links: link::Links,
+    totals: declare::Totals,
+    /// Where a process first reads `_nr_pr`.
+    counts_processes: Option<Span>,
+}
+
+pub(crate) fn model(
+    reader: &Reader,
+    file: FileId,
+    items: &[Item],
+    asked: &[Asked],
+) -> Result<Loaded, Vec<Diagnostic>> {
+    let mut resolver = Resolver {
+        reader,
+        model: Model {
+            mtypes: vec![Mtype::default()],
+            ..Model::default()
+        },
+        errors: Vec::new(),
+        warnings: Vec::new(),
+        names: names::Names::default(),
+        records: Vec::new(),
+        proctypes: FxHashMap::default(),
+        locals: FxHashMap::default(),
+        current: None,
+        sketch: Sketch::new(),
+        body: body::State::default(),
+        links: link::Links::default(),
+        totals: declare::Totals::default(),
+        counts_processes: None,
+    };
+    resolver.announce_proctypes(items);
+    let mut sketches = Vec::new();
+    for item in items {
+        match item {
+            Item::Variables(declaration) => resolver.declare(declaration, declare::Time::AtStart),
+            Item::Mtype { name, values } => resolver.declare_mtype(*name, values),
+            Item::Typedef { name, fields } => resolver.declare_record(*name, fields),
+            Item::Process(process) => {
+                sketches.push(resolver.process(ProctypeId(sketches.len() as u32), process))
+            }
+            // Formulas see the whole model, wherever they stand.
+            Item::Ltl { .. } => {}
+        }
+    }
+    let queries = resolver.properties(items, asked);
+    resolver.check_links(&sketches);
+    resolver.check_whole(file);
+    if !resolver.errors.is_empty() {
+        return Err(resolver.errors);
+    }
+    resolver.link(sketches);
+    Ok(Loaded {
+        model: resolver.model,
+        warnings: resolver.warnings,
+        queries,
+    })
+}
+
+impl<'a> Resolver<'a> {
+    fn text(&self, name: Name) -> &'a str {
+        &self.reader.symbols()[name.symbol]
+    }
+
+    fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.errors.push(error);
+        None
+    }
+
+    fn refuse_at<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
+        self.refuse(Diagnostic::error(message).at(span))
+    }
+
+    /// Resolves every item, even after a mistake in one.
+    fn each<T, U>(
+        &mut self,
+        items: &[T],
+        mut resolve: impl FnMut(&mut Self, &T) -> Option<U>,
+    ) -> Option<Vec<U>> {
+        let resolved: Vec<_> = items
+            .iter()
+            .filter_map(|item| resolve(self, item))
+            .collect();
+        (resolved.len() == items.len()).then_some(resolved)
+    }
+}

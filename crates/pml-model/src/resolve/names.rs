@@ -1,0 +1,132 @@
+//! Which names are in scope. Promela has no shadowing, so one table holds them all.
+
+use super::Resolver;
+use super::types::Shape;
+use crate::{MtypeId, VariableId};
+use pml_source::{Diagnostic, Span, closest};
+use pml_syntax::ast::Name;
+use pml_syntax::{Symbol, limits, word};
+use rustc_hash::FxHashMap;
+
+pub(super) const PREDEFINED: [Symbol; 5] = [
+    word::UNDERSCORE,
+    word::OWN_PID,
+    word::NR_PR,
+    word::LAST,
+    word::OWN_PRIORITY,
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    /// With the first of the consecutive variables that it is flattened to.
+    Variable(VariableId, Shape),
+    Constant(MtypeId, i32),
+    /// An index into `Resolver::records`.
+    Record(usize),
+    /// Its declaration had a mistake, which its uses do not repeat.
+    Broken,
+}
+
+#[derive(Default)]
+pub(super) struct Names {
+    visible: FxHashMap<Symbol, (Meaning, Span)>,
+    in_order: Vec<Symbol>,
+    /// Where the names that have gone out of scope were declared.
+    ended: FxHashMap<Symbol, Span>,
+}
+
+impl Names {
+    pub fn get(&self, name: Symbol) -> Option<Meaning> {
+        self.visible.get(&name).map(|&(meaning, _)| meaning)
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn bind(&mut self, name: Name, meaning: Meaning) {
+        let text = self.text(name);
+        if PREDEFINED.contains(&name.symbol) {
+            return self
+                .errors
+                .push(Diagnostic::error(format!("`{text}` is predefined")).at(name.span));
+        }
+        if let Some(&(_, earlier)) = self.names.visible.get(&name.symbol) {
+            let error = Diagnostic::error(format!("`{text}` is declared twice")).at(name.span);
+            return self
+                .errors
+                .push(error.label(earlier, "this declaration is still in scope"));
+        }
+        self.names.visible.insert(name.symbol, (meaning, name.span));
+        self.names.in_order.push(name.symbol);
+        if let Some(owner) = self.current {
+            self.locals.entry((owner, name.symbol)).or_insert(meaning);
+        }
+    }
+
+    /// The names that `inside` declares end with it.
+    pub(super) fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.names.in_order.len();
+        let value = inside(self);
+        let Names {
+            visible,
+            in_order,
+            ended,
+        } = &mut self.names;
+        ended.extend(
+            in_order
+                .drain(outer..)
+                .filter_map(|name| Some((name, visible.remove(&name)?.1))),
+        );
+        value
+    }
+
+    /// `what` is the kind of thing wanted, for the error.
+    pub(super) fn look_up(&mut self, name: Name, what: &str) -> Option<Meaning> {
+        match self.names.get(name.symbol) {
+            Some(Meaning::Broken) => None,
+            Some(meaning) => Some(meaning),
+            // Suggestions take time, and these errors would not be shown.
+            None if self.errors.len() > 50 * limits::ERRORS => None,
+            None => self.refuse(self.unknown(name, what)),
+        }
+    }
+
+    fn unknown(&self, name: Name, what: &str) -> Diagnostic {
+        let text = self.text(name);
+        let error = Diagnostic::error(format!("cannot find {what} `{text}`"))
+            .label(name.span, "not declared before this");
+        if let Some(&declared) = self.names.ended.get(&name.symbol) {
+            let error = error.label(declared, "this one is local to its braces");
+            let owner = self
+                .proctypes
+                .values()
+                .filter(|&&id| self.locals.contains_key(&(id, name.symbol)))
+                .min();
+            return match owner {
+                Some(&owner) if self.current.is_none() => error.help(format!(
+                    "a formula reads it as `{}:{text}`",
+                    self.model[owner].name
+                )),
+                _ => error,
+            };
+        }
+        if self.reader.macros().any(|other| other == name.symbol) {
+            return error.help(format!(
+                "the macro `{text}` is defined later, or needs arguments"
+            ));
+        }
+        let symbols = self.reader.symbols();
+        let declared = self
+            .names
+            .visible
+            .keys()
+            .chain(&PREDEFINED[1..])
+            .copied()
+            .chain(self.reader.macros());
+        error.suggest(closest(
+            text,
+            declared
+                .map(|symbol| &symbols[symbol])
+                .chain(Symbol::keywords()),
+        ))
+    }
+}

@@ -1,0 +1,222 @@
+//! `ltl` blocks and questions from the command line.
+
+use super::Resolver;
+use crate::{BinaryOp, Expr, ExprKind, Property, PropertyId, Question, UnaryOp};
+use pml_ltl::Formula;
+use pml_source::{Diagnostic, Sources, Span, closest};
+use pml_syntax::ast::{self, Connective, ExprKind as Written, Item, TemporalOp};
+use pml_syntax::{Symbols, one_line};
+use rustc_hash::FxHashMap;
+
+pub(crate) enum Asked {
+    /// By its position among the `ltl` blocks.
+    Block(usize),
+    Ltl(ast::Expr),
+    Invariant(ast::Expr),
+    Reach(ast::Expr),
+}
+
+fn blocks(items: &[Item]) -> impl Iterator<Item = (Option<ast::Name>, &ast::Expr, Span)> {
+    items.iter().filter_map(|item| match item {
+        Item::Ltl {
+            name,
+            formula,
+            span,
+        } => Some((*name, formula, *span)),
+        _ => None,
+    })
+}
+
+pub(crate) fn block_names(items: &[Item], symbols: &Symbols) -> Vec<String> {
+    let mut unnamed = (0..).map(|number| format!("ltl_{number}"));
+    blocks(items)
+        .filter_map(|(name, ..)| {
+            name.map(|name| symbols[name.symbol].into())
+                .or_else(|| unnamed.next())
+        })
+        .collect()
+}
+
+impl Resolver<'_> {
+    /// Adds the blocks, then the other questions. Gives the property of each of `asked`.
+    pub(super) fn properties(&mut self, items: &[Item], asked: &[Asked]) -> Vec<PropertyId> {
+        let names = block_names(items, self.reader.symbols());
+        let mut defined = FxHashMap::default();
+        let mut ids = Vec::new();
+        for (position, (name, (_, formula, span))) in names.iter().zip(blocks(items)).enumerate() {
+            if let Some(first) = defined.insert(name, span) {
+                let error =
+                    Diagnostic::error(format!("the formula `{name}` is defined twice")).at(span);
+                self.errors.push(error.label(first, "first defined here"));
+            }
+            let is_asked = asked.is_empty()
+                || asked
+                    .iter()
+                    .any(|asked| matches!(asked, Asked::Block(block) if *block == position));
+            let question = self
+                .ltl(formula)
+                .filter(|question| is_asked || timeout_in(question).is_none());
+            ids.push(question.and_then(|question| self.add_property(name.clone(), span, question)));
+        }
+        let mut counts = FxHashMap::default();
+        let queries = asked.iter().filter_map(|asked| {
+            let (kind, written, question) = match asked {
+                Asked::Block(block) => return ids[*block],
+                Asked::Ltl(written) => (
+                    "formula",
+                    written,
+                    self.refuse_unknown_block(written, &names)
+                        .and_then(|()| self.ltl(written)),
+                ),
+                Asked::Invariant(written) => (
+                    "invariant",
+                    written,
+                    self.expression(written).map(Question::Invariant),
+                ),
+                Asked::Reach(written) => (
+                    "reach",
+                    written,
+                    self.expression(written).map(Question::Reach),
+                ),
+            };
+            let numbers = counts.entry(kind).or_insert(0..);
+            let name = numbers
+                .map(|number| format!("{kind}_{number}"))
+                .find(|name| !names.contains(name))?;
+            let span = self.reader.sources().in_body(written.span);
+            self.add_property(name, span, question?)
+        });
+        queries.collect()
+    }
+
+    fn add_property(&mut self, name: String, span: Span, question: Question) -> Option<PropertyId> {
+        if let Some(timeout) = timeout_in(&question) {
+            let error = Diagnostic::error("`timeout` is not a property of a state").at(timeout);
+            return self.refuse(error.help(
+                "let a process set a variable when it sees `timeout`, and ask about that variable",
+            ));
+        }
+        self.model.properties.push(Property {
+            name,
+            span,
+            question,
+        });
+        Some(PropertyId(self.model.properties.len() as u32 - 1))
+    }
+
+    /// A lone name that the model does not declare was meant as the name of a block.
+    fn refuse_unknown_block(&mut self, written: &ast::Expr, blocks: &[String]) -> Option<()> {
+        let Written::Reference(reference) = &written.kind else {
+            return Some(());
+        };
+        let name = reference.path[0].name;
+        if reference.bare().is_none()
+            || name.span.expansion.is_some()
+            || self.names.get(name.symbol).is_some()
+        {
+            return Some(());
+        }
+        let text = self.text(name);
+        let mut error = Diagnostic::error(format!("the model has no `ltl` block named `{text}`"));
+        let meant = closest(text, blocks.iter().map(String::as_str));
+        error = error.label(
+            name.span,
+            meant.map_or_else(String::new, |meant| format!("did you mean `{meant}`?")),
+        );
+        self.refuse(error.help(match blocks {
+            [] => "it has none; a formula can be given in full, as in `--ltl '[] (x > 0)'`".into(),
+            _ => format!("its blocks are {}", blocks.join(", ")),
+        }))
+    }
+
+    fn ltl(&mut self, written: &ast::Expr) -> Option<Question> {
+        let (mut propositions, mut numbers, mut complete) =
+            (Vec::new(), FxHashMap::default(), true);
+        let formula = translate(written, false, &mut |part| {
+            let Some(proposition) = self.expression(part) else {
+                complete = false;
+                return 0;
+            };
+            *numbers.entry(identity(&proposition)).or_insert_with(|| {
+                propositions.push(proposition);
+                propositions.len() - 1
+            })
+        });
+        complete.then_some(Question::Ltl {
+            formula,
+            propositions,
+        })
+    }
+}
+
+/// A text that two expressions share if they differ only in where they were written.
+fn identity(expr: &Expr) -> String {
+    let mut copy = expr.clone();
+    copy.change(&mut |part| {
+        part.span = Span::default();
+        part.kind
+            .places_mut()
+            .for_each(|place| place.span = Span::default());
+    });
+    format!("{copy:?}")
+}
+
+fn timeout_in(question: &Question) -> Option<Span> {
+    let mut found = None;
+    for expr in question.expressions() {
+        expr.visit(&mut |part| {
+            found = found.or(matches!(part.kind, ExprKind::Timeout).then_some(part.span))
+        });
+    }
+    found
+}
+
+/// A formula about no model, and the text of each proposition.
+pub(crate) fn free_formula(written: &ast::Expr, sources: &Sources) -> (Formula, Vec<String>) {
+    let (mut texts, mut numbers) = (Vec::new(), FxHashMap::default());
+    let formula = translate(written, true, &mut |part| {
+        let text = one_line(sources.excerpt(part.bare_span));
+        *numbers.entry(text.replace(' ', "")).or_insert_with(|| {
+            texts.push(text);
+            texts.len() - 1
+        })
+    });
+    (formula, texts)
+}
+
+/// With `splits_all`, `&&` and `||` are the formula's own even where nothing temporal lies below.
+fn translate(
+    written: &ast::Expr,
+    splits_all: bool,
+    number: &mut impl FnMut(&ast::Expr) -> usize,
+) -> Formula {
+    let mut part = |operand| Box::new(translate(operand, splits_all, number));
+    match &written.kind {
+        Written::Number(value) => Formula::Constant(*value != 0),
+        Written::Unary(UnaryOp::Not, operand) => Formula::Not(part(operand)),
+        Written::Temporal(TemporalOp::Always, operand) => Formula::Always(part(operand)),
+        Written::Temporal(TemporalOp::Eventually, operand) => Formula::Eventually(part(operand)),
+        Written::Temporal(TemporalOp::Next, operand) => Formula::Next(part(operand)),
+        Written::Binary(operator @ (BinaryOp::And | BinaryOp::Or), operands)
+            if splits_all || written.is_formula =>
+        {
+            let make = if *operator == BinaryOp::And {
+                Formula::And
+            } else {
+                Formula::Or
+            };
+            make(part(&operands[0]), part(&operands[1]))
+        }
+        Written::Connective(connective, operands) => {
+            let make = match connective {
+                Connective::Implies => Formula::Implies,
+                Connective::Equivalent => Formula::Equivalent,
+                Connective::Until => Formula::Until,
+                Connective::WeakUntil => Formula::WeakUntil,
+                Connective::Release => Formula::Release,
+            };
+            make(part(&operands[0]), part(&operands[1]))
+        }
+        _ => Formula::Proposition(number(written)),
+    }
+}

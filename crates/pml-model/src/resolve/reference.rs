@@ -1,0 +1,197 @@
+//! References to variables, their elements and their fields.
+
+use super::Resolver;
+use super::names::{Meaning, PREDEFINED};
+use super::types::{Element, Shape};
+use crate::{Expr, Initial, Place, Type, VariableId};
+use pml_source::{Diagnostic, closest};
+use pml_syntax::ast::{Reference, Selector};
+
+/// What a reference names. It may be a whole array or record, of which `place` is then the start.
+pub(super) struct Part {
+    pub place: Place,
+    pub shape: Shape,
+}
+
+impl Resolver<'_> {
+    pub(super) fn part(&mut self, reference: &Reference) -> Option<Part> {
+        let name = reference.path[0].name;
+        if PREDEFINED.contains(&name.symbol) {
+            return self.refuse_at(
+                name.span,
+                format!("`{}` cannot be used here", self.text(name)),
+            );
+        }
+        let meaning = self.look_up(name, "a variable")?;
+        self.part_of(meaning, reference)
+    }
+
+    /// `meaning` is that of the reference's first name.
+    pub(super) fn part_of(&mut self, meaning: Meaning, reference: &Reference) -> Option<Part> {
+        let name = reference.path[0].name;
+        let mut part = match meaning {
+            Meaning::Variable(variable, shape) => Part {
+                place: Place {
+                    variable,
+                    indices: Vec::new(),
+                    span: reference.span,
+                },
+                shape,
+            },
+            Meaning::Constant(..) => {
+                return self.refuse_at(
+                    name.span,
+                    format!("`{}` is an mtype name, not a variable", self.text(name)),
+                );
+            }
+            Meaning::Record(_) => {
+                return self.refuse_at(
+                    name.span,
+                    format!("`{}` is a type, not a variable", self.text(name)),
+                );
+            }
+            Meaning::Broken => return None,
+        };
+        self.index(&mut part, &reference.path[0])?;
+        for pair in reference.path.windows(2) {
+            self.field(&mut part, &pair[0], &pair[1])?;
+            self.index(&mut part, &pair[1])?;
+        }
+        Some(part)
+    }
+
+    fn index(&mut self, part: &mut Part, selector: &Selector) -> Option<()> {
+        if let Some(index) = &selector.index {
+            let index = self.expression(index)?;
+            if part.shape.length.take().is_some() {
+                part.place.indices.push(index);
+            } else if !matches!(index.kind, crate::ExprKind::Number(0)) {
+                // SPIN lets a scalar be its own element 0.
+                return self.refuse_at(
+                    selector.name.span,
+                    format!("`{}` is not an array", self.text(selector.name)),
+                );
+            }
+        }
+        Some(())
+    }
+
+    fn field(&mut self, part: &mut Part, owner: &Selector, selector: &Selector) -> Option<()> {
+        self.require_element(part, owner)?;
+        let Element::Record(record) = part.shape.element else {
+            return self.refuse_at(
+                owner.name.span,
+                format!(
+                    "`{}` is not a record, so it has no fields",
+                    self.text(owner.name)
+                ),
+            );
+        };
+        let record = &self.records[record];
+        let Some(field) = record
+            .fields
+            .iter()
+            .find(|field| field.name.symbol == selector.name.symbol)
+        else {
+            let text = self.text(selector.name);
+            let error = Diagnostic::error(format!(
+                "`{}` has no field `{text}`",
+                self.text(record.name)
+            ))
+            .at(selector.name.span);
+            return self.refuse(error.suggest(closest(
+                text,
+                record.fields.iter().map(|field| self.text(field.name)),
+            )));
+        };
+        part.place.variable.0 += field.offset;
+        part.shape = field.shape;
+        Some(())
+    }
+
+    fn require_element(&mut self, part: &Part, selector: &Selector) -> Option<()> {
+        match part.shape.length {
+            Some(_) => self.refuse_at(
+                selector.name.span,
+                format!(
+                    "`{}` is an array, and needs an index",
+                    self.text(selector.name)
+                ),
+            ),
+            None => Some(()),
+        }
+    }
+
+    pub(super) fn scalar(&mut self, part: Part, reference: &Reference) -> Option<Place> {
+        let last = reference.path.last()?;
+        self.require_element(&part, last)?;
+        if let Element::Record(_) = part.shape.element {
+            let error = Diagnostic::error(format!("`{}` is a record", self.text(last.name)))
+                .at(reference.span);
+            return self.refuse(error.help(
+                "name one field: a whole record can only be sent, received or passed to `run`",
+            ));
+        }
+        Some(part.place)
+    }
+
+    pub(super) fn place(&mut self, reference: &Reference) -> Option<Place> {
+        let part = self.part(reference)?;
+        self.scalar(part, reference)
+    }
+
+    pub(super) fn channel(&mut self, reference: &Reference) -> Option<Place> {
+        let place = self.place(reference)?;
+        if self.model[place.variable].ty != Type::Chan {
+            let error = Diagnostic::error(format!(
+                "`{}` is not a channel",
+                self.text(reference.path.last()?.name)
+            ));
+            return self.refuse(
+                error
+                    .at(reference.span)
+                    .label(self.model[place.variable].span, "declared here"),
+            );
+        }
+        Some(place)
+    }
+
+    /// The scalars of a reference in a message or an argument list, where a record is flattened.
+    pub(super) fn places(&mut self, reference: &Reference) -> Option<Vec<Place>> {
+        let part = self.part(reference)?;
+        self.require_element(&part, reference.path.last()?)?;
+        self.flatten(part)
+    }
+
+    pub(super) fn flatten(&mut self, Part { place, shape }: Part) -> Option<Vec<Place>> {
+        if let Element::Scalar(_) = shape.element {
+            return Some(vec![place]);
+        }
+        // Each scalar gets its own copy of the indices.
+        let copies = 1 + place.indices.iter().map(Expr::count_parts).sum::<u64>();
+        self.spend_on_flattening(
+            self.size(shape, &Initial::Zero)
+                .bytes
+                .saturating_mul(copies),
+            place.span,
+        )?;
+        let mut places = Vec::new();
+        self.for_each_scalar(
+            shape,
+            place.variable.0,
+            &mut Vec::new(),
+            &mut |_, variable, indices| {
+                let inner = indices
+                    .iter()
+                    .map(|&index| Expr::number(index as i32, place.span));
+                let indices = place.indices.iter().cloned().chain(inner).collect();
+                places.push(Place {
+                    variable: VariableId(variable),
+                    indices,
+                    span: place.span,
+                });
+            },
+        );
+        Some(places)
+    }
+}

@@ -1,0 +1,37 @@
+//! How large a text may be. They bound the time, memory and stack of every later stage.
+
+use pml_source::{Diagnostic, Span};
+
+pub const FILE_BYTES: usize = 64 << 20;
+/// Tokens read or made, in the preprocessor and again in expanding inlines.
+pub const TOKENS: usize = 4_000_000;
+pub const INCLUDE_DEPTH: usize = 200;
+/// Macros within macros, or inlines within inlines.
+pub const EXPANSION_DEPTH: usize = 250;
+/// Brackets, prefix operators and compound statements within each other.
+pub const NESTING: usize = 1000;
+/// The height of an expression's tree, to which each operator of a chain adds one.
+pub const EXPRESSION_HEIGHT: usize = 2000;
+
+/// How many errors one run reports.
+pub const ERRORS: usize = 20;
+
+/// The error for any input past a limit.
+pub fn exceeded(span: Span, problem: &str, limit: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(problem).label(span, format!("the limit is {limit}"))
+}
+
+/// Counts the tokens that a stage handles, since a short text can expand without bound.
+#[derive(Default)]
+pub(crate) struct Budget(usize);
+
+impl Budget {
+    pub fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Diagnostic> {
+        self.0 += tokens;
+        if self.0 > TOKENS {
+            let limit = format!("{TOKENS} tokens");
+            return Err(exceeded(span, "the model expands to too much text", limit));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! The grammar, as nom parsers over tokens.
+//!
+//! Each rule is chosen by at most two tokens of lookahead and nothing is parsed twice, so the time
+//! is linear. A rule that does not apply gives `Err::Error`; a mistake gives `Err::Failure`.
+
+mod declaration;
+mod expression;
+mod input;
+mod item;
+mod mistake;
+mod statement;
+
+pub(crate) use input::{Context, Findings};
+pub(crate) use item::{formula, items};

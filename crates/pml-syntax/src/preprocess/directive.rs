@@ -1,0 +1,109 @@
+//! The lines that start with `#`.
+
+use super::macros::Macro;
+use super::{Preprocessor, Result};
+use crate::lex::one_line;
+use crate::token::{Class, Symbol, Token};
+use pml_source::{Diagnostic, Span, closest};
+
+const DIRECTIVES: [&str; 12] = [
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "error",
+    "warning", "pragma",
+];
+
+/// An `#if` whose `#endif` has not been read.
+pub(super) struct Conditional {
+    pub span: Span,
+    /// The current branch is kept.
+    pub active: bool,
+    /// No later branch can be kept.
+    decided: bool,
+    in_else: bool,
+}
+
+impl Preprocessor {
+    pub(super) fn directive(&mut self, hash: Span, line: &[Token]) -> Result<()> {
+        let [keyword, operand @ ..] = line else {
+            return Ok(());
+        };
+        let span = self.sources.join(hash, line[line.len() - 1].span);
+        let skipping = self.current().is_skipping();
+        let name = self.symbols.shared(keyword.symbol);
+        match &*name {
+            "if" | "ifdef" | "ifndef" => {
+                let active = !skipping && self.test(&name, span, operand)?;
+                let conditional = Conditional {
+                    span,
+                    active,
+                    decided: active || skipping,
+                    in_else: false,
+                };
+                self.current().conditionals.push(conditional);
+            }
+            "elif" | "else" | "endif" => self.next_branch(&name, span, operand)?,
+            _ if skipping => {}
+            "define" => self.define(Macro::parse(span, operand)?),
+            "undef" => drop(self.macros.remove(&macro_name(span, operand)?)),
+            "include" => self.include(span, operand)?,
+            "error" => return Err(Diagnostic::error(one_line(self.sources.excerpt(span))).at(span)),
+            "warning" => {
+                let message = one_line(self.sources.excerpt(span));
+                self.warnings
+                    .push(Diagnostic::warning("preprocessor", message).at(span));
+            }
+            "pragma"
+                if operand
+                    .first()
+                    .is_some_and(|word| &self.symbols[word.symbol] == "once") =>
+            {
+                self.current().file.once.set(true);
+            }
+            // Line markers are ignored, so that errors point at the file that was read.
+            "pragma" | "line" | "ident" => {}
+            _ if keyword.class == Class::Number => {}
+            _ => {
+                let error =
+                    Diagnostic::error(format!("there is no directive `#{name}`")).at(keyword.span);
+                return Err(error.help(match closest(&name, DIRECTIVES) {
+                    Some(meant) => format!("did you mean `#{meant}`?"),
+                    None => "a comment is written `// ...` or `/* ... */`".into(),
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    fn test(&mut self, directive: &str, span: Span, operand: &[Token]) -> Result<bool> {
+        match directive {
+            "ifdef" => Ok(self.look_up(macro_name(span, operand)?).is_some()),
+            "ifndef" => Ok(self.look_up(macro_name(span, operand)?).is_none()),
+            "else" => Ok(true),
+            _ => self.condition(span, operand),
+        }
+    }
+
+    fn next_branch(&mut self, directive: &str, span: Span, operand: &[Token]) -> Result<()> {
+        let Some(mut conditional) = self.current().conditionals.pop() else {
+            return Err(Diagnostic::error(format!("`#{directive}` without `#if`")).at(span));
+        };
+        if directive == "endif" {
+            return Ok(());
+        }
+        if conditional.in_else {
+            return Err(Diagnostic::error(format!("`#{directive}` after `#else`")).at(span));
+        }
+        conditional.in_else = directive == "else";
+        conditional.active = !conditional.decided && self.test(directive, span, operand)?;
+        conditional.decided |= conditional.active;
+        self.current().conditionals.push(conditional);
+        Ok(())
+    }
+}
+
+pub(super) fn macro_name(directive: Span, operand: &[Token]) -> Result<Symbol> {
+    match operand.first() {
+        Some(name) if name.class == Class::Word => Ok(name.symbol),
+        other => Err(Diagnostic::error("expected the name of a macro")
+            .at(other.map_or(directive, |token| token.span))),
+    }
+}

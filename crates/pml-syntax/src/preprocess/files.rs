@@ -1,0 +1,168 @@
+//! Reading files, and the stack of those that `#include` has opened.
+
+use super::directive::Conditional;
+use super::{Preprocessor, Result};
+use crate::lex::lex;
+use crate::limits;
+use crate::token::{Class, Gap, Token, word};
+use pml_source::{Diagnostic, FileId, Span, read_text};
+use std::path::{Path, PathBuf};
+use std::{cell::Cell, rc::Rc};
+
+#[derive(Clone)]
+pub(super) struct File {
+    id: FileId,
+    pub tokens: Rc<Vec<Token>>,
+    /// It has said `#pragma once`.
+    pub once: Rc<Cell<bool>>,
+}
+
+pub(super) struct OpenFile {
+    pub file: File,
+    next: usize,
+    pub conditionals: Vec<Conditional>,
+}
+
+impl OpenFile {
+    pub fn new(file: File) -> Self {
+        Self {
+            file,
+            next: 0,
+            conditionals: Vec::new(),
+        }
+    }
+
+    pub fn is_skipping(&self) -> bool {
+        self.conditionals
+            .last()
+            .is_some_and(|innermost| !innermost.active)
+    }
+}
+
+impl Preprocessor {
+    /// Adds a file's text to the sources.
+    pub fn read(&mut self, path: &Path) -> Result<FileId> {
+        let refuse =
+            |why: String| Diagnostic::error(format!("cannot read `{}`: {why}", path.display()));
+        if path
+            .metadata()
+            .is_ok_and(|file| file.len() > limits::FILE_BYTES as u64)
+        {
+            return Err(refuse(format!(
+                "the limit is {} MiB",
+                limits::FILE_BYTES >> 20
+            )));
+        }
+        let text = read_text(path).map_err(|error| refuse(error.to_string()))?;
+        Ok(self.sources.add(path.to_string_lossy(), text))
+    }
+
+    pub(super) fn lex_file(&mut self, id: FileId) -> Result<File> {
+        let tokens = Rc::new(lex(self.sources.text(id), id, &mut self.symbols)?);
+        Ok(File {
+            id,
+            tokens,
+            once: Rc::default(),
+        })
+    }
+
+    pub(super) fn current(&mut self) -> &mut OpenFile {
+        self.open
+            .last_mut()
+            .expect("a directive is read from an open file")
+    }
+
+    /// Obeys directives up to the next token that is kept.
+    pub(super) fn next_in_files(&mut self) -> Result<Option<Token>> {
+        while let Some(open) = self.open.last_mut() {
+            let Some(&token) = open.file.tokens.get(open.next) else {
+                if let Some(unclosed) = open.conditionals.last() {
+                    return Err(
+                        Diagnostic::error("this conditional has no `#endif`").at(unclosed.span)
+                    );
+                }
+                self.open.pop();
+                continue;
+            };
+            open.next += 1;
+            if token.symbol == word::HASH && token.gap == Gap::Line {
+                let tokens = open.file.tokens.clone();
+                let rest = &tokens[open.next..];
+                let length = rest
+                    .iter()
+                    .take_while(|token| token.gap != Gap::Line)
+                    .count();
+                open.next += length;
+                self.directive(token.span, &rest[..length])?;
+            } else if !open.is_skipping() {
+                return Ok(Some(token));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn include(&mut self, span: Span, operand: &[Token]) -> Result<()> {
+        if self.open.len() > limits::INCLUDE_DEPTH {
+            return Err(limits::exceeded(
+                span,
+                "`#include` is nested too deeply",
+                limits::INCLUDE_DEPTH,
+            )
+            .help("a file may be including itself"));
+        }
+        let name = match self.included_name(operand) {
+            Some(name) => Some(name),
+            None => {
+                let expanded = self.expand_alone(operand)?;
+                self.included_name(&expanded)
+            }
+        };
+        let name = name
+            .ok_or_else(|| Diagnostic::error("`#include` needs a file name in quotes").at(span))?;
+        let path = self.find_include(&name).ok_or_else(|| {
+            Diagnostic::error(format!("cannot find the file `{name}`"))
+                .at(span)
+                .help("it is looked for beside this file, then in each folder given with `-I`")
+        })?;
+        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let file = match self.files.get(&identity) {
+            Some(file) => file.clone(),
+            None => {
+                let id = self.read(&path).map_err(|error| error.at(span))?;
+                let file = self.lex_file(id)?;
+                self.files.insert(identity, file.clone());
+                file
+            }
+        };
+        // Finding a file takes about as long as reading this many tokens.
+        self.budget.spend(file.tokens.len() + 100, span)?;
+        if !file.once.get() {
+            self.open.push(OpenFile::new(file));
+        }
+        Ok(())
+    }
+
+    fn included_name(&self, operand: &[Token]) -> Option<String> {
+        match operand {
+            [name, ..] if name.class == Class::String => {
+                Some(self.symbols[name.symbol].trim_matches('"').into())
+            }
+            [open, name @ .., close]
+                if (open.symbol, close.symbol) == (word::LESS, word::GREATER) =>
+            {
+                Some(name.iter().map(|part| &self.symbols[part.symbol]).collect())
+            }
+            _ => None,
+        }
+    }
+
+    fn find_include(&self, name: &str) -> Option<PathBuf> {
+        let beside = Path::new(self.sources.name(self.open.last()?.file.id)).parent();
+        let folders = beside
+            .into_iter()
+            .chain(self.include_dirs.iter().map(PathBuf::as_path));
+        folders
+            .map(|folder| folder.join(name))
+            .find(|path| path.is_file())
+    }
+}
