@@ -1,0 +1,117 @@
+//! The nearest states that meet each goal.
+
+use crate::context::each_goal;
+use crate::store::Id;
+use crate::{Goals, Query, Witness};
+
+/// A state whose expansion reported open goals.
+pub struct Hit {
+    pub id: Id,
+    pub here: Goals,
+    pub next: Goals,
+}
+
+/// The goals for which a report from the current level would be kept.
+#[derive(Clone, Copy, Default)]
+pub struct Open {
+    pub here: Goals,
+    pub next: Goals,
+}
+
+pub struct Findings {
+    wanted: Goals,
+    per_goal: usize,
+    /// For each goal, the steps of each witness and its state, fewest steps first.
+    nearest: [Vec<(u32, Id)>; 64],
+    /// Goals with all their witnesses, and those of them that this level cannot improve.
+    full: Goals,
+    settled: Goals,
+    /// Witnesses from probes, which stand until the search finds its own.
+    probed: Vec<Witness>,
+    probed_goals: Goals,
+}
+
+impl Findings {
+    pub fn new(query: &Query) -> Findings {
+        Findings {
+            wanted: query.wanted,
+            per_goal: query.witnesses_per_goal.max(1),
+            nearest: std::array::from_fn(|_| Vec::new()),
+            full: 0,
+            settled: 0,
+            probed: Vec::new(),
+            probed_goals: 0,
+        }
+    }
+
+    pub fn open(&self) -> Open {
+        Open {
+            here: !self.settled,
+            next: !self.full,
+        }
+    }
+
+    pub fn record(&mut self, hit: Hit, depth: u32) {
+        for goal in each_goal(hit.here | hit.next) {
+            let steps = depth + u32::from(hit.here >> goal & 1 == 0);
+            let nearest = &mut self.nearest[goal as usize];
+            let place = nearest.partition_point(|&(fewer, _)| fewer <= steps);
+            nearest.insert(place, (steps, hit.id));
+            nearest.truncate(self.per_goal);
+            self.full |= Goals::from(nearest.len() == self.per_goal) << goal;
+        }
+    }
+
+    /// Notes that every level above `depth` has been expanded.
+    pub fn settle(&mut self, depth: u32) {
+        for goal in each_goal(self.full & !self.settled) {
+            let (steps, _) = self.nearest[goal as usize][self.per_goal - 1];
+            self.settled |= Goals::from(steps <= depth) << goal;
+        }
+    }
+
+    pub fn all_wanted_met(&self) -> bool {
+        self.covers_wanted(self.full)
+    }
+
+    pub fn all_wanted_settled(&self) -> bool {
+        self.covers_wanted(self.settled)
+    }
+
+    fn covers_wanted(&self, goals: Goals) -> bool {
+        self.wanted != 0 && self.wanted & !(goals | self.probed_goals) == 0
+    }
+
+    /// A probe finds one witness of a goal, so it is no use when more are wanted.
+    pub fn worth_probing(&self) -> Goals {
+        match self.per_goal {
+            1 => self.wanted & !(self.full | self.probed_goals),
+            _ => 0,
+        }
+    }
+
+    pub fn add_probed(&mut self, witnesses: Vec<Witness>) {
+        for witness in witnesses {
+            if self.per_goal == 1 && self.probed_goals >> witness.goal & 1 == 0 {
+                self.probed_goals |= 1 << witness.goal;
+                self.probed.push(witness);
+            }
+        }
+    }
+
+    pub fn take_probed(&mut self) -> Vec<Witness> {
+        self.probed
+            .retain(|witness| self.full >> witness.goal & 1 == 0);
+        std::mem::take(&mut self.probed)
+    }
+
+    /// Each goal, a state that meets it, and whether the levels above `depth` prove it nearest.
+    pub fn found(&self, depth: u32) -> Vec<(u32, Id, bool)> {
+        let mut found = Vec::new();
+        for (nearest, goal) in self.nearest.iter().zip(0..) {
+            let proved = |steps| steps <= depth.min(nearest[0].0);
+            found.extend(nearest.iter().map(|&(steps, id)| (goal, id, proved(steps))));
+        }
+        found
+    }
+}

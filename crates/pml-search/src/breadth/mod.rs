@@ -1,0 +1,247 @@
+//! The exhaustive search: breadth-first, level by level.
+//!
+//! Invariant: no state of a level is expanded before all of the level above, on any number of
+//! threads. So a state's level is its distance from the initial state, and paths are shortest.
+//!
+//! Workers expand in slices. Between slices the calling thread has the world to itself, and grows
+//! the store, looks for cycles, probes and applies the limits. All of that is timed in transitions.
+
+mod crew;
+mod findings;
+mod worker;
+mod world;
+
+use crate::context::{Context, Fallible};
+use crate::cycles::{has_fair_cycle, short_lasso};
+use crate::probe::Prober;
+use crate::store::{ANY, Id};
+use crate::{End, Lasso, Method, Outcome, Path, Query, Statistics, Threads, Witness};
+use crew::{Crew, Shared};
+use findings::Findings;
+use std::sync::atomic::Ordering::Relaxed;
+use world::{Job, World};
+
+/// Transitions for each thread in a slice.
+const SLICE: u64 = 1 << 17;
+/// Threads gain only after this many transitions, and on levels of this many states.
+const THREADS_AFTER: u64 = 200_000;
+const WIDE_LEVEL: usize = 512;
+/// A search smaller than this is left in peace, so that its answers are the shortest.
+const FIRST_LOOK: u64 = 20_000;
+/// The graph grows by this factor between looks for a cycle.
+const CYCLE_INTERVAL: u64 = 4;
+
+pub fn search(context: Context, query: &Query) -> Outcome {
+    let shared = match World::new(context, query) {
+        Ok(world) => Shared::new(context, world),
+        Err(end) => return Outcome::empty(end),
+    };
+    std::thread::scope(|scope| {
+        let probing = context.settings.method == Method::Exhaustive;
+        let search = Search {
+            context,
+            query,
+            crew: Crew::new(&shared, scope),
+            findings: Findings::new(query),
+            prober: probing.then(Prober::default),
+            lasso: None,
+            statistics: Statistics {
+                states: 1,
+                ..Statistics::default()
+            },
+            level_states: 1,
+            next_cycle_look: FIRST_LOOK,
+            next_report: 0,
+        };
+        search.finish()
+    })
+}
+
+struct Search<'scope, 'env> {
+    context: Context<'env>,
+    query: &'env Query,
+    crew: Crew<'scope, 'env>,
+    findings: Findings,
+    prober: Option<Prober>,
+    lasso: Option<Lasso>,
+    statistics: Statistics,
+    level_states: usize,
+    next_cycle_look: u64,
+    next_report: u64,
+}
+
+impl Search<'_, '_> {
+    fn finish(mut self) -> Outcome {
+        let mut end = self.explore().unwrap_or_else(|end| end);
+        self.measure();
+        self.crew.dismiss();
+        self.crew.world().store.release_table();
+        if matches!(
+            end,
+            End::Exhausted | End::OutOfMemory | End::OutOfTransitions
+        ) && let Err(reason) = self.look_for_cycle(end == End::Exhausted)
+        {
+            end = reason;
+        }
+        if self.lasso.is_some() || end != End::Halted && self.findings.all_wanted_met() {
+            end = End::Answered;
+        }
+        let mut witnesses = self.findings.take_probed();
+        for (goal, id, shortest) in self.findings.found(self.crew.world().depth) {
+            match self.path_to(id) {
+                Ok(path) => witnesses.push(Witness {
+                    goal,
+                    path,
+                    shortest,
+                }),
+                Err(reason) => end = reason,
+            }
+        }
+        witnesses.sort_by_key(|witness| witness.goal);
+        Outcome {
+            end,
+            witnesses,
+            lasso: self.lasso,
+            statistics: self.statistics,
+        }
+    }
+
+    fn explore(&mut self) -> Fallible<End> {
+        loop {
+            self.expand_slice()?;
+            let world = self.crew.world();
+            if world.work.is_done() {
+                self.level_states = world.descend();
+            }
+            let (depth, transitions) = (world.depth, self.statistics.transitions);
+            self.findings.settle(depth);
+            if self.findings.all_wanted_settled() {
+                return Ok(End::Answered);
+            } else if self.level_states == 0 {
+                return Ok(End::Exhausted);
+            } else if transitions >= self.context.settings.max_transitions {
+                return Ok(End::OutOfTransitions);
+            }
+            self.statistics.depth = depth.into();
+            if transitions >= self.next_report {
+                self.next_report = transitions + SLICE / 8;
+                self.measure();
+                (self.context.settings.progress)(&self.statistics);
+            }
+            if transitions >= self.next_cycle_look {
+                self.next_cycle_look = transitions * CYCLE_INTERVAL;
+                match self.look_for_cycle(false) {
+                    // The last look will have the table's memory too.
+                    Err(End::OutOfMemory) => {}
+                    looked => looked?,
+                }
+            }
+            if self.lasso.is_none() && transitions >= FIRST_LOOK {
+                self.probe()?;
+            }
+            if self.lasso.is_some() || self.findings.all_wanted_settled() {
+                return Ok(End::Answered);
+            }
+        }
+    }
+
+    fn measure(&mut self) {
+        self.statistics.bytes = self.statistics.bytes.max(self.context.budget.used());
+    }
+
+    fn threads(&self) -> usize {
+        let gains = self.statistics.transitions >= THREADS_AFTER && self.level_states >= WIDE_LEVEL;
+        match self.context.settings.threads {
+            Threads::Exactly(threads) => threads.max(1),
+            Threads::UpTo(most) if gains => most.clamp(1, self.level_states / (WIDE_LEVEL / 2)),
+            Threads::UpTo(_) => 1,
+        }
+    }
+
+    fn expand_slice(&mut self) -> Fallible<()> {
+        let threads = self.threads();
+        let done = self.statistics.transitions;
+        let slice = (SLICE * threads as u64).min(done.max(FIRST_LOOK));
+        let world = self.crew.world();
+        world.open = self.findings.open();
+        world.pause_at = (done + slice).min(self.context.settings.max_transitions);
+        self.crew.run(Job::Expand, threads);
+
+        let (mut failure, mut refused) = (None, Vec::new());
+        self.crew.each_report(|world, report| {
+            self.statistics.states += std::mem::take(&mut report.new_states);
+            for hit in report.hits.drain(..) {
+                self.findings.record(hit, world.depth);
+            }
+            world.collect(report);
+            failure = failure.or(report.failure);
+            refused.extend(report.refused.take());
+        });
+        self.statistics.transitions = self.crew.world().transitions.load(Relaxed);
+        failure.map_or(Ok(()), Err)?;
+        for refusal in refused {
+            self.context.check_stop()?;
+            let unindexed = self.crew.world().make_room(&refusal)?;
+            if !unindexed.is_empty() {
+                self.crew.world().plan_indexing(unindexed);
+                self.crew.run(Job::Index, threads);
+            }
+        }
+        self.context.check_stop()
+    }
+
+    fn look_for_cycle(&mut self, exhausted: bool) -> Fallible<()> {
+        let world = self.crew.world();
+        let Some(graph) = &world.graph else {
+            return Ok(());
+        };
+        let nodes = world.store.id_bound();
+        if !has_fair_cycle(self.context, graph, nodes)? {
+            return Ok(());
+        }
+        let Some(found) = short_lasso(self.context, graph, nodes)? else {
+            return Ok(());
+        };
+        // A shorter lasso would lie wholly in the levels that were expanded.
+        let all_seen = exhausted || found.steps <= world.depth as usize + 1;
+        let mut cycle = Path::new();
+        let mut state = self.context.system.initial().to_vec();
+        for &(from, edge) in &found.cycle {
+            self.crew.world().store.read::<ANY>(from, &mut state);
+            cycle.push(self.crew.worker.cyclic_successor(&state, edge)?);
+        }
+        self.lasso = Some(Lasso {
+            stem: self.path_to(found.cycle[0].0)?,
+            cycle,
+            shortest: found.shortest && all_seen,
+        });
+        Ok(())
+    }
+
+    fn probe(&mut self) -> Fallible<()> {
+        let query = Query {
+            wanted: self.findings.worth_probing(),
+            ..*self.query
+        };
+        if let Some(prober) = &mut self.prober
+            && let Some(found) =
+                prober.keep_up(self.context, &query, self.statistics.transitions)?
+        {
+            self.findings.add_probed(found.witnesses);
+            self.lasso = found.lasso;
+        }
+        Ok(())
+    }
+
+    fn path_to(&mut self, mut id: Id) -> Fallible<Path> {
+        let mut path = Path::new();
+        while id != 0 {
+            let (parent, index) = self.crew.parent(id)?;
+            path.try_reserve(1).map_err(|_| End::OutOfMemory)?;
+            path.push(index);
+            id = parent;
+        }
+        path.reverse();
+        Ok(path)
+    }
+}

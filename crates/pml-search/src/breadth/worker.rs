@@ -1,0 +1,190 @@
+//! One thread's share of a level: the hot loop.
+
+use super::findings::Hit;
+use super::world::{Job, World, append};
+use crate::context::{Context, Fallible};
+use crate::cycles::Draft;
+use crate::memory::{Budget, Stack};
+use crate::store::{ANY, Batch, Id, Shortage, Store, with_width};
+use crate::{End, Expander, Shape, flag};
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A batch ends at this many successors.
+const BATCH: usize = 192;
+
+/// The room that a batch lacked.
+pub struct Refusal {
+    pub shortage: Shortage,
+    pub graph_words: usize,
+}
+
+/// What a worker hands to the calling thread.
+pub struct Report {
+    pub found: Vec<Range<Id>>,
+    pub new_states: u64,
+    pub hits: Vec<Hit>,
+    pub unfinished: Option<Range<Id>>,
+    pub refused: Option<Refusal>,
+    pub failure: Option<End>,
+    /// For each batch that found states, the first of them and the first state expanded. It
+    /// stands in for a parent of each state, and ascends.
+    pub origins: Stack<[Id; 2]>,
+}
+
+impl Report {
+    pub fn new(budget: &Budget) -> Report {
+        Report {
+            found: Vec::new(),
+            new_states: 0,
+            hits: Vec::new(),
+            unfinished: None,
+            refused: None,
+            failure: None,
+            origins: Stack::new(budget),
+        }
+    }
+}
+
+pub struct Worker<'a> {
+    context: Context<'a>,
+    shape: Shape,
+    expander: Box<dyn Expander + 'a>,
+    state: Vec<u64>,
+    batch: Batch,
+    draft: Draft,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Worker {
+            context,
+            shape: context.system.shape(),
+            expander: context.system.expander(),
+            state: context.system.initial().to_vec(),
+            batch: Batch::default(),
+            draft: Draft::default(),
+        }
+    }
+
+    /// Works until the job is done or the slice is over.
+    pub fn work(&mut self, world: &World, report: &mut Report) {
+        match world.job {
+            Job::Expand => with_width!(world.store, self.expand_level(world, report)),
+            Job::Index => {
+                while self.context.check_stop().is_ok()
+                    && !world.pause.load(Relaxed)
+                    && let Some(ids) = world.unindexed.take()
+                {
+                    world.store.index(ids);
+                }
+            }
+        }
+    }
+
+    fn expand_level<const W: usize>(&mut self, world: &World, report: &mut Report) {
+        while !world.pause.load(Relaxed)
+            && let Some(mut ids) = world.work.take()
+        {
+            let mut transitions = 0;
+            let allowed = world
+                .pause_at
+                .saturating_sub(world.transitions.load(Relaxed));
+            let mut pause = false;
+            while !ids.is_empty() && !pause {
+                match self.expand_batch::<W>(world, &mut ids, report) {
+                    Ok(successors) => transitions += successors as u64,
+                    Err(end) => report.failure = Some(end),
+                }
+                pause = transitions >= allowed
+                    || report.failure.is_some()
+                    || report.refused.is_some()
+                    || !report.hits.is_empty();
+            }
+            world.transitions.fetch_add(transitions, Relaxed);
+            if pause {
+                report.unfinished = (!ids.is_empty()).then_some(ids);
+                world.pause.store(true, Relaxed);
+                return;
+            }
+        }
+    }
+
+    /// Expands the first few of `ids` and takes them off, unless room is refused. Returns the
+    /// number of their successors.
+    #[inline(always)]
+    fn expand_batch<const W: usize>(
+        &mut self,
+        world: &World,
+        ids: &mut Range<Id>,
+        report: &mut Report,
+    ) -> Fallible<usize> {
+        let (store, batch) = (&world.store, &mut self.batch);
+        batch.clear();
+        self.draft.clear();
+        let mut id = ids.start;
+        while id < ids.end && batch.len() < BATCH {
+            self.context.check_stop()?;
+            store.read::<W>(id, &mut self.state);
+            let expansion = self.expander.expand(&self.state)?;
+            let (here, next) = (
+                expansion.here & world.open.here,
+                expansion.next & world.open.next,
+            );
+            if here | next != 0 {
+                report.hits.push(Hit { id, here, next });
+            }
+            if let Some(graph) = &world.graph {
+                let place = (id, world.depth);
+                self.draft
+                    .add(graph, place, &expansion, self.shape, batch.len());
+            }
+            store.stage::<W>(batch, expansion.successors, self.shape.record_words());
+            id += 1;
+        }
+        report.origins.reserve(1)?;
+        let graph = world.graph.as_ref();
+        if !(store.admit(batch) && graph.is_none_or(|graph| graph.admit(&mut self.draft))) {
+            report.hits.clear();
+            report.refused = Some(Refusal {
+                shortage: batch.shortage(),
+                graph_words: self.draft.words(),
+            });
+            return Ok(0);
+        }
+        let new = store.insert::<W>(batch);
+        if let Some(graph) = graph {
+            graph.insert(&mut self.draft, batch.ids());
+        }
+        if !new.is_empty() {
+            report.origins.push([new.start, ids.start])?;
+            report.new_states += new.len() as u64;
+            append(&mut report.found, new);
+        }
+        ids.start = id;
+        Ok(batch.len())
+    }
+
+    /// The first state from `first` on that has `child` as a successor, and the successor's index.
+    pub fn find_parent(&mut self, store: &Store, child: Id, first: Id) -> Fallible<(Id, u32)> {
+        let mut target = self.state.clone();
+        store.read::<ANY>(child, &mut target);
+        for parent in first..store.id_bound() as Id {
+            store.read::<ANY>(parent, &mut self.state);
+            let successors = self.expander.expand(&self.state)?.successors;
+            let mut records = successors.chunks_exact(self.shape.record_words());
+            if let Some(index) = records.position(|record| record.starts_with(&target)) {
+                return Ok((parent, index as u32));
+            }
+        }
+        unreachable!("expanding a state gave different successors the second time")
+    }
+
+    /// The index among all successors of the one that the graph has as this edge.
+    pub fn cyclic_successor(&mut self, state: &[u64], edge: u32) -> Fallible<u32> {
+        let successors = self.expander.expand(state)?.successors;
+        let records = successors.chunks_exact(self.shape.record_words()).zip(0..);
+        let mut cyclic = records.filter(|(record, _)| record[state.len()] & flag::CYCLIC != 0);
+        Ok(cyclic.nth(edge as usize).expect("the edge was recorded").1)
+    }
+}

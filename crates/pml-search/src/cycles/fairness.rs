@@ -1,0 +1,144 @@
+//! What fairness asks of a cycle.
+
+use crate::Fairness;
+use std::ops::{BitAnd, BitOr, Sub};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Processes([u64; 4]);
+
+impl Processes {
+    pub fn from_words(words: &[u64]) -> Processes {
+        Processes(std::array::from_fn(|i| words.get(i).copied().unwrap_or(0)))
+    }
+
+    /// From units of 32 processes.
+    #[inline(always)]
+    pub fn from_units(units: impl Iterator<Item = u32>) -> Processes {
+        let mut words = [0; 4];
+        for (i, unit) in units.enumerate() {
+            words[i / 2] |= u64::from(unit) << (i % 2 * 32);
+        }
+        Processes(words)
+    }
+
+    #[inline(always)]
+    pub fn unit(&self, i: usize) -> u32 {
+        (self.0[i / 2] >> (i % 2 * 32)) as u32
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self == Processes::default()
+    }
+
+    #[inline(always)]
+    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        Processes(std::array::from_fn(|i| operation(self.0[i], other.0[i])))
+    }
+}
+
+impl BitOr for Processes {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.combine(other, |a, b| a | b)
+    }
+}
+
+impl BitAnd for Processes {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & b)
+    }
+}
+
+impl Sub for Processes {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & !b)
+    }
+}
+
+/// What a walk still lacks to be accepting and fair, were it repeated for ever.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Debt {
+    pub accepted: bool,
+    /// The processes that must move and have not.
+    pub owed: Processes,
+    /// Kept under strong fairness only, where a process can become owed later.
+    moved: Processes,
+}
+
+impl Debt {
+    /// Of a walk that starts where these processes are enabled.
+    pub fn new(fairness: Fairness, enabled: Processes) -> Debt {
+        let nobody = Processes::default();
+        Debt {
+            accepted: false,
+            owed: if fairness == Fairness::None {
+                nobody
+            } else {
+                enabled
+            },
+            moved: nobody,
+        }
+    }
+
+    /// After an edge from a state where `enabled` could move.
+    #[inline(always)]
+    pub fn after(
+        mut self,
+        fairness: Fairness,
+        enabled: Processes,
+        movers: Processes,
+        accepting: bool,
+    ) -> Debt {
+        self.accepted |= accepting;
+        if fairness == Fairness::Strong {
+            self.moved = self.moved | movers;
+            self.owed = (self.owed | enabled) - self.moved;
+        } else {
+            self.owed = (self.owed & enabled) - movers;
+        }
+        self
+    }
+
+    pub fn is_paid(self) -> bool {
+        self.accepted && self.owed.is_empty()
+    }
+
+    pub fn pays_some_of(self, earlier: Debt) -> bool {
+        self.accepted != earlier.accepted || !(earlier.owed - self.owed).is_empty()
+    }
+}
+
+/// Turns weak fairness into plain acceptance (Choueka's counter, skipping all that an edge
+/// satisfies at once). At 0 the counter waits for an accepting edge, and at `p + 1` for process `p`
+/// to move or be disabled. `passed_over(i)` is the `i`th unit of 32 processes that were enabled and
+/// did not move.
+///
+/// Returns the counter after the edge, and whether it completed a round. A cycle is accepting and
+/// weakly fair if and only if repeating it completes rounds for ever, from any value.
+#[inline(always)]
+pub fn count_on(
+    counter: u32,
+    accepting: bool,
+    units: usize,
+    passed_over: impl Fn(usize) -> u32,
+) -> (u32, bool) {
+    if counter == 0 && !accepting {
+        return (0, false);
+    }
+    let first = counter.saturating_sub(1);
+    let mut from = u32::MAX << (first % 32);
+    for unit in first as usize / 32..units {
+        let waiting = passed_over(unit) & from;
+        if waiting != 0 {
+            return (unit as u32 * 32 + waiting.trailing_zeros() + 1, false);
+        }
+        from = u32::MAX;
+    }
+    (0, true)
+}

@@ -1,0 +1,24 @@
+//! Accepting, fair cycles among the edges that a search has recorded.
+
+mod components;
+mod fairness;
+mod graph;
+mod lasso;
+pub mod nested;
+mod product;
+
+pub use fairness::{Debt, Processes, count_on};
+pub use graph::{Draft, Graph};
+pub use lasso::short_lasso;
+
+use crate::Fairness;
+use crate::context::{Context, Fallible};
+
+/// Decides whether the graph, whose ids are below `nodes`, has an accepting and fair cycle.
+pub fn has_fair_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool> {
+    match graph.fairness {
+        _ if !graph.has_accepting_edge() => Ok(false),
+        Fairness::None | Fairness::Weak => product::has_cycle(context, graph, nodes),
+        Fairness::Strong => Ok(components::fair_components(context, graph, nodes)?.count > 0),
+    }
+}

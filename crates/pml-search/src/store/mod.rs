@@ -1,0 +1,371 @@
+//! The exact set of states: packed keys in an arena, indexed by a table of ids.
+//!
+//! Threads insert through a shared reference, without locks, each into its own block of ids.
+//! Whatever needs more room is refused, and done again after `make_room`.
+//!
+//! Invariant: the initial state has id 0 and the zero key, and is not in the table. Any other id
+//! with the zero key is unused. Only a comparison of whole keys says that two states are equal.
+
+mod arena;
+mod packing;
+mod table;
+
+pub use arena::ANY;
+
+use crate::End;
+use crate::context::Fallible;
+use crate::memory::Budget;
+use arena::Arena;
+use packing::Packing;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use table::Table;
+
+pub type Id = u32;
+
+/// Ids leave their top bit to whoever stores them.
+const MOST_IDS: usize = 1 << 31;
+const FIRST_CAPACITY: usize = 384;
+/// Below this many ids, growing in big steps costs little memory.
+const SMALL: usize = 300_000;
+/// Repacking cannot be interrupted, so it is done only up to this many words of states.
+const MOST_WORDS_REPACKED: usize = 16 << 20;
+/// The most ids that a thread takes beyond its need.
+const BLOCK: usize = 16_384;
+
+/// Calls a method whose parameter `W` is the store's width, compiled for each small width.
+macro_rules! with_width {
+    ($store:expr, $receiver:ident.$method:ident($($argument:expr),*)) => {
+        match $store.width() {
+            1 => $receiver.$method::<1>($($argument),*),
+            2 => $receiver.$method::<2>($($argument),*),
+            3 => $receiver.$method::<3>($($argument),*),
+            4 => $receiver.$method::<4>($($argument),*),
+            5 => $receiver.$method::<5>($($argument),*),
+            6 => $receiver.$method::<6>($($argument),*),
+            _ => $receiver.$method::<{ $crate::store::ANY }>($($argument),*),
+        }
+    };
+}
+pub(crate) use with_width;
+
+/// Zero words at the end do not change the hash, so it survives widening.
+#[inline(always)]
+pub fn hash(words: impl Iterator<Item = u64>) -> u64 {
+    let mut factor = 0x9e37_79b9_7f4a_7c15_u64;
+    let sum = words.fold(0_u64, |sum, word| {
+        factor = factor.wrapping_add(0xd1b5_4a32_d192_ed02);
+        sum.wrapping_add(mix(word, factor))
+    });
+    mix(sum, 0xa076_1d64_78bd_642f)
+}
+
+#[inline(always)]
+pub fn mix(word: u64, factor: u64) -> u64 {
+    let product = u128::from(word) * u128::from(factor);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// One thread's states on their way into the store. Handling many at once hides cache misses.
+#[derive(Default)]
+pub struct Batch {
+    len: usize,
+    keys: Vec<u64>,
+    hashes: Vec<u64>,
+    ids: Vec<Id>,
+    /// Empty, or the bits in which states of the batch did not fit the packing.
+    strays: Vec<u64>,
+    /// The ids that this thread gives to new states, in order.
+    block: Range<Id>,
+}
+
+/// What a batch that was not admitted needs.
+pub struct Shortage {
+    ids: usize,
+    strays: Vec<u64>,
+}
+
+impl Batch {
+    pub fn shortage(&self) -> Shortage {
+        Shortage {
+            ids: self.len,
+            strays: self.strays.clone(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+        self.strays.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// After insertion, the id of each state.
+    pub fn ids(&self) -> &[Id] {
+        &self.ids[..self.len]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize, key_words: usize) {
+        self.keys.resize(2 * len * key_words, 0);
+        self.hashes.resize(2 * len, 0);
+        self.ids.resize(2 * len, 0);
+    }
+}
+
+pub struct Store {
+    packing: Packing,
+    arena: Arena,
+    table: Table,
+    capacity: usize,
+    claimed: AtomicUsize,
+    budget: Budget,
+}
+
+impl Store {
+    /// A store that holds the initial state.
+    pub fn new(budget: &Budget, initial: &[u64]) -> Fallible<Store> {
+        let mut arena = Arena::new(budget);
+        arena.reshape(0, FIRST_CAPACITY, 1)?;
+        Ok(Store {
+            packing: Packing::new(initial),
+            arena,
+            table: Table::new(budget, FIRST_CAPACITY)?,
+            capacity: FIRST_CAPACITY,
+            claimed: AtomicUsize::new(1),
+            budget: budget.clone(),
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.arena.width::<ANY>()
+    }
+
+    /// No id reaches this before the next `make_room`.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Every id so far is below this.
+    pub fn id_bound(&self) -> usize {
+        self.claimed.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn read<const W: usize>(&self, id: Id, state: &mut [u64]) {
+        self.packing.unpack(self.arena.key::<W>(id), state);
+    }
+
+    /// Adds to `batch` the state at the start of each record.
+    #[inline(always)]
+    pub fn stage<const W: usize>(&self, batch: &mut Batch, records: &[u64], record_words: usize) {
+        let key_words = self.arena.key_words::<W>();
+        let mut rest = records;
+        while let Some((record, later)) = rest.split_at_checked(record_words) {
+            rest = later;
+            let state = &record[..self.packing.state_words()];
+            let at = batch.len;
+            if at >= batch.hashes.len() || (at + 1) * key_words > batch.keys.len() {
+                batch.grow(at + 1, key_words);
+            }
+            if !self.packing.fits(state) {
+                self.note_strays(batch, state);
+            }
+            let key = &mut batch.keys[at * key_words..(at + 1) * key_words];
+            self.packing.pack(state, key);
+            let hash = hash(key.iter().copied());
+            self.table.prefetch(hash);
+            batch.hashes[at] = hash;
+            batch.len = at + 1;
+        }
+    }
+
+    #[cold]
+    fn note_strays(&self, batch: &mut Batch, state: &[u64]) {
+        batch.strays.resize(state.len(), 0);
+        for (all, stray) in batch.strays.iter_mut().zip(self.packing.strays(state)) {
+            *all |= stray;
+        }
+    }
+
+    /// Whether `batch` can be inserted. If not, it must be staged again after `make_room`.
+    #[inline]
+    pub fn admit(&self, batch: &mut Batch) -> bool {
+        batch.strays.is_empty() && (batch.block.len() >= batch.len || self.claim_block(batch))
+    }
+
+    fn claim_block(&self, batch: &mut Batch) -> bool {
+        let end = |start: usize| (start + batch.len + BLOCK.min(start / 8)).min(self.capacity);
+        let claim = |start| (start + batch.len <= self.capacity).then(|| end(start));
+        let Ok(start) = self.claimed.fetch_update(Relaxed, Relaxed, claim) else {
+            return false;
+        };
+        if start != batch.block.end as usize {
+            batch.block.start = start as Id;
+        }
+        batch.block.end = end(start) as Id;
+        true
+    }
+
+    /// Inserts an admitted batch, and returns the ids of the states that were new.
+    #[inline(always)]
+    pub fn insert<const W: usize>(&self, batch: &mut Batch) -> Range<Id> {
+        let key_words = self.arena.key_words::<W>();
+        let (hashes, ids) = (&batch.hashes[..batch.len], &mut batch.ids[..batch.len]);
+        for (id, &hash) in ids.iter_mut().zip(hashes) {
+            *id = self.table.guess(hash);
+            self.arena.prefetch::<W>(*id);
+        }
+        let first = batch.block.start;
+        let mut fresh = first;
+        let keys = batch.keys.chunks_exact(key_words);
+        for ((id, &hash), key) in ids.iter_mut().zip(hashes).zip(keys) {
+            if !self.arena.holds::<W>(*id, key) {
+                *id = self.find_or_add::<W>(hash, key, fresh);
+                fresh += Id::from(*id == fresh);
+            }
+        }
+        batch.block.start = fresh;
+        first..fresh
+    }
+
+    #[inline(always)]
+    fn find_or_add<const W: usize>(&self, hash: u64, key: &[u64], fresh: Id) -> Id {
+        if key.iter().all(|&word| word == 0) {
+            return 0;
+        }
+        loop {
+            match self.table.find(hash, |id| self.arena.holds::<W>(id, key)) {
+                Ok(id) => return id,
+                Err(vacancy) => {
+                    self.arena.write::<W>(fresh, key);
+                    if vacancy.fill(fresh) {
+                        return fresh;
+                    }
+                    self.arena.erase(fresh);
+                }
+            }
+        }
+    }
+
+    /// `key` is scratch space.
+    pub fn contains(&self, state: &[u64], key: &mut Vec<u64>) -> bool {
+        key.resize(self.arena.key_words::<ANY>(), 0);
+        self.packing.pack(state, key);
+        let is_key = |id| self.arena.holds::<ANY>(id, key);
+        self.packing.fits(state)
+            && (is_key(0) || self.table.find(hash(key.iter().copied()), is_key).is_ok())
+    }
+
+    /// Stages, admits and inserts, for a store that one thread owns.
+    pub fn add(
+        &mut self,
+        batch: &mut Batch,
+        records: &[u64],
+        record_words: usize,
+    ) -> Fallible<Range<Id>> {
+        loop {
+            if let Some(new) = with_width!(self, self.try_add(batch, records, record_words)) {
+                return Ok(new);
+            }
+            let unindexed = self.make_room(&batch.shortage(), 0.0)?;
+            self.index(unindexed);
+        }
+    }
+
+    fn try_add<const W: usize>(
+        &self,
+        batch: &mut Batch,
+        records: &[u64],
+        record_words: usize,
+    ) -> Option<Range<Id>> {
+        batch.clear();
+        self.stage::<W>(batch, records, record_words);
+        self.admit(batch).then(|| self.insert::<W>(batch))
+    }
+
+    /// Widens or grows for a batch that was not admitted, leaving `other_bytes` of the budget for
+    /// each further id. Returns the ids that must be indexed before the next insertion.
+    /// After an error, states can still be read.
+    pub fn make_room(&mut self, shortage: &Shortage, other_bytes: f64) -> Fallible<Range<Id>> {
+        let len = self.id_bound();
+        let mut packing = self.packing.clone();
+        packing.widen(&shortage.strays);
+        let width = packing.width();
+        let needed = len + shortage.ids;
+        if needed <= self.capacity && self.arena.reshape(len, self.capacity, width).is_ok() {
+            self.packing = packing;
+            return Ok(0..0);
+        }
+        self.release_table();
+        let capacity = self.next_capacity(needed, width, other_bytes)?;
+        self.arena.reshape(len, capacity, width)?;
+        self.packing = packing;
+        self.table = Table::new(&self.budget, capacity)?;
+        self.capacity = capacity;
+        if len * self.packing.state_words() <= MOST_WORDS_REPACKED {
+            self.consolidate();
+        }
+        Ok(1..len as Id)
+    }
+
+    fn next_capacity(&self, needed: usize, width: usize, other_bytes: f64) -> Fallible<usize> {
+        let factor = if self.capacity < SMALL { 4 } else { 2 };
+        let wanted = (self.capacity * factor).max(2 * needed).min(MOST_IDS);
+        let bytes = self.budget.available() as f64 * 0.98
+            + self.arena.bytes() as f64
+            + needed as f64 * other_bytes;
+        let affordable = bytes / (4.0 * width as f64 + Table::BYTES_PER_ID + other_bytes);
+        let capacity = wanted.min(affordable as usize);
+        if capacity < needed + needed / 32 {
+            return Err(End::OutOfMemory);
+        }
+        Ok(capacity)
+    }
+
+    fn consolidate(&mut self) {
+        let Some(tidy) = self.packing.consolidated() else {
+            return;
+        };
+        let mut state = vec![0; tidy.state_words()];
+        let mut key = vec![0; self.arena.key_words::<ANY>()];
+        for id in 1..self.id_bound() as Id {
+            self.read::<ANY>(id, &mut state);
+            tidy.pack(&state, &mut key);
+            self.arena.write::<ANY>(id, &key);
+        }
+        self.packing = tidy;
+    }
+
+    /// Enters stored states in a new table. Threads may index different ids at once.
+    pub fn index(&self, ids: Range<Id>) {
+        with_width!(self, self.index_width(ids));
+    }
+
+    fn index_width<const W: usize>(&self, ids: Range<Id>) {
+        const AHEAD: Id = 32;
+        let mut hashes = [0; AHEAD as usize];
+        for ahead in ids.start..ids.end + AHEAD {
+            let pending = &mut hashes[(ahead % AHEAD) as usize];
+            if let Some(id) = ahead.checked_sub(AHEAD).filter(|&id| id >= ids.start)
+                && (*pending != 0 || self.arena.key::<W>(id).any(|word| word != 0))
+            {
+                while !(self.table.find(*pending, |_| false)).is_err_and(|slot| slot.fill(id)) {}
+            }
+            if ahead < ids.end {
+                *pending = hash(self.arena.key::<W>(ahead));
+                self.table.prefetch(*pending);
+            }
+        }
+    }
+
+    /// Frees the table. States can still be read.
+    pub fn release_table(&mut self) {
+        self.table.release(&self.budget);
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,100 @@
+//! An open-addressing index from hashes to ids, in buckets of eight.
+//!
+//! A slot is zero, or an id with some bits of its hash (the tag) above it. Invariant: a slot is
+//! written once, and only when every earlier slot on its hash's way is taken. So two threads that
+//! insert one key compete for one slot.
+
+use super::Id;
+use crate::context::Fallible;
+use crate::cpu::{Snapshot, prefetch};
+use crate::memory::{Array, Budget};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+/// Buckets have eight slots, so this keeps a quarter of them free.
+const IDS_PER_BUCKET: usize = 6;
+
+pub struct Table {
+    buckets: Array<[AtomicU32; 8]>,
+    tag_mask: u32,
+}
+
+/// Where a missing key belongs.
+pub struct Vacancy<'a> {
+    slot: &'a AtomicU32,
+    tag: u32,
+}
+
+impl Vacancy<'_> {
+    /// Fails if another thread took the slot first.
+    #[inline(always)]
+    pub fn fill(self, id: Id) -> bool {
+        (self
+            .slot
+            .compare_exchange(0, self.tag | id, Release, Relaxed))
+        .is_ok()
+    }
+}
+
+impl Table {
+    pub const BYTES_PER_ID: f64 = 32.0 / IDS_PER_BUCKET as f64;
+
+    /// For ids from 1 to below `capacity`.
+    pub fn new(budget: &Budget, capacity: usize) -> Fallible<Table> {
+        Ok(Table {
+            buckets: Array::zeroed(budget, capacity.div_ceil(IDS_PER_BUCKET))?,
+            tag_mask: !(capacity.next_power_of_two() - 1) as u32,
+        })
+    }
+
+    pub fn release(&mut self, budget: &Budget) {
+        self.buckets = Array::new(budget);
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    /// Some id, most likely the one with this hash if there is one. It takes no branch.
+    #[inline(always)]
+    pub fn guess(&self, hash: u64) -> Id {
+        let bucket = &self.buckets[self.home(hash)];
+        let matches = Snapshot::of(bucket).matching(self.tag_mask, hash as u32 & self.tag_mask);
+        let slot = bucket[(matches | 0x80).trailing_zeros() as usize].load(Acquire);
+        std::hint::select_unpredictable(matches == 0, 0, slot & !self.tag_mask)
+    }
+
+    #[inline(always)]
+    pub fn find(&self, hash: u64, is_key: impl Fn(Id) -> bool) -> Result<Id, Vacancy<'_>> {
+        let tag = hash as u32 & self.tag_mask;
+        let mut index = self.home(hash);
+        loop {
+            let bucket = &self.buckets[index];
+            let snapshot = Snapshot::of(bucket);
+            let mut matches = snapshot.matching(self.tag_mask, tag);
+            while matches != 0 {
+                let id =
+                    bucket[matches.trailing_zeros() as usize % 8].load(Acquire) & !self.tag_mask;
+                if is_key(id) {
+                    return Ok(id);
+                }
+                matches &= matches - 1;
+            }
+            let free = snapshot.matching(u32::MAX, 0);
+            if free != 0 {
+                let slot = &bucket[free.trailing_zeros() as usize % 8];
+                return Err(Vacancy { slot, tag });
+            }
+            index += 1;
+            if index == self.buckets.len() {
+                index = 0;
+            }
+        }
+    }
+}

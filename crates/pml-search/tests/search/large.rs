@@ -1,0 +1,228 @@
+//! Growth, limits, probes and bitstate, on systems too large to list.
+
+use crate::toys::*;
+use crate::{BITSTATE, FAIRNESSES, cycles, goals, settings};
+use pml_search::*;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+fn counters(counters: usize, values: usize) -> Interleaving<Counters> {
+    interleave(Counters {
+        counters,
+        values,
+        spacing: 7,
+    })
+}
+
+/// Follows a path, and returns for each step the enabled set, the flags and the movers.
+fn follow(system: &dyn System, state: &mut Vec<u64>, path: &Path) -> Vec<[u64; 3]> {
+    let mut expander = system.expander();
+    let step = |&index: &u32| {
+        let expansion = expander.expand(state).unwrap();
+        let mut records = expansion.successors.chunks(system.shape().record_words());
+        let (next, label) = records.nth(index as usize).unwrap().split_at(state.len());
+        *state = next.to_vec();
+        [expansion.enabled[0], label[0], label[1]]
+    };
+    path.iter().map(step).collect()
+}
+
+fn assert_deadlock(system: &dyn System, witness: &Witness) {
+    let mut state = system.initial().to_vec();
+    follow(system, &mut state, &witness.path);
+    assert_eq!(system.expander().expand(&state).unwrap().here, DEADLOCK);
+}
+
+/// So many states share a bucket and a tag that a store which trusted those would lose some.
+#[test]
+fn a_growing_store_loses_and_repeats_no_state() {
+    let system = counters(4, 28);
+    for threads in [Threads::Exactly(1), Threads::Exactly(8), Threads::UpTo(2)] {
+        let settings = Settings {
+            threads,
+            ..settings(Method::Shortest, 1)
+        };
+        let outcome = search(&system, &Query::default(), &settings);
+        assert_eq!(outcome.statistics.states, 28_u64.pow(4));
+        assert_eq!(outcome.statistics.transitions, 4 * 27 * 28_u64.pow(3));
+        assert_eq!(outcome.witnesses[0].path.len(), 4 * 27);
+        assert_deadlock(&system, &outcome.witnesses[0]);
+    }
+}
+
+#[test]
+fn a_long_chain_needs_no_stack() {
+    let system = counters(1, 100_000);
+    for method in [Method::Exhaustive, BITSTATE] {
+        let settings = Settings {
+            max_memory: 64 << 20,
+            ..settings(method, 1)
+        };
+        let outcome = search(&system, &goals(DEADLOCK), &settings);
+        assert_eq!(outcome.witnesses[0].path.len(), 99_999);
+    }
+}
+
+#[test]
+fn probes_find_a_deep_deadlock_early_and_repeatably() {
+    let system = interleave(Philosophers(20));
+    let settings = Settings {
+        max_transitions: 2_000_000,
+        ..settings(Method::Exhaustive, 1)
+    };
+    let [first, second] = [(); 2].map(|()| search(&system, &goals(DEADLOCK), &settings));
+    assert_eq!(first.end, End::Answered);
+    assert_deadlock(&system, &first.witnesses[0]);
+    assert!(first.witnesses[0].path.len() < 200 && !first.witnesses[0].shortest);
+    assert_eq!(first.witnesses[0].path, second.witnesses[0].path);
+}
+
+#[test]
+fn lassos_are_found_in_a_huge_space() {
+    let system = interleave(Philosophers(14));
+    for method in [Method::Exhaustive, BITSTATE] {
+        for fairness in [Fairness::None, Fairness::Weak] {
+            let settings = Settings {
+                max_memory: 64 << 20,
+                ..settings(method, 1)
+            };
+            let lasso = search(&system, &cycles(fairness), &settings).lasso.unwrap();
+            let mut state = system.initial().to_vec();
+            follow(&system, &mut state, &lasso.stem);
+            let entry = state.clone();
+            let steps = follow(&system, &mut state, &lasso.cycle);
+            assert_eq!(state, entry);
+            assert!(steps.iter().all(|[_, flags, _]| flags & flag::CYCLIC != 0));
+            let starved = steps
+                .iter()
+                .fold(!0, |all, [enabled, _, movers]| all & enabled & !movers);
+            assert!(fairness == Fairness::None || starved == 0);
+        }
+    }
+}
+
+#[test]
+fn the_filter_lock_starves_only_without_fairness() {
+    let system = interleave(FilterLock(3));
+    let run = |fairness| search(&system, &cycles(fairness), &settings(Method::Exhaustive, 2)).end;
+    assert_eq!(
+        FAIRNESSES.map(run),
+        [End::Answered, End::Exhausted, End::Exhausted]
+    );
+}
+
+#[test]
+fn memory_is_used_up_to_its_limit_and_no_further() {
+    let system = interleave(FilterLock(6));
+    for max_memory in [0, 5000, 300_000, 3_000_000] {
+        for (query, threads) in [(goals(DEADLOCK), 1), (cycles(Fairness::Weak), 8)] {
+            let settings = Settings {
+                max_memory,
+                ..settings(Method::Exhaustive, threads)
+            };
+            let outcome = search(&system, &query, &settings);
+            assert_eq!(outcome.end, End::OutOfMemory);
+            assert!(outcome.statistics.bytes <= max_memory);
+            assert!(outcome.statistics.bytes + 5000 >= max_memory / 10 * 7);
+        }
+    }
+}
+
+#[test]
+fn a_search_cut_short_keeps_what_it_found() {
+    let system = interleave(Philosophers(9));
+    let whole = search(&system, &Query::default(), &settings(Method::Shortest, 1));
+    let max_transitions = whole.statistics.transitions - 500;
+    let settings = Settings {
+        max_transitions,
+        ..settings(Method::Shortest, 1)
+    };
+    let outcome = search(&system, &Query::default(), &settings);
+    assert_eq!(outcome.end, End::OutOfTransitions);
+    assert_eq!(outcome.witnesses[0].path.len(), 9);
+
+    let settings = Settings {
+        max_transitions: 10_000,
+        ..settings
+    };
+    assert!(
+        search(&system, &cycles(Fairness::None), &settings)
+            .lasso
+            .is_some()
+    );
+}
+
+#[test]
+fn stop_ends_every_method() {
+    for (method, threads) in [
+        (Method::Exhaustive, 1),
+        (Method::Shortest, 8),
+        (BITSTATE, 1),
+    ] {
+        let stop = AtomicBool::new(false);
+        let settings = Settings {
+            stop: &stop,
+            progress: &|statistics| stop.store(statistics.states > 30_000, Relaxed),
+            ..settings(method, threads)
+        };
+        let outcome = search(&interleave(FilterLock(6)), &goals(DEADLOCK), &settings);
+        assert_eq!(outcome.end, End::Stopped);
+    }
+}
+
+#[test]
+fn a_halting_system_ends_every_method() {
+    struct Halting;
+    impl System for Halting {
+        fn shape(&self) -> Shape {
+            Shape {
+                state_words: 1,
+                process_words: 0,
+            }
+        }
+        fn initial(&self) -> &[u64] {
+            &[0]
+        }
+        fn expander(&self) -> Box<dyn Expander + '_> {
+            Box::new(Halting)
+        }
+    }
+    impl Expander for Halting {
+        fn expand(&mut self, _: &[u64]) -> Result<Expansion<'_>, Halt> {
+            Err(Halt)
+        }
+    }
+    for (method, threads) in [
+        (Method::Exhaustive, 1),
+        (Method::Shortest, 8),
+        (BITSTATE, 1),
+    ] {
+        let outcome = search(
+            &Halting,
+            &cycles(Fairness::None),
+            &settings(method, threads),
+        );
+        assert_eq!(outcome.end, End::Halted);
+    }
+}
+
+#[test]
+fn a_crowded_bitstate_search_says_so_and_varies_with_its_seed() {
+    let system = counters(6, 8);
+    let states = [1, 2].map(|seed| {
+        let settings = Settings {
+            max_memory: 32 << 10,
+            ..settings(Method::Bitstate { seed }, 1)
+        };
+        let outcome = search(&system, &Query::default(), &settings);
+        let End::Lossy { coverage } = outcome.end else {
+            panic!("{:?}", outcome.end);
+        };
+        let share = outcome.statistics.states as f64 / 8_f64.powi(6);
+        assert!(
+            0.4 < share && share < coverage && coverage < 0.8,
+            "{coverage} for {share}"
+        );
+        outcome.statistics.states
+    });
+    assert_ne!(states[0], states[1]);
+}
