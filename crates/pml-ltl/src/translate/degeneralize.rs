@@ -88,7 +88,7 @@ pub fn degeneralize(
         strategy,
     };
     let entries = levels.entries(guards)?;
-    let explored = Graph::explore((0, entries[0]), |(state, level), keys| {
+    let explored = Graph::explore([(0, entries[0])], |(state, level), keys| {
         let owes = debts_of(level == levels.conditions[components.of[state]].len());
         let mut arcs = levels.inner_arcs(state, level, guards, |copy| keys.number(copy))?;
         for arc in graph.states[state]
@@ -125,7 +125,7 @@ impl Levels<'_> {
                 continue;
             }
             let (copies, keys) =
-                Graph::explore((states[0], conditions.len()), |(state, level), keys| {
+                Graph::explore([(states[0], conditions.len())], |(state, level), keys| {
                     self.inner_arcs(state, level, guards, |copy| keys.number(copy))
                 })?;
             for &copy in &copies.components(guards)?.0.members[0] {

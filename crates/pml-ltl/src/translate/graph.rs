@@ -55,13 +55,15 @@ pub fn join_parallel(mut arcs: Vec<Arc>, guards: &mut Guards) -> Result<Vec<Arc>
 }
 
 impl Graph {
-    /// The graph reachable from `initial`, and each state's key. `arcs` numbers the targets' keys.
+    /// The graph reachable from `starts`, and each state's key. `arcs` numbers the targets' keys.
     pub fn explore<K: Clone + Eq + Hash>(
-        initial: K,
+        starts: impl IntoIterator<Item = K>,
         mut arcs: impl FnMut(K, &mut Numbering<K>) -> Result<Vec<Arc>>,
     ) -> Result<(Graph, Numbering<K>)> {
         let mut keys = Numbering::new();
-        keys.number(initial);
+        for start in starts {
+            keys.number(start);
+        }
         let mut states = Vec::new();
         while let Some(key) = keys.keys().get(states.len()).cloned() {
             within(keys.keys().len(), MAX_STATES)?;
@@ -81,7 +83,7 @@ impl Graph {
                 states: vec![Vec::new()],
             });
         };
-        let explored = Graph::explore(initial, |state, keys| {
+        let explored = Graph::explore([initial], |state, keys| {
             let possible = self.states[state]
                 .iter()
                 .filter(|arc| arc.guard != Guard::FALSE);
@@ -109,11 +111,14 @@ impl Graph {
         self.states[state].first().is_some_and(|arc| arc.owes == 0)
     }
 
-    pub fn is_universal(&self, state: usize) -> bool {
-        self.states[state].contains(&Arc {
-            target: state,
-            owes: 0,
-            guard: Guard::TRUE,
+    /// A state that accepts every word by staying where it is.
+    pub fn universal_state(&self) -> Option<usize> {
+        (0..self.len()).find(|&target| {
+            self.states[target].contains(&Arc {
+                target,
+                owes: 0,
+                guard: Guard::TRUE,
+            })
         })
     }
 
@@ -137,6 +142,15 @@ impl Graph {
         Ok((components, cycles))
     }
 
+    /// For each component, whether it is marked or leads to one that is.
+    pub fn leading_to(&self, components: &Components, mut marked: Vec<bool>) -> Vec<bool> {
+        for (component, states) in components.members.iter().enumerate() {
+            let mut arcs = states.iter().flat_map(|&state| &self.states[state]);
+            marked[component] |= arcs.any(|arc| marked[components.of[arc.target]]);
+        }
+        marked
+    }
+
     pub fn arcs_within<'a>(
         &'a self,
         components: &'a Components,
@@ -146,49 +160,5 @@ impl Graph {
             .iter()
             .flat_map(|&state| &self.states[state]);
         arcs.filter(move |arc| components.of[arc.target] == component)
-    }
-
-    /// The pairs of states that two graphs reach on the same word. Its arcs owe what `owes` makes
-    /// of their two arcs' debts.
-    pub fn product(
-        &self,
-        other: &Graph,
-        guards: &mut Guards,
-        owes: impl Fn(Debts, Debts) -> Debts,
-    ) -> Result<(Graph, Numbering<(usize, usize)>)> {
-        Graph::explore((0, 0), |(own, others), keys| {
-            let (own, others) = (&self.states[own], &other.states[others]);
-            guards.spend(2 * ALLOCATION + 12 * own.len() * others.len())?;
-            let mut arcs = Vec::new();
-            for a in own {
-                for b in others {
-                    let guard = guards.and(a.guard, b.guard)?;
-                    if guard != Guard::FALSE {
-                        arcs.push(Arc {
-                            target: keys.number((a.target, b.target)),
-                            owes: owes(a.owes, b.owes),
-                            guard,
-                        });
-                    }
-                }
-            }
-            Ok(arcs)
-        })
-    }
-
-    /// Whether this state-based graph and any other graph accept a common word.
-    pub fn intersects(&self, other: &Graph, guards: &mut Guards) -> Result<bool> {
-        let (product, pairs) = self.product(other, guards, |_, owes| owes)?;
-        let (components, cycles) = product.components(guards)?;
-        let accepts = |states: &[usize]| {
-            states
-                .iter()
-                .any(|&state| self.is_accepting(pairs[state].0))
-        };
-        Ok(components
-            .members
-            .iter()
-            .zip(cycles)
-            .any(|(states, cycles)| cycles == Cycles::SomeAccepting && accepts(states)))
     }
 }

@@ -42,6 +42,11 @@ struct Decision {
     high: Guard,
 }
 
+/// The work of copying a cube.
+pub fn cube_cost(cube: &Cube) -> usize {
+    ALLOCATION / 2 + 8 * cube.len()
+}
+
 pub struct Guards<'a> {
     budget: Budget<'a>,
     /// Variables are ordered by first appearance, which keeps related propositions together.
@@ -143,7 +148,7 @@ impl<'a> Guards<'a> {
         }
         self.spend(ALLOCATION / 2)?;
         if upper == Guard::TRUE {
-            self.spend(ALLOCATION + 8 * prefix.len())?;
+            self.spend(cube_cost(prefix))?;
             cubes.push(prefix.clone());
             return Ok(Guard::TRUE);
         }

@@ -5,11 +5,15 @@
 
 mod budget;
 mod degeneralize;
+mod export;
+mod fairness;
 mod graph;
 mod guards;
+mod implication;
 mod merge;
 mod numbering;
 mod obligation;
+mod product;
 mod prune;
 mod rewrite;
 mod simulation;
@@ -22,19 +26,17 @@ use budget::Result;
 pub use budget::TranslationError;
 use degeneralize::{STRATEGIES, degeneralize};
 use graph::Graph;
-use guards::{Guard, Guards};
+use guards::Guards;
 use prune::{Acceptance, prune};
 use rewrite::Rewriter;
-use terms::{Mode, Node, Term, Terms};
+use terms::{Term, Terms};
 
-use crate::{Automaton, Edge, Formula, State};
+use crate::{Automaton, Formula};
 
 /// The work allowed to a pass that often shrinks large graphs a great deal.
 const AMPLE: usize = 20_000_000;
 /// The work allowed to a pass that saves a state here and there.
 const MODEST: usize = 1_000_000;
-/// The work allowed to writing out one guard exactly.
-const SLIGHT: usize = 50_000;
 
 /// A small Büchi automaton for exactly the runs that satisfy `formula`.
 ///
@@ -52,19 +54,19 @@ pub fn translate(formula: &Formula, stop: &AtomicBool) -> Result<Automaton> {
     let graph = buchi(term, &mut terms, guards)?;
     let graph = improve(graph, terms.is_obligation(term), guards, |guards| {
         prune(
-            tableau::build(&[negation], &terms, guards)?,
+            tableau::build(negation, &terms, guards)?,
             Acceptance::OnArcs,
             guards,
         )
     })?;
-    export(&graph, guards)
+    export::export(&graph, guards)
 }
 
 /// A state-based graph for a term.
 fn buchi(term: Term, terms: &mut Terms, guards: &mut Guards) -> Result<Graph> {
-    let (conjuncts, recurring) = split_fairness(term, terms);
+    let (term, recurring) = fairness::arrange(term, terms, guards)?;
     let general = shrink(
-        tableau::build(&conjuncts, terms, guards)?,
+        tableau::build(term, terms, guards)?,
         Acceptance::OnArcs,
         guards,
     )?;
@@ -85,30 +87,6 @@ fn buchi(term: Term, terms: &mut Terms, guards: &mut Guards) -> Result<Graph> {
         }
     }
     Ok(best)
-}
-
-/// Splits a term into conjuncts and the guards `g` of its conjuncts `[]<>g`, if it has many. In the
-/// tableau each of those would double the number of arcs; `degeneralize` only adds a level.
-fn split_fairness(term: Term, terms: &mut Terms) -> (Vec<Term>, Vec<Guard>) {
-    const MANY: usize = 3;
-    let (mut conjuncts, mut recurring) = (Vec::new(), Vec::new());
-    for conjunct in terms.operands(Mode::All, term) {
-        let Some(body) = terms.under(Mode::All, conjunct) else {
-            conjuncts.push(conjunct);
-            continue;
-        };
-        for invariant in terms.operands(Mode::All, body) {
-            match terms.under(Mode::Any, invariant).map(|goal| &terms[goal]) {
-                Some(Node::Guard(guard)) => recurring.push(*guard),
-                _ => conjuncts.push(terms.intern(Node::Binary(Mode::All, Term::FALSE, invariant))),
-            }
-        }
-    }
-    if recurring.len() < MANY {
-        (vec![term], Vec::new())
-    } else {
-        (conjuncts, recurring)
-    }
 }
 
 /// Prunes and reduces a graph until that removes no more states.
@@ -145,7 +123,7 @@ fn improve(
         return Ok(graph);
     }
     let max_subsets = 64 + 8 * graph.len();
-    let deterministic = guards.attempt(AMPLE, |guards| {
+    let deterministic = guards.attempt(if is_obligation { AMPLE } else { MODEST }, |guards| {
         obligation::determinize(&graph, max_subsets, guards)
     })?;
     let deterministic = match deterministic
@@ -157,7 +135,7 @@ fn improve(
     guards.attempt(MODEST, |guards| {
         let complement = complement(guards)?;
         if let Some(found) = deterministic
-            && !found.graph.intersects(&complement, guards)?
+            && !product::intersect(&found.graph, &complement, guards)?
         {
             graph = found.graph;
             return Ok(());
@@ -168,35 +146,4 @@ fn improve(
         Ok(())
     })?;
     Ok(graph)
-}
-
-fn export(graph: &Graph, guards: &mut Guards) -> Result<Automaton> {
-    let universal = (0..graph.len()).find(|&state| graph.is_universal(state));
-    let mut states = Vec::with_capacity(graph.len());
-    for (state, arcs) in graph.states.iter().enumerate() {
-        let accepted = arcs
-            .iter()
-            .find(|arc| Some(arc.target) == universal)
-            .map_or(Guard::FALSE, |arc| arc.guard);
-        let mut edges = Vec::with_capacity(arcs.len());
-        for arc in arcs {
-            // Excluding the letters that are accepted anyway can take exponentially many cubes.
-            let guard = match guards.attempt(SLIGHT, |guards| guards.cubes(arc.guard, arc.guard))? {
-                Some(exact) => exact,
-                None => {
-                    let harmless = guards.or(arc.guard, accepted)?;
-                    guards.cubes(arc.guard, harmless)?
-                }
-            };
-            edges.push(Edge {
-                guard,
-                target: arc.target,
-            });
-        }
-        states.push(State {
-            accepting: graph.is_accepting(state),
-            edges,
-        });
-    }
-    Ok(Automaton { states })
 }

@@ -10,13 +10,14 @@ use bit_set::BitSet;
 use super::budget::{ALLOCATION, Result, within};
 use super::graph::{Arc, Cycles, Graph, debts_of, join_parallel};
 use super::guards::{Guard, Guards};
+use super::product::Product;
 use super::prune::{Acceptance, prune};
 use super::simulation::merge_bisimilar;
 
 pub struct Deterministic {
     pub graph: Graph,
-    /// The language is co-safety, and on some word this graph reaches its universal state before
-    /// the input reaches one.
+    /// The language is co-safety, and the input has an accepting state that is not universal, or
+    /// on some word reaches its universal state later than this graph does.
     pub accepts_sooner: bool,
 }
 
@@ -26,8 +27,8 @@ pub fn determinize(
     max_subsets: usize,
     guards: &mut Guards,
 ) -> Result<Deterministic> {
-    let universal = (0..graph.len()).find(|&state| graph.is_universal(state));
-    let (mut subsets, keys) = Graph::explore(vec![0], |subset, keys| {
+    let universal = graph.universal_state();
+    let (mut subsets, keys) = Graph::explore([vec![0]], |subset, keys| {
         within(keys.keys().len(), max_subsets)?;
         let arcs = successors(graph, &subset, universal, guards)?.into_iter();
         join_parallel(
@@ -43,11 +44,10 @@ pub fn determinize(
 
     // A component is accepting if the input can accept while the subsets stay in it.
     let (components, cycles) = subsets.components(guards)?;
-    let (product, pairs) = subsets.product(graph, guards, |_, owes| owes)?;
-    let (product_components, product_cycles) = product.components(guards)?;
-    let accepting: BitSet = (product_components.members.iter().zip(product_cycles))
-        .filter(|(_, cycles)| *cycles == Cycles::SomeAccepting)
-        .map(|(states, _)| components.of[pairs[states[0]].0])
+    let product = Product::new(&subsets, graph, [(0, 0)], guards)?;
+    let accepting: BitSet = (product.components.members.iter().zip(product.accepting))
+        .filter(|(_, accepting)| *accepting)
+        .map(|(states, _)| components.of[product.pairs[states[0]].0])
         .collect();
 
     // Löding's normal form: a rank is odd if accepting, never rises along an arc, and is as low as
@@ -80,7 +80,10 @@ pub fn determinize(
     let is_late = |state: usize| {
         !may_reject.contains(components.of[state]) && keys[state] != universal.as_slice()
     };
-    let accepts_sooner = accepting.is_disjoint(&may_reject) && (0..subsets.len()).any(is_late);
+    let needs_cycle = |state: usize| graph.is_accepting(state) && Some(state) != universal;
+    let is_co_safety = accepting.is_disjoint(&may_reject);
+    let accepts_sooner =
+        is_co_safety && ((0..subsets.len()).any(is_late) || (0..graph.len()).any(needs_cycle));
     let minimal = merge_bisimilar(&subsets, guards)?;
     Ok(Deterministic {
         graph: prune(minimal, Acceptance::OnStates, guards)?,

@@ -18,11 +18,15 @@ pub enum Acceptance {
 /// outside the components with accepting cycles owes everything.
 pub fn prune(mut graph: Graph, acceptance: Acceptance, guards: &mut Guards) -> Result<Graph> {
     let (components, cycles) = graph.components(guards)?;
-    let mut useful = vec![false; cycles.len()];
+    let useful = graph.leading_to(
+        &components,
+        cycles
+            .iter()
+            .map(|&cycles| cycles == Cycles::SomeAccepting)
+            .collect(),
+    );
     for (component, states) in components.members.iter().enumerate() {
         let accepting = cycles[component] == Cycles::SomeAccepting;
-        let mut arcs = states.iter().flat_map(|&state| &graph.states[state]);
-        useful[component] = accepting || arcs.any(|arc| useful[components.of[arc.target]]);
         if accepting && acceptance == Acceptance::OnStates {
             continue;
         }

@@ -5,22 +5,29 @@
 //! translation: fast and more deterministic", 2012). Comments state a rule for `Mode::Any`; the
 //! same code applies its dual.
 
-use rustc_hash::FxHashMap;
-
 use super::budget::{ALLOCATION, MAX_DEPTH, Result, within};
 use super::guards::{Guard, Guards};
+use super::implication::{MAX_PAIRED, Prover, quantify};
 use super::terms::{Mode, Node, Term, Terms};
 use crate::Formula;
-
-/// Rules that compare operands in pairs skip junctions wider than this.
-const MAX_PAIRED: usize = 24;
-/// How far below two terms to look for a proof that one implies the other.
-const PROOF_DEPTH: usize = 8;
 
 pub struct Rewriter<'a, 'b> {
     terms: &'a mut Terms,
     guards: &'a mut Guards<'b>,
-    implications: FxHashMap<(Term, Term), bool>,
+    prover: Prover,
+}
+
+/// What can be pulled out of a junction.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Context {
+    /// `X a || X b = X (a || b)`
+    Next,
+    /// `(l U a) || (l U b) = l U (a || b)`
+    RightOf(Term),
+    /// `(a V r) || (b V r) = (a || b) V r`
+    LeftOf(Term),
+    /// `[]<>a || []<>b = [](<>a || <>b)`
+    Limit,
 }
 
 /// A formula and its negation.
@@ -31,7 +38,7 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         Rewriter {
             terms,
             guards,
-            implications: FxHashMap::default(),
+            prover: Prover::default(),
         }
     }
 
@@ -130,60 +137,68 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         kept.sort_unstable();
         kept.dedup();
         if kept.len() <= MAX_PAIRED {
-            for second in 1..kept.len() {
-                for first in 0..second {
-                    if let Some(fused) = self.fuse(mode, kept[first], kept[second])? {
-                        kept[first] = fused;
-                        kept.remove(second);
-                        return self.junction(mode, &kept);
-                    }
-                }
-            }
+            self.drop_subsumed(mode, &mut kept)?;
         }
-        Ok(match kept[..] {
-            [only] => only,
-            _ => self.terms.intern(Node::Junction(mode, kept.into())),
-        })
+        if let [only] = kept[..] {
+            return Ok(only);
+        }
+        let factored = self.factor(mode, &kept)?;
+        if factored.len() < kept.len() {
+            return self.junction(mode, &factored);
+        }
+        Ok(self.terms.junction(mode, kept))
     }
 
-    /// One term for `a || b`, if there is a simpler one.
-    fn fuse(&mut self, mode: Mode, a: Term, b: Term) -> Result<Option<Term>> {
-        self.guards.spend(8)?;
-        for (a, b) in [(a, b), (b, a)] {
-            if self.yields(mode, a, b)? {
-                return Ok(Some(b));
+    /// `a || b = b`, if `a` implies `b`.
+    fn drop_subsumed(&mut self, mode: Mode, operands: &mut Vec<Term>) -> Result<()> {
+        for index in (0..operands.len()).rev() {
+            let a = operands[index];
+            if quantify(Mode::Any, operands, |b| {
+                Ok(a != b && self.yields(mode, a, b)?)
+            })? {
+                operands.remove(index);
             }
         }
-        // []<>a || []<>b = [](<>a || <>b)
-        if let (Some(a), Some(b)) = (self.terms.under(!mode, a), self.terms.under(!mode, b))
-            && self.terms.is_stable(mode, a)
-            && self.terms.is_stable(mode, b)
-        {
-            let either = self.junction(mode, &[a, b])?;
-            return self.unary(!mode, either).map(Some);
+        Ok(())
+    }
+
+    /// Joins the operands of a junction that share a context.
+    fn factor(&mut self, mode: Mode, operands: &[Term]) -> Result<Vec<Term>> {
+        let mut factored = Vec::new();
+        let mut shared = Vec::new();
+        for &term in operands {
+            let (context, part) = match self.terms[term] {
+                Node::Next(part) => (Context::Next, part),
+                Node::Binary(own, left, part) if own == mode => (Context::RightOf(left), part),
+                Node::Binary(own, left, part)
+                    if left == own.absorbing() && self.terms.is_stable(mode, part) =>
+                {
+                    (Context::Limit, part)
+                }
+                Node::Binary(_, part, right) => (Context::LeftOf(right), part),
+                _ => {
+                    factored.push(term);
+                    continue;
+                }
+            };
+            shared.push((context, part, term));
         }
-        Ok(match (&self.terms[a], &self.terms[b]) {
-            // X a || X b = X (a || b)
-            (&Node::Next(a), &Node::Next(b)) => {
-                let either = self.junction(mode, &[a, b])?;
-                Some(self.next(either))
+        shared.sort_unstable();
+        for group in shared.chunk_by(|a, b| a.0 == b.0) {
+            if let [(_, _, alone)] = group {
+                factored.push(*alone);
+                continue;
             }
-            // (l U a) || (l U b) = l U (a || b)
-            (&Node::Binary(m, left, a), &Node::Binary(n, other, b))
-                if m == mode && n == mode && left == other =>
-            {
-                let either = self.junction(mode, &[a, b])?;
-                Some(self.binary(mode, left, either)?)
-            }
-            // (a V r) || (b V r) = (a || b) V r
-            (&Node::Binary(m, a, right), &Node::Binary(n, b, other))
-                if m != mode && n != mode && right == other =>
-            {
-                let either = self.junction(mode, &[a, b])?;
-                Some(self.binary(!mode, either, right)?)
-            }
-            _ => None,
-        })
+            let parts: Vec<Term> = group.iter().map(|&(_, part, _)| part).collect();
+            let joined = self.junction(mode, &parts)?;
+            factored.push(match group[0].0 {
+                Context::Next => self.next(joined),
+                Context::RightOf(left) => self.binary(mode, left, joined)?,
+                Context::LeftOf(right) => self.binary(!mode, joined, right)?,
+                Context::Limit => self.unary(!mode, joined)?,
+            });
+        }
+        Ok(factored)
     }
 
     fn unary(&mut self, mode: Mode, operand: Term) -> Result<Term> {
@@ -199,7 +214,7 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             if let Some(simpler) = self.simplify_unary(mode, right)? {
                 return Ok(simpler);
             }
-            return Ok(self.terms.intern(Node::Binary(mode, left, right)));
+            return Ok(self.terms.unary(mode, right));
         }
         match (self.terms[left].clone(), self.terms[right].clone()) {
             // X a U X b = X (a U b)
@@ -309,85 +324,9 @@ impl<'a, 'b> Rewriter<'a, 'b> {
 
     /// Whether `a || b` is known to be just `b`.
     fn yields(&mut self, mode: Mode, a: Term, b: Term) -> Result<bool> {
-        match mode {
-            Mode::Any => self.implies(a, b, PROOF_DEPTH),
-            Mode::All => self.implies(b, a, PROOF_DEPTH),
-        }
+        let (a, b) = if mode == Mode::Any { (a, b) } else { (b, a) };
+        self.prover.implies(a, b, self.terms, self.guards)
     }
-
-    /// Whether the terms' forms prove that `a` implies `b`.
-    fn implies(&mut self, a: Term, b: Term, depth: usize) -> Result<bool> {
-        if a == b || a == Term::FALSE || b == Term::TRUE {
-            return Ok(true);
-        }
-        if let (&Node::Guard(a), &Node::Guard(b)) = (&self.terms[a], &self.terms[b]) {
-            return self.guards.implies(a, b);
-        }
-        if depth == 0 || a == Term::TRUE || b == Term::FALSE {
-            return Ok(false);
-        }
-        self.guards.spend(4)?;
-        if let Some(&known) = self.implications.get(&(a, b)) {
-            return Ok(known);
-        }
-        self.guards.spend(ALLOCATION)?;
-        let proved = self.prove(a, b, depth - 1)?;
-        self.implications.insert((a, b), proved);
-        Ok(proved)
-    }
-
-    fn prove(&mut self, a: Term, b: Term, depth: usize) -> Result<bool> {
-        let (first, second) = (self.terms[a].clone(), self.terms[b].clone());
-        let (a_lasts, b_waits) = (
-            self.terms.is_stable(Mode::All, a),
-            self.terms.is_stable(Mode::Any, b),
-        );
-        let mut implies = |a, b| self.implies(a, b, depth);
-        let by_both = match (&first, &second) {
-            (&Node::Next(a), &Node::Next(b)) => implies(a, b)?,
-            (&Node::Binary(m, a1, a2), &Node::Binary(n, b1, b2)) => {
-                m == n && implies(a1, b1)? && implies(a2, b2)?
-            }
-            _ => false,
-        };
-        Ok(by_both
-            || match first {
-                Node::Guard(_) => false,
-                Node::Next(a) => b_waits && implies(a, b)?,
-                Node::Junction(mode, operands) => quantify(!mode, &operands, |a| implies(a, b))?,
-                Node::Binary(Mode::All, _, right) => implies(right, b)?,
-                Node::Binary(Mode::Any, left, right) => {
-                    (b_waits || implies(left, b)?) && implies(right, b)?
-                }
-            }
-            || match second {
-                Node::Guard(_) => false,
-                Node::Next(b) => a_lasts && implies(a, b)?,
-                Node::Junction(mode, operands) => quantify(mode, &operands, |b| implies(a, b))?,
-                Node::Binary(Mode::Any, _, right) => implies(a, right)?,
-                Node::Binary(Mode::All, left, right) => {
-                    (a_lasts || implies(a, left)?) && implies(a, right)?
-                }
-            })
-    }
-}
-
-/// Whether any, or all, of the terms pass the test. Too many terms count as a failure.
-fn quantify(
-    mode: Mode,
-    terms: &[Term],
-    mut test: impl FnMut(Term) -> Result<bool>,
-) -> Result<bool> {
-    if terms.len() > MAX_PAIRED {
-        return Ok(false);
-    }
-    let decisive = mode == Mode::Any;
-    for &term in terms {
-        if test(term)? == decisive {
-            return Ok(decisive);
-        }
-    }
-    Ok(!decisive)
 }
 
 /// A formula's operands, with a whole chain of `&&` or of `||` taken as one operator.

@@ -35,8 +35,7 @@ struct Tableau<'a, 'b> {
     unfolded: FxHashMap<Term, Rc<[Move]>>,
 }
 
-/// The graph of the conjunction of `conjuncts`.
-pub fn build(conjuncts: &[Term], terms: &Terms, guards: &mut Guards) -> Result<Graph> {
+pub fn build(term: Term, terms: &Terms, guards: &mut Guards) -> Result<Graph> {
     let mut tableau = Tableau {
         terms,
         guards,
@@ -44,9 +43,9 @@ pub fn build(conjuncts: &[Term], terms: &Terms, guards: &mut Guards) -> Result<G
         closures: FxHashMap::default(),
         unfolded: FxHashMap::default(),
     };
-    let initial = members(&tableau.closure_of_all(conjuncts)?, 0);
+    let initial = members(&tableau.closure(term)?, 0);
     let mut debts = Numbering::new();
-    let (mut graph, _) = Graph::explore(initial, |state, keys| {
+    let (mut graph, _) = Graph::explore([initial], |state, keys| {
         let moves = tableau.moves_of_state(&state)?;
         let arcs = moves.iter().map(|Move { guard, duties }| {
             tableau
@@ -101,6 +100,10 @@ impl Tableau<'_, '_> {
         ALLOCATION + self.held.keys().len() / 4
     }
 
+    fn comparison_cost(&self) -> usize {
+        1 + self.held.keys().len() / 32
+    }
+
     /// The duty to satisfy `term` next, with every term that is unfolded whenever it is. Listing
     /// those gives `[]<>p` and `[]<>p && <>p` one state.
     fn closure(&mut self, term: Term) -> Result<BitSet> {
@@ -147,12 +150,30 @@ impl Tableau<'_, '_> {
             .collect::<Result<Vec<_>>>()?;
         // Terms that leave no choice go first, as they rule out choices of the others.
         factors.sort_by_key(|moves| moves.len());
-        let mut factors = factors.into_iter();
-        match factors.next() {
+        // Terms that share duties are combined first, while their lists are short.
+        let mut groups: Vec<(BitSet, Rc<[Move]>)> = Vec::new();
+        for mut moves in factors {
+            self.guards
+                .spend(self.move_cost() + (groups.len() + moves.len()) * self.comparison_cost())?;
+            let mut duties = BitSet::new();
+            moves.iter().for_each(|one| duties.union_with(&one.duties));
+            while let Some(index) = groups
+                .iter()
+                .position(|(shared, _)| !shared.is_disjoint(&duties))
+            {
+                let (shared, others) = groups.remove(index);
+                duties.union_with(&shared);
+                moves = self.both(&others, &moves)?.into();
+            }
+            groups.push((duties, moves));
+        }
+        // Without a shared duty, no pair of moves is lighter than another on the same letter.
+        let mut groups = groups.into_iter().map(|(_, moves)| moves);
+        match groups.next() {
             None => self.unfold(Term::TRUE),
-            Some(first) => factors.try_fold(first, |moves, factor| {
-                Ok(self.both(&moves, &factor)?.into())
-            }),
+            Some(first) => {
+                groups.try_fold(first, |moves, group| Ok(self.pairs(&moves, &group)?.into()))
+            }
         }
     }
 
@@ -210,6 +231,11 @@ impl Tableau<'_, '_> {
     }
 
     fn both(&mut self, first: &[Move], second: &[Move]) -> Result<Vec<Move>> {
+        let pairs = self.pairs(first, second)?;
+        self.prefer_lighter(pairs)
+    }
+
+    fn pairs(&mut self, first: &[Move], second: &[Move]) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
         for a in first {
             self.guards.spend(second.len())?;
@@ -223,7 +249,7 @@ impl Tableau<'_, '_> {
                 }
             }
         }
-        self.prefer_lighter(moves)
+        Ok(moves)
     }
 
     /// Joins moves with equal duties, and keeps a move only for the letters that allow none with a
@@ -242,7 +268,7 @@ impl Tableau<'_, '_> {
                 .then_with(|| a.storage().iter().rev().cmp(b.storage().iter().rev()))
         });
         let mut kept: Vec<Move> = Vec::with_capacity(moves.len());
-        let comparison_cost = 1 + self.held.keys().len() / 32;
+
         for mut new in moves {
             if let Some(last) = kept
                 .last_mut()
@@ -252,7 +278,7 @@ impl Tableau<'_, '_> {
                 kept.pop();
             }
             if kept.len() <= MAX_COMPARED {
-                self.guards.spend(kept.len() * comparison_cost)?;
+                self.guards.spend(kept.len() * self.comparison_cost())?;
                 for lighter in kept.iter().filter(|old| old.duties.is_subset(&new.duties)) {
                     new.guard = self.guards.and(new.guard, !lighter.guard)?;
                 }

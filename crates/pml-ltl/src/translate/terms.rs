@@ -89,6 +89,22 @@ impl Terms {
         Term(number)
     }
 
+    /// A junction of any number of operands, not simplified.
+    pub fn junction(&mut self, mode: Mode, mut operands: Vec<Term>) -> Term {
+        operands.sort_unstable();
+        operands.dedup();
+        match operands[..] {
+            [] => (!mode).absorbing(),
+            [only] => only,
+            _ => self.intern(Node::Junction(mode, operands.into())),
+        }
+    }
+
+    /// "Eventually" (for `Any`) or "always" (for `All`), not simplified.
+    pub fn unary(&mut self, mode: Mode, operand: Term) -> Term {
+        self.intern(Node::Binary(mode, mode.absorbing(), operand))
+    }
+
     /// Whether "eventually" (for `Any`) or "always" (for `All`) leaves the term's meaning as it is:
     /// the pure eventualities and universal formulas of Etessami and Holzmann.
     pub fn is_stable(&self, mode: Mode, term: Term) -> bool {

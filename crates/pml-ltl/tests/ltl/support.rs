@@ -116,3 +116,15 @@ impl Lasso {
             .any(|pair| automaton.states[pair.0].accepting && beyond(pair).contains(&pair))
     }
 }
+
+/// Joins `count` copies of `pattern` with a binary operator. In each copy, `A` and `B` stand for
+/// two propositions of its own.
+pub fn repeated(operator: &str, count: usize, pattern: &str) -> String {
+    let copy = |n: usize| {
+        pattern
+            .replace('A', &format!("p{}", 2 * n))
+            .replace('B', &format!("p{}", 2 * n + 1))
+            + " "
+    };
+    format!("{operator} ").repeat(count - 1) + &(0..count).map(copy).collect::<String>()
+}

@@ -1,0 +1,98 @@
+//! What a formula can tell without being translated.
+
+use fastrand::Rng;
+use pml_ltl::Formula;
+
+use crate::support::{Lasso, formula, random_formula};
+
+#[test]
+fn operators_have_their_meaning_on_lassos() {
+    // Letter 1 is p0, 2 is p1, and 3 is both.
+    let cases: [(&str, &[u128], usize, bool); 16] = [
+        ("G p0", &[1, 3], 0, true),
+        ("G p0", &[0, 1], 1, false),
+        ("F G p0", &[0, 1], 1, true),
+        ("F G p0", &[0, 1], 0, false),
+        ("G F p0", &[1, 0, 0], 0, true),
+        ("G F p0", &[1, 0, 0], 1, false),
+        ("X X p1", &[0, 2], 1, true),
+        ("X X p1", &[0, 2], 0, false),
+        ("U p0 p1", &[1], 0, false),
+        ("W p0 p1", &[1], 0, true),
+        ("W p0 p1", &[1, 0, 2], 0, false),
+        ("X U p0 p1", &[2, 1, 1], 0, true),
+        ("V p0 p1", &[2, 3, 0], 2, true),
+        ("V p0 p1", &[2, 1], 1, false),
+        ("V p0 p1", &[2], 0, true),
+        ("G e p0 X p1", &[1, 2], 0, true),
+    ];
+    for (text, letters, cycle_start, expected) in cases {
+        let lasso = Lasso {
+            letters: letters.to_vec(),
+            cycle_start,
+        };
+        assert_eq!(
+            lasso.satisfies(&formula(text)),
+            expected,
+            "{text} on {lasso:?}"
+        );
+        assert_eq!(
+            lasso.satisfies(&formula(text).negated()),
+            !expected,
+            "the negation of {text}"
+        );
+    }
+}
+
+#[test]
+fn a_lasso_may_have_a_million_steps() {
+    let response = formula("G i p0 F p1");
+    let value = |at: usize, proposition: usize| proposition == 0 || at == 500_000;
+    assert!(response.holds_on_lasso(1_000_000, 500_000, value));
+    assert!(!response.holds_on_lasso(1_000_000, 500_001, value));
+}
+
+#[test]
+fn a_state_is_read_as_the_run_that_stays_in_it() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..500 {
+        let text = random_formula(&mut rng, 10, "!XGF&|ieUWV", 3);
+        let letter = rng.u128(..8);
+        let lasso = Lasso {
+            letters: vec![letter],
+            cycle_start: 0,
+        };
+        assert_eq!(
+            formula(&text).holds_in(|proposition| letter >> proposition & 1 == 1),
+            lasso.satisfies(&formula(&text)),
+            "{text} in {letter}"
+        );
+    }
+}
+
+#[test]
+fn premises_are_temporal_free_and_in_positive_position() {
+    let cases: [(&str, &[&str]); 7] = [
+        ("G i & p0 ! p1 F p2", &["& p0 ! p1"]),
+        ("& G i p0 i p1 p2 F i p3 p4", &["p0", "p1", "p3"]),
+        ("i G F p0 G i p1 F p2", &["p1"]),
+        ("i G i p0 p1 p2", &[]),
+        ("! G i p0 p1", &[]),
+        ("! F ! i p0 p1", &["p0"]),
+        ("e i p0 p1 p2", &[]),
+    ];
+    for (text, expected) in cases {
+        let expected: Vec<Formula> = expected.iter().copied().map(formula).collect();
+        assert_eq!(
+            formula(text).premises(),
+            expected.iter().collect::<Vec<_>>(),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn next_is_found_at_any_depth() {
+    assert!(formula("G i p0 U p1 ! X p2").uses_next());
+    assert!(!formula("G i p0 U p1 ! F p2").uses_next());
+}
