@@ -33,7 +33,7 @@ fn main() {
             } else {
                 4 << 30
             },
-            max_transitions: 100_000_000,
+            max_transitions: 40_000_000,
             stop: &AtomicBool::new(false),
             progress: &|_| {},
         };

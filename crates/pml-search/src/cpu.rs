@@ -27,8 +27,23 @@ impl BitMover {
     pub fn detect() -> BitMover {
         BitMover {
             #[cfg(target_arch = "x86_64")]
-            bmi2: is_x86_feature_detected!("bmi2"),
+            bmi2: is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("avx2"),
         }
+    }
+
+    /// Runs `work`, which if inlined is compiled for the newer processors too.
+    #[inline(always)]
+    pub fn accelerate<T>(self, work: impl FnOnce(BitMover) -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        if self.bmi2 {
+            #[target_feature(enable = "avx2,bmi2")]
+            fn accelerated<T>(work: impl FnOnce(BitMover) -> T) -> T {
+                work(BitMover { bmi2: true })
+            }
+            // SAFETY: the flag is set only if the processor has both features.
+            return unsafe { accelerated(work) };
+        }
+        work(self)
     }
 
     #[inline(always)]

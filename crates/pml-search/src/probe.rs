@@ -8,7 +8,7 @@ use crate::context::{Context, Fallible};
 use crate::cycles::{Draft, Graph, has_fair_cycle};
 use crate::memory::{Array, Stack};
 use crate::shorten::{search_within, shorten};
-use crate::store::{ANY, Batch, Id, Store};
+use crate::store::{Batch, Id, Store};
 use crate::{End, Goals, Outcome, Query, flag};
 use fastrand::Rng;
 
@@ -117,7 +117,7 @@ fn dive(
     let random_start = random.u64(..=number / ORDERS.len() as u64 * 64);
     let mut expander = context.system.expander();
     let mut state = context.system.initial().to_vec();
-    let (mut batch, mut draft) = (Batch::default(), Draft::default());
+    let (mut batch, mut draft) = (Batch::new(shape.record_words()), Draft::new(shape));
     let mut expanded = Array::<u8>::zeroed(context.budget, store.capacity())?;
     let mut pending = Stack::<[Id; 2]>::new(context.budget);
     pending.push([0, 0])?;
@@ -129,21 +129,23 @@ fn dive(
             continue;
         }
         context.check_stop()?;
-        store.read::<ANY>(id, &mut state);
+        store.read(id, &mut state);
         let expansion = expander.expand(&state)?;
         let met = (expansion.here | expansion.next) & wanted;
         if met != 0 {
             return Ok(met);
         }
-        store.add(&mut batch, expansion.successors, shape.record_words())?;
+        store.add(&mut batch, expansion.successors)?;
         expanded.grow_to(store.capacity())?;
         let ids = batch.ids();
         if let Some(graph) = &mut graph {
             draft.clear();
-            draft.add(graph, (id, 0), &expansion, shape, 0);
-            graph.make_room(store.capacity(), draft.words())?;
-            assert!(graph.admit(&mut draft), "room was made");
-            graph.insert(&mut draft, ids);
+            draft.add(id, &expansion);
+            graph.make_room(store.capacity(), 0)?;
+            while !graph.admit(&mut draft, batch.records()) {
+                graph.make_room(store.capacity(), draft.words())?;
+            }
+            graph.insert(&mut draft, &batch, 0);
         }
         let count = ids.len() as u32;
         spent += u64::from(count.max(1));

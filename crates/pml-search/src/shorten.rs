@@ -1,7 +1,7 @@
 //! Shortens a path or lasso by a breadth-first search of the states around it.
 
 use crate::context::{Context, Fallible};
-use crate::store::{ANY, Batch, Id, Store};
+use crate::store::{Batch, Id, Store};
 use crate::{
     End, Expander, Expansion, Fairness, Halt, Method, Outcome, Query, Settings, Shape, System,
     Threads, breadth,
@@ -67,27 +67,23 @@ fn search_around<'a>(
     let mut expander = context.system.expander();
     let (mut store, mut batch) = (
         Store::new(context.budget, context.system.initial())?,
-        Batch::default(),
+        Batch::new(record_words),
     );
     let mut state = context.system.initial().to_vec();
     for &step in steps {
         context.check_stop()?;
         let successors = expander.expand(&state)?.successors;
-        let words = state.len();
-        state.copy_from_slice(&successors[step as usize * record_words..][..words]);
-        store.add(&mut batch, &state, words)?;
+        let record = &successors[step as usize * record_words..][..record_words];
+        state.copy_from_slice(&record[..context.system.shape().state_words]);
+        store.add(&mut batch, record)?;
     }
     let on_trail = store.id_bound() as Id;
     let (mut id, mut spent) = (0, 0);
     while (id as usize) < store.id_bound() && spent < SURROUNDINGS {
         context.check_stop()?;
-        store.read::<ANY>(id, &mut state);
-        store.add(
-            &mut batch,
-            expander.expand(&state)?.successors,
-            record_words,
-        )?;
-        spent += if id < on_trail { 0 } else { batch.len() };
+        store.read(id, &mut state);
+        store.add(&mut batch, expander.expand(&state)?.successors)?;
+        spent += if id < on_trail { 0 } else { batch.ids().len() };
         id += 1;
     }
     search_within(context, &store, query)

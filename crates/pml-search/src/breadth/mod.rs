@@ -14,7 +14,7 @@ mod world;
 use crate::context::{Context, Fallible};
 use crate::cycles::{has_fair_cycle, short_lasso};
 use crate::probe::Prober;
-use crate::store::{ANY, Id};
+use crate::store::Id;
 use crate::{End, Lasso, Method, Outcome, Path, Query, Statistics, Threads, Witness};
 use crew::{Crew, Shared};
 use findings::Findings;
@@ -207,7 +207,7 @@ impl Search<'_, '_> {
         let mut cycle = Path::new();
         let mut state = self.context.system.initial().to_vec();
         for &(from, edge) in &found.cycle {
-            self.crew.world().store.read::<ANY>(from, &mut state);
+            self.crew.world().store.read(from, &mut state);
             cycle.push(self.crew.worker.cyclic_successor(&state, edge)?);
         }
         self.lasso = Some(Lasso {

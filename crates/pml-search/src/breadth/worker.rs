@@ -5,13 +5,10 @@ use super::world::{Job, World, append};
 use crate::context::{Context, Fallible};
 use crate::cycles::Draft;
 use crate::memory::{Budget, Stack};
-use crate::store::{ANY, Batch, Id, Shortage, Store, with_width};
+use crate::store::{Batch, Id, Shortage, Store};
 use crate::{End, Expander, Shape, flag};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-
-/// A batch ends at this many successors.
-const BATCH: usize = 192;
 
 /// The room that a batch lacked.
 pub struct Refusal {
@@ -62,15 +59,15 @@ impl<'a> Worker<'a> {
             shape: context.system.shape(),
             expander: context.system.expander(),
             state: context.system.initial().to_vec(),
-            batch: Batch::default(),
-            draft: Draft::default(),
+            batch: Batch::new(context.system.shape().record_words()),
+            draft: Draft::new(context.system.shape()),
         }
     }
 
     /// Works until the job is done or the slice is over.
     pub fn work(&mut self, world: &World, report: &mut Report) {
         match world.job {
-            Job::Expand => with_width!(world.store, self.expand_level(world, report)),
+            Job::Expand => self.expand_level(world, report),
             Job::Index => {
                 while self.context.check_stop().is_ok()
                     && !world.pause.load(Relaxed)
@@ -82,7 +79,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn expand_level<const W: usize>(&mut self, world: &World, report: &mut Report) {
+    fn expand_level(&mut self, world: &World, report: &mut Report) {
         while !world.pause.load(Relaxed)
             && let Some(mut ids) = world.work.take()
         {
@@ -92,7 +89,7 @@ impl<'a> Worker<'a> {
                 .saturating_sub(world.transitions.load(Relaxed));
             let mut pause = false;
             while !ids.is_empty() && !pause {
-                match self.expand_batch::<W>(world, &mut ids, report) {
+                match self.expand_batch(world, &mut ids, report) {
                     Ok(successors) => transitions += successors as u64,
                     Err(end) => report.failure = Some(end),
                 }
@@ -113,7 +110,7 @@ impl<'a> Worker<'a> {
     /// Expands the first few of `ids` and takes them off, unless room is refused. Returns the
     /// number of their successors.
     #[inline(always)]
-    fn expand_batch<const W: usize>(
+    fn expand_batch(
         &mut self,
         world: &World,
         ids: &mut Range<Id>,
@@ -123,10 +120,13 @@ impl<'a> Worker<'a> {
         batch.clear();
         self.draft.clear();
         let mut id = ids.start;
-        while id < ids.end && batch.len() < BATCH {
+        while id < ids.end && !batch.is_full() {
             self.context.check_stop()?;
-            store.read::<W>(id, &mut self.state);
-            let expansion = self.expander.expand(&self.state)?;
+            store.read(id, &mut self.state);
+            // Borrowed, since a copy would wait for all of the expander's writes.
+            let Ok(expansion) = &self.expander.expand(&self.state) else {
+                return Err(End::Halted);
+            };
             let (here, next) = (
                 expansion.here & world.open.here,
                 expansion.next & world.open.next,
@@ -134,17 +134,16 @@ impl<'a> Worker<'a> {
             if here | next != 0 {
                 report.hits.push(Hit { id, here, next });
             }
-            if let Some(graph) = &world.graph {
-                let place = (id, world.depth);
-                self.draft
-                    .add(graph, place, &expansion, self.shape, batch.len());
+            if world.graph.is_some() {
+                self.draft.add(id, expansion);
             }
-            store.stage::<W>(batch, expansion.successors, self.shape.record_words());
+            batch.extend(expansion.successors);
             id += 1;
         }
         report.origins.reserve(1)?;
         let graph = world.graph.as_ref();
-        if !(store.admit(batch) && graph.is_none_or(|graph| graph.admit(&mut self.draft))) {
+        let admitted = store.admit(batch);
+        if !(graph.is_none_or(|graph| graph.admit(&mut self.draft, batch.records())) && admitted) {
             report.hits.clear();
             report.refused = Some(Refusal {
                 shortage: batch.shortage(),
@@ -152,9 +151,9 @@ impl<'a> Worker<'a> {
             });
             return Ok(0);
         }
-        let new = store.insert::<W>(batch);
+        let new = store.insert(batch);
         if let Some(graph) = graph {
-            graph.insert(&mut self.draft, batch.ids());
+            graph.insert(&mut self.draft, batch, world.depth);
         }
         if !new.is_empty() {
             report.origins.push([new.start, ids.start])?;
@@ -162,15 +161,15 @@ impl<'a> Worker<'a> {
             append(&mut report.found, new);
         }
         ids.start = id;
-        Ok(batch.len())
+        Ok(batch.ids().len())
     }
 
     /// The first state from `first` on that has `child` as a successor, and the successor's index.
     pub fn find_parent(&mut self, store: &Store, child: Id, first: Id) -> Fallible<(Id, u32)> {
         let mut target = self.state.clone();
-        store.read::<ANY>(child, &mut target);
+        store.read(child, &mut target);
         for parent in first..store.id_bound() as Id {
-            store.read::<ANY>(parent, &mut self.state);
+            store.read(parent, &mut self.state);
             let successors = self.expander.expand(&self.state)?.successors;
             let mut records = successors.chunks_exact(self.shape.record_words());
             if let Some(index) = records.position(|record| record.starts_with(&target)) {

@@ -8,8 +8,9 @@ use super::{Debt, Processes};
 use crate::context::Fallible;
 use crate::cpu::prefetch;
 use crate::memory::{Array, Budget};
-use crate::store::Id;
+use crate::store::{Batch, Id};
 use crate::{End, Expansion, Fairness, Shape, flag};
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 const HEADER_WORDS: usize = 2;
@@ -18,89 +19,66 @@ const ACCEPTING: u32 = 1 << 31;
 /// The most words that a thread takes beyond its need.
 const BLOCK: usize = 1 << 16;
 
-/// One thread's records, waiting for the ids of their targets.
-#[derive(Default)]
+/// The states whose successors are in one thread's batch.
 pub struct Draft {
-    words: Vec<u32>,
-    /// Each node, and where in `words` it starts.
+    shape: Shape,
+    /// Each state, and the words in its successors.
     nodes: Vec<(Id, usize)>,
-    accepting: bool,
+    enabled: Vec<u64>,
+    /// Every process that this thread has seen is below this.
     processes: u32,
+    /// At least the words that the records take.
+    words: usize,
     /// The part of the graph that this thread writes next.
     block: std::ops::Range<usize>,
 }
 
 impl Draft {
+    pub fn new(shape: Shape) -> Draft {
+        Draft {
+            shape,
+            nodes: Vec::new(),
+            enabled: Vec::new(),
+            processes: 0,
+            words: 0,
+            block: 0..0,
+        }
+    }
+
     pub fn clear(&mut self) {
-        self.words.clear();
         self.nodes.clear();
+        self.enabled.clear();
     }
 
     pub fn words(&self) -> usize {
-        self.words.len()
-    }
-
-    /// Drafts a state, given as its id and depth, whose successors are in a batch from `first` on.
-    #[inline]
-    pub fn add(
-        &mut self,
-        graph: &Graph,
-        (id, depth): (Id, u32),
-        expansion: &Expansion,
-        shape: Shape,
-        first: usize,
-    ) {
-        let start = self.words.len();
-        let (mut edges, mut units) = (0, 0);
-        let mut rest = expansion.successors;
-        let mut position = first as u32;
-        while let Some((record, later)) = rest.split_at_checked(shape.record_words()) {
-            let label = &record[shape.state_words..];
-            if label[0] & flag::CYCLIC != 0 {
-                if edges == 0 {
-                    if graph.fairness != Fairness::None {
-                        units = self.units_for(expansion, shape);
-                    }
-                    self.words.extend([0, depth]);
-                    self.push_set(expansion.enabled, units);
-                }
-                let accepting = label[0] & flag::ACCEPTING != 0;
-                self.accepting |= accepting;
-                self.words
-                    .push(position | (u32::from(accepting) * ACCEPTING));
-                self.push_set(&label[1..], units);
-                edges += 1;
-            }
-            rest = later;
-            position += 1;
-        }
-        if edges > 0 {
-            self.words[start] = edges | (units as u32) << UNITS_SHIFT;
-            self.nodes.push((id, start));
-        }
+        self.words
     }
 
     #[inline(always)]
-    fn units_for(&mut self, expansion: &Expansion, shape: Shape) -> usize {
-        for (word, &enabled) in expansion.enabled.iter().enumerate() {
-            let mut all = enabled;
-            let mut at = shape.state_words + 1 + word;
-            while let Some(movers) = expansion.successors.get(at) {
-                all |= movers;
-                at += shape.record_words();
-            }
+    pub fn add(&mut self, id: Id, expansion: &Expansion) {
+        self.nodes.push((id, expansion.successors.len()));
+        for word in 0..self.shape.process_words {
+            self.enabled.push(expansion.enabled[word]);
+        }
+    }
+
+    fn note_processes(&mut self, records: &[u64]) {
+        let shape = self.shape;
+        for word in 0..shape.process_words {
+            let enabled = self.enabled.iter().skip(word).step_by(shape.process_words);
+            let movers = records
+                .iter()
+                .skip(shape.state_words + 1 + word)
+                .step_by(shape.record_words());
+            let all = enabled.chain(movers).fold(0, |all, set| all | set);
             if all != 0 {
                 self.processes = self.processes.max(64 * word as u32 + all.ilog2() + 1);
             }
         }
-        self.processes.div_ceil(32) as usize
     }
 
-    #[inline(always)]
-    fn push_set(&mut self, set: &[u64], units: usize) {
-        for i in 0..units {
-            self.words.push((set[i / 2] >> (i % 2 * 32)) as u32);
-        }
+    fn units(&self) -> usize {
+        self.processes.div_ceil(32) as usize
     }
 }
 
@@ -138,9 +116,14 @@ impl Graph {
         4.0 + 4.0 * self.claimed.load(Relaxed) as f64 / nodes as f64
     }
 
-    /// Whether `draft` can be inserted. If not, it can after `make_room`.
-    pub fn admit(&self, draft: &mut Draft) -> bool {
-        let need = draft.words.len();
+    /// Whether a draft with these successors can be inserted. If not, it can after `make_room`.
+    pub fn admit(&self, draft: &mut Draft, records: &[u64]) -> bool {
+        if self.fairness != Fairness::None {
+            draft.note_processes(records);
+        }
+        let edges = records.len() / draft.shape.record_words();
+        let need = draft.nodes.len() * (HEADER_WORDS + draft.units()) + edges * (1 + draft.units());
+        draft.words = need;
         if need <= draft.block.len() {
             return true;
         }
@@ -162,30 +145,60 @@ impl Graph {
         Ok(())
     }
 
-    /// Inserts an admitted draft, given the id of each state in its batch.
-    pub fn insert(&self, draft: &mut Draft, ids: &[Id]) {
-        let base = draft.block.start;
-        for &(id, start) in &draft.nodes {
-            let header = draft.words[start];
-            let units = (header >> UNITS_SHIFT) as usize;
-            let mut at = start + HEADER_WORDS + units;
-            for _ in 0..header % (1 << UNITS_SHIFT) {
-                let word = &mut draft.words[at];
-                *word = *word & ACCEPTING | ids[(*word & !ACCEPTING) as usize];
-                at += 1 + units;
-            }
-            self.starts[id as usize].store((base + start) as u32, Relaxed);
-        }
-        for (slot, &word) in self.words[base..].iter().zip(&draft.words) {
-            slot.store(word, Relaxed);
-        }
-        draft.block.start += draft.words.len();
-        if draft.accepting && !self.has_accepting_edge() {
+    /// Inserts an admitted draft, after its batch has been inserted in the store.
+    pub fn insert(&self, draft: &mut Draft, batch: &Batch, depth: u32) {
+        let accepting = match draft.units() {
+            0 => self.write(draft, batch, depth, 0),
+            1 => self.write(draft, batch, depth, 1),
+            units => self.write(draft, batch, depth, units),
+        };
+        if accepting && !self.has_accepting_edge() {
             self.accepting.store(true, Relaxed);
         }
         if draft.processes as usize > self.process_bound() {
             self.processes.fetch_max(draft.processes, Relaxed);
         }
+    }
+
+    /// Returns whether an edge was accepting. To spare branches, it writes every edge and node,
+    /// and then steps past only those that count.
+    #[inline(always)]
+    fn write(&self, draft: &mut Draft, batch: &Batch, depth: u32, units: usize) -> bool {
+        let (shape, words) = (draft.shape, &*self.words);
+        let write_set = |at: usize, set: &[u64]| {
+            for i in 0..units {
+                words[at + i].store((set[i / 2] >> (i % 2 * 32)) as u32, Relaxed);
+            }
+        };
+        let (records, mut ids) = (batch.records(), batch.ids().iter());
+        let (mut start, mut record, mut accepting) = (draft.block.start, 0, 0);
+        for (node, &(id, length)) in draft.nodes.iter().enumerate() {
+            let (mut at, mut degree, end) = (start + HEADER_WORDS + units, 0, record + length);
+            while record < end
+                && let Some(target) = ids.next()
+            {
+                let label = &records[record + shape.state_words..];
+                let cyclic = u32::from(label[0] & flag::CYCLIC != 0);
+                let accepts = u32::from(label[0] & flag::ACCEPTING != 0);
+                words[at].store(target | (accepts * ACCEPTING), Relaxed);
+                write_set(at + 1, &label[1..]);
+                accepting |= accepts & cyclic;
+                at += cyclic as usize * (1 + units);
+                degree += cyclic;
+                record += shape.record_words();
+            }
+            words[start].store(degree | (units as u32) << UNITS_SHIFT, Relaxed);
+            words[start + 1].store(depth, Relaxed);
+            write_set(
+                start + HEADER_WORDS,
+                &draft.enabled[node * shape.process_words..],
+            );
+            self.starts[id as usize]
+                .store(select_unpredictable(degree > 0, start as u32, 0), Relaxed);
+            start = select_unpredictable(degree > 0, at, start);
+        }
+        draft.block.start = start;
+        accepting != 0
     }
 
     #[inline(always)]

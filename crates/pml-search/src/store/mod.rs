@@ -6,17 +6,33 @@
 //! Invariant: the initial state has id 0 and the zero key, and is not in the table. Any other id
 //! with the zero key is unused. Only a comparison of whole keys says that two states are equal.
 
+/// Calls a method whose parameter `W` is the store's width, compiled for each small width.
+macro_rules! with_width {
+    ($store:expr, $receiver:ident.$method:ident($($argument:expr),*)) => {
+        match $store.width() {
+            1 => $receiver.$method::<1>($($argument),*),
+            2 => $receiver.$method::<2>($($argument),*),
+            3 => $receiver.$method::<3>($($argument),*),
+            4 => $receiver.$method::<4>($($argument),*),
+            5 => $receiver.$method::<5>($($argument),*),
+            6 => $receiver.$method::<6>($($argument),*),
+            _ => $receiver.$method::<{ $crate::store::arena::ANY }>($($argument),*),
+        }
+    };
+}
+
 mod arena;
+mod batch;
 mod packing;
 mod table;
 
-pub use arena::ANY;
+pub use batch::{Batch, Shortage};
 
 use crate::End;
 use crate::context::Fallible;
 use crate::memory::Budget;
-use arena::Arena;
-use packing::Packing;
+use arena::{ANY, Arena};
+use packing::{GROUP, Packing};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use table::Table;
@@ -30,24 +46,6 @@ const FIRST_CAPACITY: usize = 384;
 const SMALL: usize = 300_000;
 /// Repacking cannot be interrupted, so it is done only up to this many words of states.
 const MOST_WORDS_REPACKED: usize = 16 << 20;
-/// The most ids that a thread takes beyond its need.
-const BLOCK: usize = 16_384;
-
-/// Calls a method whose parameter `W` is the store's width, compiled for each small width.
-macro_rules! with_width {
-    ($store:expr, $receiver:ident.$method:ident($($argument:expr),*)) => {
-        match $store.width() {
-            1 => $receiver.$method::<1>($($argument),*),
-            2 => $receiver.$method::<2>($($argument),*),
-            3 => $receiver.$method::<3>($($argument),*),
-            4 => $receiver.$method::<4>($($argument),*),
-            5 => $receiver.$method::<5>($($argument),*),
-            6 => $receiver.$method::<6>($($argument),*),
-            _ => $receiver.$method::<{ $crate::store::ANY }>($($argument),*),
-        }
-    };
-}
-pub(crate) use with_width;
 
 /// Zero words at the end do not change the hash, so it survives widening.
 #[inline(always)]
@@ -64,55 +62,6 @@ pub fn hash(words: impl Iterator<Item = u64>) -> u64 {
 pub fn mix(word: u64, factor: u64) -> u64 {
     let product = u128::from(word) * u128::from(factor);
     product as u64 ^ (product >> 64) as u64
-}
-
-/// One thread's states on their way into the store. Handling many at once hides cache misses.
-#[derive(Default)]
-pub struct Batch {
-    len: usize,
-    keys: Vec<u64>,
-    hashes: Vec<u64>,
-    ids: Vec<Id>,
-    /// Empty, or the bits in which states of the batch did not fit the packing.
-    strays: Vec<u64>,
-    /// The ids that this thread gives to new states, in order.
-    block: Range<Id>,
-}
-
-/// What a batch that was not admitted needs.
-pub struct Shortage {
-    ids: usize,
-    strays: Vec<u64>,
-}
-
-impl Batch {
-    pub fn shortage(&self) -> Shortage {
-        Shortage {
-            ids: self.len,
-            strays: self.strays.clone(),
-        }
-    }
-
-    pub fn clear(&mut self) {
-        self.len = 0;
-        self.strays.clear();
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// After insertion, the id of each state.
-    pub fn ids(&self) -> &[Id] {
-        &self.ids[..self.len]
-    }
-
-    #[cold]
-    fn grow(&mut self, len: usize, key_words: usize) {
-        self.keys.resize(2 * len * key_words, 0);
-        self.hashes.resize(2 * len, 0);
-        self.ids.resize(2 * len, 0);
-    }
 }
 
 pub struct Store {
@@ -139,7 +88,7 @@ impl Store {
         })
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.arena.width::<ANY>()
     }
 
@@ -154,136 +103,30 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn read<const W: usize>(&self, id: Id, state: &mut [u64]) {
-        self.packing.unpack(self.arena.key::<W>(id), state);
-    }
-
-    /// Adds to `batch` the state at the start of each record.
-    #[inline(always)]
-    pub fn stage<const W: usize>(&self, batch: &mut Batch, records: &[u64], record_words: usize) {
-        let key_words = self.arena.key_words::<W>();
-        let mut rest = records;
-        while let Some((record, later)) = rest.split_at_checked(record_words) {
-            rest = later;
-            let state = &record[..self.packing.state_words()];
-            let at = batch.len;
-            if at >= batch.hashes.len() || (at + 1) * key_words > batch.keys.len() {
-                batch.grow(at + 1, key_words);
-            }
-            if !self.packing.fits(state) {
-                self.note_strays(batch, state);
-            }
-            let key = &mut batch.keys[at * key_words..(at + 1) * key_words];
-            self.packing.pack(state, key);
-            let hash = hash(key.iter().copied());
-            self.table.prefetch(hash);
-            batch.hashes[at] = hash;
-            batch.len = at + 1;
-        }
-    }
-
-    #[cold]
-    fn note_strays(&self, batch: &mut Batch, state: &[u64]) {
-        batch.strays.resize(state.len(), 0);
-        for (all, stray) in batch.strays.iter_mut().zip(self.packing.strays(state)) {
-            *all |= stray;
-        }
-    }
-
-    /// Whether `batch` can be inserted. If not, it must be staged again after `make_room`.
-    #[inline]
-    pub fn admit(&self, batch: &mut Batch) -> bool {
-        batch.strays.is_empty() && (batch.block.len() >= batch.len || self.claim_block(batch))
-    }
-
-    fn claim_block(&self, batch: &mut Batch) -> bool {
-        let end = |start: usize| (start + batch.len + BLOCK.min(start / 8)).min(self.capacity);
-        let claim = |start| (start + batch.len <= self.capacity).then(|| end(start));
-        let Ok(start) = self.claimed.fetch_update(Relaxed, Relaxed, claim) else {
-            return false;
-        };
-        if start != batch.block.end as usize {
-            batch.block.start = start as Id;
-        }
-        batch.block.end = end(start) as Id;
-        true
-    }
-
-    /// Inserts an admitted batch, and returns the ids of the states that were new.
-    #[inline(always)]
-    pub fn insert<const W: usize>(&self, batch: &mut Batch) -> Range<Id> {
-        let key_words = self.arena.key_words::<W>();
-        let (hashes, ids) = (&batch.hashes[..batch.len], &mut batch.ids[..batch.len]);
-        for (id, &hash) in ids.iter_mut().zip(hashes) {
-            *id = self.table.guess(hash);
-            self.arena.prefetch::<W>(*id);
-        }
-        let first = batch.block.start;
-        let mut fresh = first;
-        let keys = batch.keys.chunks_exact(key_words);
-        for ((id, &hash), key) in ids.iter_mut().zip(hashes).zip(keys) {
-            if !self.arena.holds::<W>(*id, key) {
-                *id = self.find_or_add::<W>(hash, key, fresh);
-                fresh += Id::from(*id == fresh);
-            }
-        }
-        batch.block.start = fresh;
-        first..fresh
-    }
-
-    #[inline(always)]
-    fn find_or_add<const W: usize>(&self, hash: u64, key: &[u64], fresh: Id) -> Id {
-        if key.iter().all(|&word| word == 0) {
-            return 0;
-        }
-        loop {
-            match self.table.find(hash, |id| self.arena.holds::<W>(id, key)) {
-                Ok(id) => return id,
-                Err(vacancy) => {
-                    self.arena.write::<W>(fresh, key);
-                    if vacancy.fill(fresh) {
-                        return fresh;
-                    }
-                    self.arena.erase(fresh);
-                }
-            }
-        }
+    pub fn read(&self, id: Id, state: &mut [u64]) {
+        self.packing.unpack(self.arena.key::<ANY>(id), state);
     }
 
     /// `key` is scratch space.
     pub fn contains(&self, state: &[u64], key: &mut Vec<u64>) -> bool {
-        key.resize(self.arena.key_words::<ANY>(), 0);
-        self.packing.pack(state, key);
+        let key_words = self.arena.key_words::<ANY>();
+        key.resize(GROUP * key_words, 0);
+        let fits = self.packing.pack_all(state, state.len(), key);
+        let key = &key[..key_words];
         let is_key = |id| self.arena.holds::<ANY>(id, key);
-        self.packing.fits(state)
-            && (is_key(0) || self.table.find(hash(key.iter().copied()), is_key).is_ok())
+        fits && (is_key(0) || self.table.find(hash(key.iter().copied()), is_key).is_ok())
     }
 
-    /// Stages, admits and inserts, for a store that one thread owns.
-    pub fn add(
-        &mut self,
-        batch: &mut Batch,
-        records: &[u64],
-        record_words: usize,
-    ) -> Fallible<Range<Id>> {
-        loop {
-            if let Some(new) = with_width!(self, self.try_add(batch, records, record_words)) {
-                return Ok(new);
-            }
+    /// Inserts records as a batch, into a store that one thread owns.
+    pub fn add(&mut self, batch: &mut Batch, records: &[u64]) -> Fallible<()> {
+        batch.clear();
+        batch.extend(records);
+        while !self.admit(batch) {
             let unindexed = self.make_room(&batch.shortage(), 0.0)?;
             self.index(unindexed);
         }
-    }
-
-    fn try_add<const W: usize>(
-        &self,
-        batch: &mut Batch,
-        records: &[u64],
-        record_words: usize,
-    ) -> Option<Range<Id>> {
-        batch.clear();
-        self.stage::<W>(batch, records, record_words);
-        self.admit(batch).then(|| self.insert::<W>(batch))
+        self.insert(batch);
+        Ok(())
     }
 
     /// Widens or grows for a batch that was not admitted, leaving `other_bytes` of the budget for
@@ -330,10 +173,10 @@ impl Store {
             return;
         };
         let mut state = vec![0; tidy.state_words()];
-        let mut key = vec![0; self.arena.key_words::<ANY>()];
+        let mut key = vec![0; GROUP * self.arena.key_words::<ANY>()];
         for id in 1..self.id_bound() as Id {
-            self.read::<ANY>(id, &mut state);
-            tidy.pack(&state, &mut key);
+            self.read(id, &mut state);
+            tidy.pack_all(&state, state.len(), &mut key);
             self.arena.write::<ANY>(id, &key);
         }
         self.packing = tidy;

@@ -5,6 +5,9 @@
 
 use crate::cpu::BitMover;
 
+/// States packed side by side, to share the cost of reading the pieces.
+pub const GROUP: usize = 4;
+
 /// Some bits of one word of the state, and their place in a word of the key.
 #[derive(Clone, Copy)]
 struct Piece {
@@ -51,27 +54,53 @@ impl Packing {
         self.bits.div_ceil(32).max(1)
     }
 
-    #[inline(always)]
-    pub fn fits(&self, state: &[u64]) -> bool {
-        self.strays(state).fold(0, |all, stray| all | stray) == 0
+    /// For each word, the bits that keep the states of these records from fitting.
+    pub fn strays(&self, records: &[u64], record_words: usize) -> Vec<u64> {
+        let stray = |word: usize| {
+            let column = records[word..].iter().step_by(record_words);
+            column.fold(0, |bits, value| bits | value ^ self.base[word]) & self.fixed[word]
+        };
+        (0..self.base.len()).map(stray).collect()
     }
 
-    /// For each word, the bits that keep `state` from fitting.
-    #[inline(always)]
-    pub fn strays(&self, state: &[u64]) -> impl Iterator<Item = u64> {
-        let known = self.base.iter().zip(&self.fixed);
-        (state.iter().zip(known)).map(|(word, (base, fixed))| (word ^ base) & fixed)
-    }
-
-    #[inline(always)]
-    pub fn pack(&self, state: &[u64], key: &mut [u64]) {
-        let mover = self.mover;
-        let lanes = &self.lanes[..key.len()];
-        for (packed, lane) in key.iter_mut().zip(lanes) {
-            *packed = lane.pieces.iter().fold(lane.base, |bits, piece| {
-                bits ^ mover.gather(state[piece.word as usize], piece.mask) << piece.shift
-            });
-        }
+    /// Packs the state at the start of each record, and returns whether all of them fit. `keys`
+    /// has room for a whole number of groups.
+    pub fn pack_all(&self, records: &[u64], record_words: usize, keys: &mut [u64]) -> bool {
+        self.mover.accelerate(
+            #[inline(always)]
+            |mover| {
+                let (words, key_words) = (self.base.len(), self.lanes.len());
+                let (base, fixed) = (&self.base[..words], &self.fixed[..words]);
+                let (mut start, mut key, mut strays) = (0, 0, 0);
+                while start < records.len() {
+                    // A last group that is short repeats its last state.
+                    let at =
+                        |i: usize| (start + i * record_words).min(records.len() - record_words);
+                    let state = |i: usize| &records[at(i)..][..words];
+                    let [a, b, c, d] = [state(0), state(1), state(2), state(3)];
+                    for i in 0..words {
+                        let differ = |state: &[u64]| state[i] ^ base[i];
+                        strays |= (differ(a) | differ(b) | differ(c) | differ(d)) & fixed[i];
+                    }
+                    for lane in &self.lanes {
+                        let mut packed = [lane.base; GROUP];
+                        for piece in &lane.pieces {
+                            for (bits, state) in packed.iter_mut().zip([a, b, c, d]) {
+                                *bits ^= mover.gather(state[piece.word as usize], piece.mask)
+                                    << piece.shift;
+                            }
+                        }
+                        for (i, bits) in packed.into_iter().enumerate() {
+                            keys[key + i * key_words] = bits;
+                        }
+                        key += 1;
+                    }
+                    key += (GROUP - 1) * key_words;
+                    start += GROUP * record_words;
+                }
+                strays == 0
+            },
+        )
     }
 
     #[inline(always)]

@@ -238,9 +238,12 @@ fn deep_cycles_are_found_by_every_method() {
     }
 }
 
-/// Each node is its enabled set, and its edges as target, mover and acceptance.
-fn strongly_fair_cycle(nodes: &[(u64, &[(usize, u32, bool)])]) -> Option<Path> {
-    let edge = |&(target, mover, accepting): &(usize, u32, bool)| Edge {
+/// A target, the process that moves, and whether it accepts.
+type Step = (usize, u32, bool);
+
+/// Each node is its enabled set and its steps.
+fn strongly_fair_cycle(nodes: &[(u64, &[Step])]) -> Option<Path> {
+    let edge = |&(target, mover, accepting): &Step| Edge {
         target,
         flags: flag::CYCLIC | (u64::from(accepting) * flag::ACCEPTING),
         movers: 1 << mover,
