@@ -250,17 +250,20 @@ impl<T: Zeroable> DerefMut for Stack<T> {
     }
 }
 
-/// A set of numbers below a bound.
+/// A set of numbers that starts with all those from a bound on.
 pub struct Bits(Array<u64>);
 
 impl Bits {
     pub fn new(budget: &Budget, bound: usize) -> Fallible<Bits> {
-        Array::zeroed(budget, bound.div_ceil(64)).map(Bits)
+        let mut words = Array::zeroed(budget, bound / 64 + 1)?;
+        words[bound / 64] = u64::MAX << (bound % 64);
+        Ok(Bits(words))
     }
 
     #[inline(always)]
     pub fn contains(&self, number: u32) -> bool {
-        self.0[number as usize / 64] >> (number % 64) & 1 != 0
+        let word = self.0.get(number as usize / 64);
+        word.is_none_or(|word| word >> (number % 64) & 1 != 0)
     }
 
     #[inline(always)]

@@ -28,8 +28,10 @@ const THREADS_AFTER: u64 = 200_000;
 const WIDE_LEVEL: usize = 512;
 /// A search smaller than this is left in peace, so that its answers are the shortest.
 const FIRST_LOOK: u64 = 20_000;
-/// The graph grows by this factor between looks for a cycle.
-const CYCLE_INTERVAL: u64 = 4;
+/// A look for cycles while the search goes on covers this many states, or if that is more the
+/// first part in `LOOK_SHARE`. Looks double in size, so all of them cost a fraction of the last.
+const SMALL_LOOK: usize = 8192;
+const LOOK_SHARE: usize = 12;
 
 pub fn search(context: Context, query: &Query) -> Outcome {
     let shared = match World::new(context, query) {
@@ -50,7 +52,7 @@ pub fn search(context: Context, query: &Query) -> Outcome {
                 ..Statistics::default()
             },
             level_states: 1,
-            next_cycle_look: FIRST_LOOK,
+            next_look: 0,
             next_report: 0,
         };
         search.finish()
@@ -66,7 +68,7 @@ struct Search<'scope, 'env> {
     lasso: Option<Lasso>,
     statistics: Statistics,
     level_states: usize,
-    next_cycle_look: u64,
+    next_look: usize,
     next_report: u64,
 }
 
@@ -76,10 +78,11 @@ impl Search<'_, '_> {
         self.measure();
         self.crew.dismiss();
         self.crew.world().store.release_table();
+        let ids = self.crew.world().store.id_bound();
         if matches!(
             end,
             End::Exhausted | End::OutOfMemory | End::OutOfTransitions
-        ) && let Err(reason) = self.look_for_cycle(end == End::Exhausted)
+        ) && let Err(reason) = self.look_for_cycle(ids, end == End::Exhausted)
         {
             end = reason;
         }
@@ -128,9 +131,11 @@ impl Search<'_, '_> {
                 self.measure();
                 (self.context.settings.progress)(&self.statistics);
             }
-            if transitions >= self.next_cycle_look {
-                self.next_cycle_look = transitions * CYCLE_INTERVAL;
-                match self.look_for_cycle(false) {
+            let ids = self.crew.world().store.id_bound();
+            let look = ids.min(SMALL_LOOK).max(ids / LOOK_SHARE);
+            if transitions >= FIRST_LOOK && look >= self.next_look {
+                self.next_look = 2 * look;
+                match self.look_for_cycle(look, false) {
                     // The last look will have the table's memory too.
                     Err(End::OutOfMemory) => {}
                     looked => looked?,
@@ -190,13 +195,14 @@ impl Search<'_, '_> {
         self.context.check_stop()
     }
 
-    fn look_for_cycle(&mut self, exhausted: bool) -> Fallible<()> {
+    /// Looks among the ids below `bound`.
+    fn look_for_cycle(&mut self, bound: usize, exhausted: bool) -> Fallible<()> {
         let world = self.crew.world();
         let Some(graph) = &world.graph else {
             return Ok(());
         };
         let nodes = world.store.id_bound();
-        if !has_fair_cycle(self.context, graph, nodes)? {
+        if !has_fair_cycle(self.context, graph, bound)? {
             return Ok(());
         }
         let Some(found) = short_lasso(self.context, graph, nodes)? else {

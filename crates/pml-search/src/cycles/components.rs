@@ -16,6 +16,12 @@ const FAIR: u32 = 1 << 31;
 const AGAIN: u32 = u32::MAX - 1;
 const DROPPED: u32 = u32::MAX;
 
+/// Nodes beyond the part that is being split count as dropped.
+#[inline(always)]
+fn mark_of(marks: &[u32], id: Id) -> u32 {
+    marks.get(id as usize).copied().unwrap_or(DROPPED)
+}
+
 pub struct Components {
     marks: Array<u32>,
     pub count: u32,
@@ -83,7 +89,7 @@ impl Splitter<'_> {
             while next < node.degree {
                 let target = node.edge(next).target;
                 next += 1;
-                let mark = self.marks[target as usize];
+                let mark = mark_of(&self.marks, target);
                 if mark == UNSEEN {
                     self.calls.push([id, next, low])?;
                     [id, next, low] = self.visit(target)?;
@@ -121,7 +127,7 @@ impl Splitter<'_> {
             self.context.check_stop()?;
             let node = graph.node(id);
             for edge in node.edges() {
-                if (first..FAIR).contains(&self.marks[edge.target as usize]) {
+                if (first..FAIR).contains(&mark_of(&self.marks, edge.target)) {
                     debt = node.debt_after(edge, fairness, debt);
                 }
             }

@@ -14,7 +14,7 @@ pub use lasso::short_lasso;
 use crate::Fairness;
 use crate::context::{Context, Fallible};
 
-/// Decides whether the graph, whose ids are below `nodes`, has an accepting and fair cycle.
+/// Decides whether there is an accepting and fair cycle among the ids below `nodes`.
 pub fn has_fair_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool> {
     match graph.fairness {
         _ if !graph.has_accepting_edge() => Ok(false),
