@@ -1,1 +1,54 @@
-//! A fast Promela model checker that explains its counterexamples.
+//! A Promela model checker, as a library: load a model, run its checks, read verdicts and traces.
+//!
+//! ```
+//! use pml_check::{Kind, Request, Settings, Verdict};
+//!
+//! let model = "
+//!     bool wants[2];
+//!     active [N] proctype worker() {
+//!         wants[_pid] = true;
+//!         !wants[1 - _pid];
+//!         wants[_pid] = false
+//!     }
+//! ";
+//! // Or `Request::new("lock.pml")`, for a file.
+//! let lock = Request::from_text("lock.pml", model);
+//!
+//! let alone = lock.clone().define("N", 1).load()?;
+//! assert!(alone.verify(&Settings::default()).holds());
+//!
+//! let pair = lock.define("N", 2).load()?;
+//! let outcome = pair.verify(&Settings::default());
+//! let safety = outcome.check("safety").unwrap();
+//! assert_eq!(safety.verdict, Verdict::Violated);
+//!
+//! let trace = &safety.counterexamples[0];
+//! assert_eq!((trace.kind, trace.steps.len()), (Kind::Deadlock, 2));
+//! assert!(outcome.to_string().contains("!wants[1 - _pid]"));
+//! # Ok::<(), pml_check::Error>(())
+//! ```
+//!
+//! The work is done on the calling thread's stack. Only a model that nests hundreds of levels deep
+//! needs more than the usual size, and none needs more than [`STACK_SIZE`].
+
+mod checker;
+mod error;
+mod memory;
+mod outcome;
+mod replay;
+mod request;
+mod settings;
+
+pub use checker::Checker;
+pub use error::Error;
+pub use memory::{STACK_SIZE, memory_for_searches};
+pub use outcome::Outcome;
+pub use pml_engine::{
+    Check, CheckResult, Counterexample, Execution, Fairness, Kind, Move, Shortfall, Statistics,
+    Step, Threads, Verdict,
+};
+pub use pml_model::Model;
+pub use pml_source::Diagnostic;
+pub use replay::Replay;
+pub use request::Request;
+pub use settings::Settings;

@@ -1,0 +1,142 @@
+//! A loaded model, ready to be verified.
+
+use crate::{Error, Outcome, Settings};
+use pml_engine::{Check, Counterexample, Options, Statistics, Subject};
+use pml_model::{Loaded, Model};
+use pml_monitor::{Automaton, Specification};
+use pml_report::Setup;
+use pml_source::Diagnostic;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+/// Made by [`Request::load`](crate::Request::load).
+pub struct Checker {
+    setup: Setup,
+    model: Model,
+    monitor: Option<Automaton>,
+    warnings: Vec<Diagnostic>,
+    checks: Vec<Check>,
+}
+
+impl Checker {
+    pub(crate) fn load(
+        setup: Setup,
+        choose_checks: impl FnOnce(&Loaded) -> Result<Vec<Check>, Diagnostic>,
+    ) -> Result<Self, Error> {
+        let loaded = pml_model::load(&setup.input)?;
+        let specification = setup
+            .monitor
+            .as_deref()
+            .map(Specification::load)
+            .transpose()?;
+        Ok(Self {
+            setup,
+            checks: choose_checks(&loaded)?,
+            model: loaded.model,
+            monitor: specification.as_ref().map(Automaton::new),
+            warnings: loaded.warnings,
+        })
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn subject(&self) -> Subject<'_> {
+        Subject {
+            model: &self.model,
+            monitor: self.monitor.as_ref(),
+        }
+    }
+
+    /// Those from loading. They point into the model's `sources`.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Every file that was read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let sources = &self.model.sources;
+        let files = sources.files().map(|file| Path::new(sources.name(file)));
+        (files.chain([&*self.setup.input.path])).chain(self.setup.monitor.as_deref())
+    }
+
+    pub fn verify(&self, settings: &Settings) -> Outcome<'_> {
+        self.verify_watched(settings, &AtomicBool::new(false), &|_, _| {})
+    }
+
+    /// Setting `stop` ends the search, and the time limit sets it too. `progress` is called many
+    /// times a second, with the checks that the current search serves.
+    pub fn verify_watched(
+        &self,
+        settings: &Settings,
+        stop: &AtomicBool,
+        progress: &(dyn Fn(&[Check], &Statistics) + Sync),
+    ) -> Outcome<'_> {
+        let options = Options {
+            fairness: settings.fairness,
+            deadlocks: settings.deadlocks,
+            assertions: settings.assertions,
+            reduce: settings.reduce,
+            threads: settings.threads(),
+            max_memory: settings.max_memory(),
+            bitstate: settings.bitstate,
+            max_violations: settings.max_violations,
+            execution: settings.execution,
+            stop,
+            progress,
+        };
+        let search = || pml_engine::verify(self.subject(), &self.checks, &options);
+        let (verification, timed_out) = match settings.max_time {
+            Some(limit) => within(limit, stop, search),
+            None => (search(), false),
+        };
+        Outcome {
+            checker: self,
+            results: verification.results,
+            warnings: [&self.warnings[..], &verification.warnings].concat(),
+            fairness: settings.fairness,
+            timed_out,
+        }
+    }
+
+    /// Writes what [`Replay::open`](crate::Replay::open) reads. `shortest` says that no
+    /// counterexample has fewer steps.
+    pub fn write_trail(
+        &self,
+        out: &mut dyn Write,
+        counterexample: &Counterexample,
+        shortest: bool,
+    ) -> io::Result<()> {
+        pml_report::write_trail(out, &self.setup, &self.model, counterexample, shortest)
+    }
+}
+
+/// Sets `stop` if `work` takes longer than `limit`, and says whether it did.
+fn within<T>(limit: Duration, stop: &AtomicBool, work: impl FnOnce() -> T) -> (T, bool) {
+    thread::scope(|scope| {
+        let (working, finished) = mpsc::channel::<()>();
+        let timer = thread::Builder::new().spawn_scoped(scope, move || {
+            let is_late = finished.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
+            is_late && !stop.swap(true, Ordering::Relaxed)
+        });
+        // A search that nothing could stop in time is not begun.
+        if timer.is_err() {
+            stop.store(true, Ordering::Relaxed);
+        }
+        let result = work();
+        drop(working);
+        (
+            result,
+            timer.is_ok_and(|timer| timer.join().unwrap_or(false)),
+        )
+    })
+}

@@ -1,0 +1,100 @@
+//! `--help`, and what is said about a command line that cannot be read.
+
+use super::{Status, fail, grammar, spin, terminal};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, Command};
+use pml_source::{Diagnostic, closest, printable};
+use std::ffi::OsString;
+use std::path::Path;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  pml-check lock.pml                            check all that the model states
+  pml-check lock.pml --ltl no_starving --fair   one formula, under weak fairness
+  pml-check bank.pml --safety --sweep CAP=0..9  a table of verdicts
+  pml-check replay lock.pml                     show the newest counterexample";
+
+pub const STATUSES: &str =
+    "Exit status: 0 all holds, 1 violated, 2 bad input, 3 search cut short or lossy";
+
+pub fn describe(command: Command) -> Command {
+    let help = Arg::new("help").short('h').long("help");
+    let help = help.action(ArgAction::HelpShort).hide(true).global(true);
+    let help_all = Arg::new("help-all").long("help-all");
+    let help_all = help_all.action(ArgAction::HelpLong);
+    let version = Arg::new("version").short('V').long("version");
+    let version = version.action(ArgAction::Version).hide_short_help(true);
+    command
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .override_usage("pml-check MODEL [OPTIONS]  or  pml-check COMMAND ...")
+        .before_help(EXAMPLES)
+        .help_template("{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}")
+        .after_help(STATUSES)
+        .arg_required_else_help(true)
+        .disable_help_subcommand(true)
+        .disable_help_flag(true)
+        .disable_version_flag(true)
+        .next_help_heading(None)
+        .arg(help)
+        .arg(help_all.help("Show every option"))
+        .arg(version.help("Show the version"))
+}
+
+/// Shows the help, the version, or why `words` are no command.
+pub fn show_usage(usage: &clap::Error, words: &[OsString]) -> Status {
+    let styled = usage.render().ansi().to_string();
+    if !usage.use_stderr() {
+        let written = terminal::show(|out| write!(out, "{styled}"));
+        return written.map_or_else(|error| fail(&error), |()| Status::Success);
+    }
+    let words: Vec<_> = words
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy())
+        .collect();
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    let is_surplus = matches!(
+        usage.kind(),
+        ErrorKind::UnknownArgument | ErrorKind::ArgumentConflict
+    );
+    let advice = || (spin::advice(&words)).or_else(|| common_slip(&words));
+    match is_surplus.then(advice).flatten() {
+        Some(advice) => return fail(&advice.into()),
+        // The message quotes the arguments as they are.
+        None if words.iter().any(|&word| printable(word) != word) => {
+            terminal::log(printable(&usage.render().to_string()).trim_end());
+        }
+        None => terminal::log(styled.trim_end()),
+    }
+    Status::BadInput
+}
+
+fn common_slip(words: &[&str]) -> Option<Diagnostic> {
+    for pair in words.windows(2) {
+        let is_value = match pair[0] {
+            "--fair" => matches!(pair[1], "weak" | "strong"),
+            "--never" | "--all-violations" => {
+                !pair[1].starts_with('-') && !Path::new(pair[1]).exists()
+            }
+            _ => false,
+        };
+        if is_value {
+            let error = Diagnostic::error(format!("`{}` takes its value after `=`", pair[0]));
+            return Some(error.help(format!("write `{}`", pair.join("="))));
+        }
+    }
+    let first = *words.first()?;
+    let grammar = grammar();
+    let commands = || grammar.get_subcommands().map(Command::get_name);
+    if commands().any(|name| name == first) || Path::new(first).exists() {
+        return None;
+    }
+    let help = match first {
+        "verify" | "check" | "run" => {
+            "to verify a model, give just its file: `pml-check MODEL`".into()
+        }
+        _ => format!("did you mean `{}`?", closest(first, commands())?),
+    };
+    Some(Diagnostic::error(format!("there is no command `{first}`")).help(help))
+}

@@ -1,0 +1,58 @@
+//! The arguments that say which model to load.
+
+use super::terminal;
+use clap::ValueHint;
+use pml_check::{Checker, Error, Request};
+use std::path::PathBuf;
+
+pub type Define = (String, String);
+
+#[derive(clap::Args)]
+pub struct ModelArguments {
+    /// The Promela file
+    #[arg(value_name = "MODEL", value_hint = ValueHint::FilePath)]
+    pub path: PathBuf,
+
+    /// Define a macro, even over the model's own #define
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    pub defines: Vec<Define>,
+
+    /// Look for #include files in this folder too
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    include_dirs: Vec<PathBuf>,
+}
+
+impl ModelArguments {
+    pub fn request(&self) -> Request {
+        let request = with_defines(Request::new(&self.path), &self.defines);
+        self.include_dirs.iter().fold(request, Request::include)
+    }
+
+    /// Also shows the warnings.
+    pub fn load(&self) -> Result<Checker, Error> {
+        let checker = self.request().load()?;
+        for warning in checker.warnings() {
+            terminal::warn(warning, &checker.model().sources);
+        }
+        Ok(checker)
+    }
+}
+
+pub fn with_defines(request: Request, defines: &[Define]) -> Request {
+    (defines.iter()).fold(request, |request, (name, value)| {
+        request.define(name, value)
+    })
+}
+
+/// As for a C compiler, a macro with no value is 1.
+pub fn define(text: &str) -> Result<Define, String> {
+    let (head, value) = text.split_once('=').unwrap_or((text, "1"));
+    let name = head.split('(').next().unwrap_or(head);
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_name {
+        Ok((head.to_owned(), value.to_owned()))
+    } else {
+        Err(format!("`{name}` is not a macro's name"))
+    }
+}

@@ -1,0 +1,123 @@
+//! `pml-check replay`
+
+use super::files::{self, Inputs};
+use super::{Status, terminal};
+use clap::ValueHint;
+use pml_check::{Error, Replay};
+use pml_report::{Explanation, Length, Verdicts};
+use pml_source::Diagnostic;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The Promela file
+    #[arg(value_hint = ValueHint::FilePath)]
+    model: PathBuf,
+
+    /// It carries its own macros, property and fairness [default: the model's newest]
+    #[arg(value_hint = ValueHint::FilePath)]
+    trail: Option<PathBuf>,
+
+    /// Where to look for the newest trail [default: here, and beside the model]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "trail")]
+    trail_dir: Option<PathBuf>,
+
+    /// Print the steps and their values as JSON
+    #[arg(long, group = "view")]
+    json: bool,
+
+    /// Print just what the model prints
+    #[arg(long, group = "view")]
+    print_only: bool,
+
+    /// Step forwards and backwards
+    #[arg(long, group = "view")]
+    interactive: bool,
+
+    /// Also write a page with a sequence diagram
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    html: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status, Error> {
+    let trail = match &arguments.trail {
+        Some(trail) => trail.clone(),
+        None => newest_trail(&arguments.model, arguments.trail_dir.as_deref())?,
+    };
+    let replay = Replay::open(&arguments.model, &trail)?;
+    let explanation = replay.explain();
+    if arguments.json {
+        terminal::emit(|out| pml_report::write_steps_json(out, &explanation))?;
+    } else if arguments.print_only {
+        terminal::emit(|out| pml_report::write_printed(out, &explanation))?;
+    } else if arguments.interactive {
+        let (mut input, mut out) = (io::stdin().lock(), anstream::stdout());
+        terminal::written(pml_report::replay_interactively(
+            &mut input,
+            &mut out,
+            &explanation,
+        ))?;
+    } else {
+        terminal::show(|out| pml_report::write_explanation(out, &explanation, Length::Whole))?;
+    }
+    if let Some(page) = &arguments.html {
+        save_page(page, &replay, explanation, &trail)
+            .map_err(|why| Error::new(format!("cannot write {}: {why}", page.display())))?;
+    }
+    Ok(Status::Success)
+}
+
+fn save_page(page: &Path, replay: &Replay, shown: Explanation, trail: &Path) -> io::Result<()> {
+    let title = replay.checker.setup().input.path.to_string_lossy();
+    let verdicts = Verdicts {
+        model: replay.checker.model(),
+        results: &[],
+        fairness: replay.counterexample.fairness,
+        timed_out: false,
+    };
+    let inputs = Inputs::new(replay.checker.inputs().chain([trail]));
+    files::save(page, &inputs, |out| {
+        pml_report::write_html(out, &title, verdicts, &[shown])
+    })
+}
+
+fn newest_trail(model: &Path, trail_dir: Option<&Path>) -> Result<PathBuf, Error> {
+    if model
+        .extension()
+        .is_some_and(|extension| extension == "trail")
+    {
+        let error = Diagnostic::error("the model comes before the trail");
+        return Err(error.help("write `pml-check replay MODEL TRAIL`").into());
+    }
+    let prefix = format!("{}.", model.file_name().unwrap_or_default().display());
+    // SPIN's own trail, `MODEL.trail`, has nothing between the two.
+    let is_trail =
+        |name: &str| (name.strip_prefix(&prefix)).is_some_and(|rest| rest.ends_with(".trail"));
+    let here = Path::new("");
+    let folders = match trail_dir {
+        Some(folder) => vec![folder],
+        None => vec![model.parent().unwrap_or(here), here],
+    };
+    let trails = folders.into_iter().flat_map(|folder| {
+        let entries = fs::read_dir(Path::new(".").join(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries
+            .filter(|entry| is_trail(&entry.file_name().to_string_lossy()))
+            .filter_map(|entry| {
+                let written = entry.metadata().ok()?.modified().ok()?;
+                Some((written, folder.join(entry.file_name())))
+            })
+    });
+    let Some((_, newest)) = trails.max() else {
+        let error = Diagnostic::error(format!("found no trail of {}", model.display()));
+        let verify = format!("`pml-check {}`", files::for_shell(model));
+        return Err(error
+            .help(format!("{verify} writes one for each violation"))
+            .into());
+    };
+    terminal::note(&format!("replaying {}", newest.display()));
+    Ok(newest)
+}

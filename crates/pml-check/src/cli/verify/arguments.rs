@@ -1,0 +1,271 @@
+//! The options of a verification. `--help` shows the common ones, and `--help-all` the rest.
+
+use super::sweep::Axis;
+use super::warnings::KINDS;
+use crate::cli::model::ModelArguments;
+use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, ValueHint};
+use pml_check::{Execution, Fairness, Request, Settings, Threads, memory_for_searches};
+use pml_report::Word;
+use std::path::PathBuf;
+use std::time::Duration;
+
+const MOST_THREADS: u64 = 1024;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub checks: Checks,
+    #[command(flatten)]
+    pub search: Search,
+    #[command(flatten)]
+    pub model: ModelArguments,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub pan: Pan,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Checks (by default, all that the model states)")]
+pub struct Checks {
+    /// Assertions, run-time errors and deadlocks
+    #[arg(long)]
+    safety: bool,
+
+    /// An ltl block, or a formula; repeatable
+    #[arg(long, value_name = "NAME|FORMULA")]
+    ltl: Vec<String>,
+
+    /// The ltl blocks of this file, in place of the model's
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, hide_short_help = true)]
+    properties: Option<PathBuf>,
+
+    /// The model's never claims, or the one named
+    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "", hide_short_help = true)]
+    never: Vec<String>,
+
+    /// Cycles through accept labels (pan -a)
+    #[arg(long, hide_short_help = true)]
+    accept: bool,
+
+    /// Cycles that pass no progress label
+    #[arg(long, short = 'l')]
+    progress: bool,
+
+    /// True in every reachable state; repeatable
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    invariant: Vec<String>,
+
+    /// True in some state, with the shortest way there
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    reach: Vec<String>,
+
+    /// The JSON events that each run prints satisfy this RML specification
+    #[arg(long, value_name = "SPEC", value_hint = ValueHint::FilePath, hide_short_help = true)]
+    monitor: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub struct Search {
+    /// Only runs that are fair to each process
+    #[arg(long, short = 'f', value_name = "weak|strong", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "weak", value_parser = fairness(), hide_possible_values = true)]
+    #[arg(overrides_with = "fair")]
+    fair: Option<Fairness>,
+
+    /// A verdict for each value; also NAME=a,b or A,B
+    #[arg(long, value_name = "NAME=A..B", value_parser = Axis::parse)]
+    pub sweep: Vec<Axis>,
+
+    /// Do not report deadlocks
+    #[arg(long, short = 'E', hide_short_help = true)]
+    no_deadlock: bool,
+
+    /// Do not report failed assertions
+    #[arg(long, short = 'A', hide_short_help = true)]
+    no_assert: bool,
+
+    /// Store every state, with no reduction of any kind
+    #[arg(long, hide_short_help = true)]
+    no_reduce: bool,
+
+    /// Start this many threads at once [default: the cores, once a search gains from them]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MOST_THREADS))]
+    threads: Option<u64>,
+
+    /// Such as 4G [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
+
+    /// Such as 90s or 2h [default: no limit]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    max_time: Option<Duration>,
+
+    /// A lossy search in fixed memory: 128 MB, or --max-memory. It never says "holds"
+    #[arg(long, hide_short_help = true)]
+    bitstate: bool,
+
+    /// Vary the hashes and the order of a bitstate search
+    #[arg(long, value_name = "N", requires = "bitstate", hide_short_help = true)]
+    seed: Option<u64>,
+
+    /// A numbered trail for each violating state of the safety check, up to N
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..), hide_short_help = true)]
+    pub all_violations: Option<Option<u32>>,
+
+    #[arg(long, hide = true, default_value = "tiered")]
+    execution: ExecutionName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ExecutionName {
+    Tiered,
+    Interpreted,
+    Compiled,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub struct Output {
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+
+    /// Also write a page with sequence diagrams
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub html: Option<PathBuf>,
+
+    /// Where trails go [default: the current folder]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, hide_short_help = true)]
+    pub trail_dir: Option<PathBuf>,
+
+    /// Write no trail
+    #[arg(long, hide_short_help = true)]
+    pub no_trail: bool,
+
+    /// Silence a kind of warning; repeatable
+    #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
+    #[arg(hide_short_help = true)]
+    pub allow: Vec<String>,
+
+    /// Make a kind of warning exit with 1; repeatable
+    #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
+    #[arg(hide_short_help = true)]
+    pub deny: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Flags of pan's, beside -f, -l, -E and -A")]
+pub struct Pan {
+    /// All that the model states, unless a formula or a claim is named
+    #[arg(short = 'a', hide_short_help = true)]
+    cycles: bool,
+
+    /// The ltl block or never claim of this name
+    #[arg(short = 'N', value_name = "NAME", hide_short_help = true)]
+    claims: Vec<String>,
+
+    /// The same as --allow unreached
+    #[arg(short = 'n', hide_short_help = true)]
+    pub no_unreached: bool,
+
+    /// Not needed: there is no depth limit
+    #[arg(short = 'm', value_name = "N", hide_short_help = true)]
+    pub depth: Option<u64>,
+
+    /// Not needed: the state store grows by itself
+    #[arg(short = 'w', value_name = "N", hide_short_help = true)]
+    pub table_size: Option<u64>,
+}
+
+impl Arguments {
+    pub fn request(&self) -> Request {
+        let Self { checks, pan, .. } = self;
+        let names_a_claim = !(checks.ltl.is_empty() && checks.never.is_empty())
+            || checks.properties.is_some()
+            || !pan.claims.is_empty();
+        let switches: [(bool, fn(_) -> _); 4] = [
+            (pan.cycles && !names_a_claim, Request::stated),
+            (checks.safety, Request::safety),
+            (checks.accept, Request::accept),
+            (checks.progress, Request::progress),
+        ];
+        let lists: [(&[String], fn(_, &str) -> _); 5] = [
+            (&checks.ltl, Request::ltl),
+            (&pan.claims, Request::claim),
+            (&checks.never, |request, name| {
+                Request::never(request, Some(name).filter(|name| !name.is_empty()))
+            }),
+            (&checks.invariant, Request::invariant),
+            (&checks.reach, Request::reach),
+        ];
+        let mut request = self.model.request();
+        for (_, add) in switches.into_iter().filter(|&(is_set, _)| is_set) {
+            request = add(request);
+        }
+        for (texts, add) in lists {
+            request = texts
+                .iter()
+                .fold(request, |request, text| add(request, text));
+        }
+        let request = checks.properties.iter().fold(request, Request::properties);
+        checks.monitor.iter().fold(request, Request::monitor)
+    }
+}
+
+impl Search {
+    /// Call it once the models are loaded, since `--max-memory` counts them too.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            fairness: self.fair.unwrap_or_default(),
+            deadlocks: !self.no_deadlock,
+            assertions: !self.no_assert,
+            reduce: !self.no_reduce,
+            threads: self.threads.map(|count| Threads::Exactly(count as usize)),
+            max_memory: self
+                .max_memory
+                .map(|limit| memory_for_searches(Some(limit))),
+            max_time: self.max_time,
+            bitstate: self.bitstate.then(|| self.seed.unwrap_or(0)),
+            max_violations: match self.all_violations {
+                None => 1,
+                Some(most) => most.unwrap_or(u32::MAX) as usize,
+            },
+            execution: match self.execution {
+                ExecutionName::Tiered => Execution::Tiered,
+                ExecutionName::Interpreted => Execution::Interpreted,
+                ExecutionName::Compiled => Execution::Compiled,
+            },
+        }
+    }
+}
+
+fn fairness() -> impl TypedValueParser<Value = Fairness> {
+    PossibleValuesParser::new(Fairness::ALL.iter().map(|each| each.word()))
+        .map(|word| Fairness::from_word(&word).unwrap_or_default())
+}
+
+/// `4G` is 4 GiB, as it is to `ulimit`, Docker and Slurm.
+fn size(text: &str) -> Result<u64, String> {
+    let is_bare_prefix = text.ends_with(|c: char| "KMGTkmgt".contains(c));
+    let spelt = format!("{text}{}", if is_bare_prefix { "iB" } else { "" });
+    let bytes = spelt.parse::<ByteSize>().ok().map(|size| size.as_u64());
+    (bytes.filter(|&bytes| bytes >= bytesize::MB))
+        .ok_or_else(|| "expected at least 1M, with a unit, such as 500M or 4G".to_owned())
+}
+
+/// A bare number counts seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    (seconds.or_else(|| humantime::parse_duration(text).ok()))
+        .ok_or_else(|| "expected a time such as 90s, 5m or 2h".to_owned())
+}

@@ -1,0 +1,118 @@
+//! The trails and the page of one verification. A file that cannot be written costs no verdict.
+
+use super::Arguments;
+use crate::cli::files::{self, Inputs, for_shell};
+use crate::cli::terminal;
+use pml_check::{Check, CheckResult, Outcome};
+use pml_source::{Diagnostic, Sources};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Saved {
+    /// For each result.
+    pub trails: Vec<Vec<PathBuf>>,
+    failures: Vec<Diagnostic>,
+}
+
+impl Saved {
+    pub fn new(outcome: &Outcome, arguments: &Arguments, page: Option<&Path>) -> Self {
+        let mut saved = Saved::default();
+        let inputs = std::cell::LazyCell::new(|| Inputs::new(outcome.checker.inputs()));
+        for result in &outcome.results {
+            let mut trails = Vec::new();
+            let paths = trail_paths(outcome, result, arguments);
+            for (path, counterexample) in paths.into_iter().zip(&result.counterexamples) {
+                let shortest = result.shortest && trails.is_empty();
+                let write = |out: &mut dyn Write| {
+                    outcome.checker.write_trail(out, counterexample, shortest)
+                };
+                if let Err(why) = files::save(&path, &inputs, write) {
+                    let help = "--trail-dir names another folder, and --no-trail writes none";
+                    saved.failures.push(failure(&path, &why).help(help));
+                    break;
+                }
+                trails.push(path);
+            }
+            saved.trails.push(trails);
+        }
+        if let Some(page) = page
+            && let Err(why) = files::save(page, &inputs, |out| write_page(out, outcome))
+        {
+            saved.failures.push(failure(page, &why));
+        }
+        saved
+    }
+
+    /// Says where the counterexamples are that the text does not show.
+    pub fn write_others(&self, out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+        for (result, trails) in outcome.results.iter().zip(&self.trails) {
+            let count = result.counterexamples.len();
+            if count > 1 {
+                writeln!(out, "\nThat is the first of {count} violations.")?;
+            }
+            if let [first, .., last] = &trails[..] {
+                writeln!(
+                    out,
+                    "Their trails are {} to {}",
+                    for_shell(first),
+                    for_shell(last)
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn show_failures(&self) {
+        for failure in &self.failures {
+            terminal::warn(failure, &Sources::default());
+        }
+    }
+}
+
+fn failure(path: &Path, why: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {}: {why}", path.display()))
+}
+
+fn trail_paths(outcome: &Outcome, result: &CheckResult, arguments: &Arguments) -> Vec<PathBuf> {
+    let (checker, output) = (outcome.checker, &arguments.output);
+    let Some(first) = result.counterexamples.first().filter(|_| !output.no_trail) else {
+        return Vec::new();
+    };
+    let name = pml_report::trail_name(
+        checker.setup(),
+        checker.model(),
+        result.check,
+        first.fairness,
+    );
+    let folder = output.trail_dir.clone().unwrap_or_default();
+    if arguments.search.all_violations.is_some() && result.check == Check::Safety {
+        let numbers = 1..=result.counterexamples.len();
+        numbers
+            .map(|number| folder.join(format!("{name}.{number}.trail")))
+            .collect()
+    } else {
+        vec![folder.join(format!("{name}.trail"))]
+    }
+}
+
+fn write_page(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let input = &outcome.checker.setup().input;
+    let mut title = input.path.display().to_string();
+    title.extend(
+        input
+            .defines
+            .iter()
+            .map(|(name, value)| format!(" -D{name}={value}")),
+    );
+    let explained = outcome
+        .results
+        .iter()
+        .filter_map(|result| outcome.explain(result));
+    pml_report::write_html(
+        out,
+        &title,
+        outcome.verdicts(),
+        &explained.collect::<Vec<_>>(),
+    )
+}

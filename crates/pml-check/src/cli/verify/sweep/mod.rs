@@ -1,0 +1,191 @@
+//! `--sweep`: one verification for each value of some macros, in parallel within one budget.
+
+mod axis;
+mod table;
+
+pub use axis::{Axis, label};
+
+use super::progress::Progress;
+use super::{Finished, Job};
+use crate::cli::model::{Define, with_defines};
+use crate::cli::{Status, interrupt, terminal};
+use pml_check::{Checker, Error, Outcome, STACK_SIZE, Settings, Shortfall, Threads, Verdict};
+use pml_source::Diagnostic;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+/// Runs share the memory only if each gets this much, beside its thread's stack and heap.
+const LEAST_SHARE: usize = 4 * STACK_SIZE;
+
+/// One combination of the swept macros.
+struct Point {
+    swept: Vec<Define>,
+    checker: Checker,
+}
+
+pub(super) fn run(job: &Job) -> Result<Status, Error> {
+    let arguments = job.arguments;
+    let points = load(job)?;
+    job.refuse_page_over_input(points.iter().map(|point| &point.checker))?;
+    job.show_monitor_warnings(&points[0].checker);
+    let settings = arguments.search.settings();
+    let outcomes = verify_all(job, &points, settings);
+
+    let timed_out = outcomes.iter().any(|outcome| outcome.timed_out);
+    let finish = |(outcome, point): (_, &Point)| {
+        let page = (arguments.output.html.as_deref()).map(|page| page_of(page, point));
+        job.finish(
+            Outcome {
+                timed_out,
+                ..outcome
+            },
+            page.as_deref(),
+        )
+    };
+    let runs: Vec<_> = outcomes.into_iter().zip(&points).map(finish).collect();
+
+    show_warnings(job, &points, &runs);
+    if arguments.output.json {
+        let head = job.json_head(timed_out, &settings);
+        let runs: Vec<_> = runs.iter().map(Finished::json).collect();
+        terminal::emit(|out| pml_report::write_sweep_json(out, head, &runs))?;
+    } else {
+        terminal::show(|out| table::write(out, &arguments.search.sweep, &points, &runs))?;
+    }
+    runs.iter().for_each(|run| run.saved.show_failures());
+    let statuses = runs.iter().map(|run| job.status(&run.outcome));
+    Ok(statuses.max().unwrap_or(Status::Success))
+}
+
+/// All of them first, since bad input means that nothing is verified.
+fn load(job: &Job) -> Result<Vec<Point>, Error> {
+    let combinations = axis::combinations(&job.arguments.search.sweep).map_err(Error::new)?;
+    let load = |swept: Vec<Define>| match with_defines(job.arguments.request(), &swept).load() {
+        Ok(checker) => Ok(Point { swept, checker }),
+        Err(mut error) => {
+            for placed in error
+                .diagnostics
+                .iter_mut()
+                .filter(|each| each.span().is_some())
+            {
+                placed.message += &format!(" (with {})", label(&swept));
+            }
+            Err(error)
+        }
+    };
+    combinations.into_iter().map(load).collect()
+}
+
+fn verify_all<'a>(job: &Job, points: &'a [Point], settings: Settings) -> Vec<Outcome<'a>> {
+    let (stop, progress) = (interrupt::catch(), Progress::new());
+    let verify = |point: &'a Point, settings: Settings| {
+        let watch = progress.watch(&point.swept, point.checker.model());
+        (point.checker).verify_watched(&job.in_time_left(settings), stop, &watch)
+    };
+    let whole = Settings {
+        threads: Some(settings.threads()),
+        max_memory: Some(settings.max_memory()),
+        ..settings
+    };
+    let (workers, share) = divide(whole, points.len());
+    let outcomes = in_parallel(workers, points, |point| verify(point, share));
+
+    // A run that its share was too small for gets the whole budget, alone.
+    let retry = |(outcome, point): (Outcome<'a>, _)| {
+        let starved = Verdict::Incomplete(Shortfall::OutOfMemory);
+        let is_starved = outcome
+            .results
+            .iter()
+            .any(|result| result.verdict == starved);
+        if workers > 1 && is_starved && !stop.load(Ordering::Relaxed) {
+            verify(point, whole)
+        } else {
+            outcome
+        }
+    };
+    outcomes.into_iter().zip(points).map(retry).collect()
+}
+
+/// How many runs go at once, and the settings of each.
+fn divide(whole: Settings, runs: usize) -> (usize, Settings) {
+    let (Threads::UpTo(threads) | Threads::Exactly(threads)) = whole.threads();
+    let memory = whole.max_memory();
+    // What a bitstate search sees depends on its memory, which must not depend on the cores.
+    let most = if whole.bitstate.is_some() {
+        1
+    } else {
+        memory / LEAST_SHARE
+    };
+    let workers = threads.min(runs).min(most).max(1);
+    let share = Settings {
+        threads: Some(match whole.threads() {
+            Threads::UpTo(_) => Threads::UpTo(threads / workers),
+            Threads::Exactly(_) => Threads::Exactly(threads / workers),
+        }),
+        max_memory: Some((memory - (workers - 1) * 2 * STACK_SIZE) / workers),
+        ..whole
+    };
+    (workers, share)
+}
+
+fn in_parallel<'a, T: Sync, R: Send + Sync>(
+    workers: usize,
+    items: &'a [T],
+    work: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R> {
+    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in indices.take_while(|&index| index < items.len()) {
+            results[index].get_or_init(|| work(&items[index]));
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..workers {
+            // A thread that cannot start leaves its turns to the others.
+            let _ = thread::Builder::new()
+                .stack_size(STACK_SIZE)
+                .spawn_scoped(scope, take_turns);
+        }
+        take_turns();
+    });
+    results
+        .into_iter()
+        .filter_map(OnceLock::into_inner)
+        .collect()
+}
+
+/// `report.html` becomes `report.CAP=6.html`.
+fn page_of(page: &Path, point: &Point) -> PathBuf {
+    let parts: Vec<_> = point.swept.chunks(1).map(label).collect();
+    page.with_extension(pml_report::file_name_part(&parts) + ".html")
+}
+
+/// Each once, with the runs that have it unless all do.
+fn show_warnings(job: &Job, points: &[Point], runs: &[Finished]) {
+    let mut distinct: Vec<(String, &Diagnostic, Vec<&Point>)> = Vec::new();
+    for (point, run) in points.iter().zip(runs) {
+        for warning in &run.outcome.warnings {
+            let sources = &point.checker.model().sources;
+            let place = warning.span().map(|span| sources.place(span));
+            let key = format!("{place:?} {}", warning.message);
+            match distinct.iter_mut().find(|(seen, ..)| *seen == key) {
+                Some((.., having)) => having.push(point),
+                None => distinct.push((key, warning, vec![point])),
+            }
+        }
+    }
+    for (_, warning, having) in distinct {
+        let mut labels: Vec<_> = having.iter().map(|point| label(&point.swept)).collect();
+        labels.dedup();
+        let mut warning = warning.clone();
+        if labels.len() < points.len() {
+            warning.message += &format!(" (with {})", labels.join(", "));
+        }
+        job.policy
+            .show(&[warning], &having[0].checker.model().sources);
+    }
+}

@@ -1,0 +1,77 @@
+//! `--allow` and `--deny`.
+
+use super::Arguments;
+use crate::cli::terminal;
+use pml_source::{Diagnostic, Severity, Sources};
+
+const ALL: &str = "all";
+
+pub const KINDS: [&str; 16] = [
+    "unreached",
+    "never-executable",
+    "truncation",
+    "vacuous",
+    "endless-atomic",
+    "unused-define",
+    "overridden-define",
+    "preprocessor",
+    "grouping",
+    "precedence",
+    "label-placement",
+    "else-with-channel",
+    "process-count",
+    "ignored",
+    "never-matches",
+    ALL,
+];
+
+/// A kind that is named wins over `all`, and otherwise denying wins over allowing.
+pub struct Policy<'a> {
+    allowed: Vec<&'a str>,
+    denied: Vec<&'a str>,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(arguments: &'a Arguments) -> Self {
+        let output = &arguments.output;
+        let by_pan = arguments.pan.no_unreached.then_some("unreached");
+        Self {
+            allowed: (output.allow.iter().map(String::as_str).chain(by_pan)).collect(),
+            denied: output.deny.iter().map(String::as_str).collect(),
+        }
+    }
+
+    pub fn denies(&self, warning: &Diagnostic) -> bool {
+        let kind = kind(warning);
+        self.denied.contains(&kind) || self.denied.contains(&ALL) && !self.allowed.contains(&kind)
+    }
+
+    fn allows(&self, warning: &Diagnostic) -> bool {
+        let is_named = self.allowed.contains(&kind(warning)) || self.allowed.contains(&ALL);
+        is_named && !self.denies(warning)
+    }
+
+    /// Those that are not allowed, in order.
+    pub fn kept(&self, warnings: &[Diagnostic]) -> Vec<Diagnostic> {
+        let kept = warnings.iter().filter(|warning| !self.allows(warning));
+        kept.cloned().collect()
+    }
+
+    pub fn show(&self, warnings: &[Diagnostic], sources: &Sources) {
+        for warning in warnings {
+            let mut shown = warning.clone();
+            if self.denies(warning) {
+                shown.severity = Severity::Error;
+                shown.message += &format!(" (--deny {})", kind(warning));
+            }
+            terminal::warn(&shown, sources);
+        }
+    }
+}
+
+fn kind(warning: &Diagnostic) -> &'static str {
+    match warning.severity {
+        Severity::Warning(kind) => kind,
+        Severity::Error => "error",
+    }
+}

@@ -1,0 +1,71 @@
+//! What a verification found.
+
+use crate::Checker;
+use pml_engine::{CheckResult, Fairness, Verdict};
+use pml_report::{Explanation, Length, Verdicts};
+use pml_source::Diagnostic;
+use std::fmt;
+use std::io::{self, Write};
+
+/// It prints as the command line shows it: each verdict, then each explanation.
+#[derive(Clone)]
+pub struct Outcome<'a> {
+    pub checker: &'a Checker,
+    /// In the order of the checks. If safety was not asked for but found violated, it comes last.
+    pub results: Vec<CheckResult>,
+    /// From loading and from the searches. They point into the model's `sources`.
+    pub warnings: Vec<Diagnostic>,
+    pub fairness: Fairness,
+    /// Whether the time limit stopped a search.
+    pub timed_out: bool,
+}
+
+impl Outcome<'_> {
+    /// Whether every check holds, after an exhaustive search.
+    pub fn holds(&self) -> bool {
+        (self.results.iter()).all(|result| result.verdict == Verdict::Holds)
+    }
+
+    /// By the name that the command line shows, such as `safety` or that of an `ltl` block.
+    pub fn check(&self, name: &str) -> Option<&CheckResult> {
+        let model = self.checker.model();
+        (self.results.iter()).find(|result| result.check.name(model) == name)
+    }
+
+    pub fn verdicts(&self) -> Verdicts<'_> {
+        Verdicts {
+            model: self.checker.model(),
+            results: &self.results,
+            fairness: self.fairness,
+            timed_out: self.timed_out,
+        }
+    }
+
+    /// The first counterexample of `result`, re-executed and diagnosed.
+    pub fn explain<'a>(&'a self, result: &'a CheckResult) -> Option<Explanation<'a>> {
+        let first = result.counterexamples.first()?;
+        let explanation = Explanation::new(self.checker.subject(), first, result.shortest);
+        Some(explanation.expect("the engine confirms each counterexample"))
+    }
+
+    /// With ANSI styles. `replays` has, for each result, the command that shows its whole trace.
+    pub fn write_text(&self, out: &mut dyn Write, replays: &[Option<String>]) -> io::Result<()> {
+        pml_report::write_verdicts(out, self.verdicts())?;
+        for (index, result) in self.results.iter().enumerate() {
+            if let Some(explanation) = self.explain(result) {
+                let replay = replays.get(index).and_then(Option::as_deref);
+                writeln!(out)?;
+                pml_report::write_explanation(out, &explanation, Length::Folded { replay })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Outcome<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut styled = Vec::new();
+        self.write_text(&mut styled, &[]).map_err(|_| fmt::Error)?;
+        anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).fmt(out)
+    }
+}

@@ -1,0 +1,59 @@
+//! Opening a trail.
+
+use crate::{Checker, Error};
+use pml_engine::{Counterexample, Misfit};
+use pml_report::{Explanation, Trail};
+use pml_source::{Diagnostic, Sources, Span, read_text};
+use std::path::Path;
+
+/// A trail that reproduces its violation, and the model as the trail's own options load it.
+pub struct Replay {
+    pub checker: Checker,
+    pub counterexample: Counterexample,
+    shortest: bool,
+}
+
+impl Replay {
+    pub fn open(model: impl AsRef<Path>, trail: impl AsRef<Path>) -> Result<Self, Error> {
+        let (model, file) = (model.as_ref(), trail.as_ref());
+        let trail = read_trail(file)?;
+        let shortest = trail.shortest;
+        let checker = Checker::load(trail.setup(model), |_| Ok(Vec::new()))?;
+        let refuse = |misfit| refusal(model, file, &misfit);
+        let counterexample = trail.counterexample(checker.subject()).map_err(refuse)?;
+        pml_engine::confirm(checker.subject(), &counterexample).map_err(refuse)?;
+        Ok(Self {
+            checker,
+            counterexample,
+            shortest,
+        })
+    }
+
+    pub fn explain(&self) -> Explanation<'_> {
+        Explanation::new(self.checker.subject(), &self.counterexample, self.shortest)
+            .expect("the counterexample is confirmed")
+    }
+}
+
+fn read_trail(path: &Path) -> Result<Trail, Error> {
+    let text = read_text(path)
+        .map_err(|why| Error::new(format!("cannot read {}: {why}", path.display())))?;
+    Trail::parse(&text).map_err(|malformed| {
+        let mut sources = Sources::default();
+        let file = sources.add(path.display().to_string(), text);
+        let span = Span::new(file, malformed.place);
+        Error {
+            sources,
+            diagnostics: vec![Diagnostic::error(malformed.message).at(span)],
+        }
+    })
+}
+
+fn refusal(model: &Path, trail: &Path, misfit: &Misfit) -> Diagnostic {
+    let (model, trail, reason) = (model.display(), trail.display(), &misfit.reason);
+    let message = match misfit.step {
+        0 => format!("{trail} does not fit {model}: {reason}"),
+        step => format!("{trail} stops fitting {model} at step {step}: {reason}"),
+    };
+    Diagnostic::error(message).help("if the model has changed, verify it again for a new trail")
+}

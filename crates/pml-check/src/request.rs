@@ -1,0 +1,190 @@
+//! Which model to load, and which checks to make.
+
+use crate::{Checker, Error};
+use pml_engine::Check;
+use pml_model::{Input, Loaded, Model, ProctypeId, Query, Role};
+use pml_report::{Setup, argument_of};
+use pml_source::{Diagnostic, closest};
+use std::path::PathBuf;
+
+/// With no check named, everything that the model states is checked.
+#[derive(Clone, Debug)]
+pub struct Request {
+    setup: Setup,
+    named: Vec<Named>,
+}
+
+#[derive(Clone, Debug)]
+enum Named {
+    Stated,
+    Fixed(Check),
+    Never(Option<String>),
+    Claim(String),
+    /// An index into the input's queries.
+    Query(usize),
+}
+
+impl Request {
+    pub fn new(model: impl Into<PathBuf>) -> Self {
+        let input = Input {
+            path: model.into(),
+            ..Input::default()
+        };
+        Self {
+            setup: Setup {
+                input,
+                monitor: None,
+            },
+            named: Vec::new(),
+        }
+    }
+
+    /// A model that is in no file. Messages call it `name`.
+    pub fn from_text(name: &str, text: &str) -> Self {
+        let mut request = Self::new(name);
+        request.setup.input.text = Some(text.to_owned());
+        request
+    }
+
+    /// Like `-D NAME=VALUE`. It replaces an earlier value.
+    pub fn define(mut self, name: &str, value: impl ToString) -> Self {
+        let defines = &mut self.setup.input.defines;
+        defines.retain(|(earlier, _)| earlier != name);
+        defines.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Like `-I FOLDER`.
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.setup.input.include_dirs.push(folder.into());
+        self
+    }
+
+    /// Everything that the model states, beside the checks that are named.
+    pub fn stated(self) -> Self {
+        self.with(Named::Stated)
+    }
+
+    /// Assertions, run-time errors, deadlocks, `trace` and `notrace`.
+    pub fn safety(self) -> Self {
+        self.with(Named::Fixed(Check::Safety))
+    }
+
+    /// The name of an `ltl` block, or a formula.
+    pub fn ltl(self, name_or_formula: &str) -> Self {
+        self.query(Query::Ltl(name_or_formula.to_owned()))
+    }
+
+    /// Puts the `ltl` blocks of `file` in place of the model's. All of them are checked, unless
+    /// [`Request::ltl`] names some.
+    pub fn properties(mut self, file: impl Into<PathBuf>) -> Self {
+        self.setup.input.properties_file = Some(file.into());
+        self
+    }
+
+    /// One never claim, or all of them.
+    pub fn never(self, name: Option<&str>) -> Self {
+        self.with(Named::Never(name.map(str::to_owned)))
+    }
+
+    /// An `ltl` block or a never claim, whichever has this name.
+    pub fn claim(self, name: &str) -> Self {
+        self.with(Named::Claim(name.to_owned()))
+    }
+
+    /// Cycles through `accept` labels.
+    pub fn accept(self) -> Self {
+        self.with(Named::Fixed(Check::Accept))
+    }
+
+    /// Cycles that pass no `progress` label.
+    pub fn progress(self) -> Self {
+        self.with(Named::Fixed(Check::Progress))
+    }
+
+    /// Holds if `expression` is true in every reachable state.
+    pub fn invariant(self, expression: &str) -> Self {
+        self.query(Query::Invariant(expression.to_owned()))
+    }
+
+    /// Holds if `expression` is true in some reachable state.
+    pub fn reach(self, expression: &str) -> Self {
+        self.query(Query::Reach(expression.to_owned()))
+    }
+
+    /// Holds if the events that each run prints satisfy an RML specification.
+    pub fn monitor(mut self, specification: impl Into<PathBuf>) -> Self {
+        self.setup.monitor = Some(specification.into());
+        self.with(Named::Fixed(Check::Monitor))
+    }
+
+    fn with(mut self, named: Named) -> Self {
+        self.named.push(named);
+        self
+    }
+
+    fn query(mut self, query: Query) -> Self {
+        let index = self.setup.input.queries.len();
+        self.setup.input.queries.push(query);
+        self.with(Named::Query(index))
+    }
+
+    pub fn load(&self) -> Result<Checker, Error> {
+        Checker::load(self.setup.clone(), |loaded| self.checks(loaded))
+    }
+
+    /// Each once, in the order in which they were named.
+    fn checks(&self, loaded: &Loaded) -> Result<Vec<Check>, Diagnostic> {
+        let model = &loaded.model;
+        let properties = model.property_ids().map(Check::Property);
+        let blocks: Vec<_> = properties
+            .filter(|&check| argument_of(check, model).is_none())
+            .collect();
+        let is_claim = |&id: &ProctypeId| model[id].role == Role::Never;
+        let claims: Vec<_> = (model.proctype_ids().filter(is_claim).map(Check::Never)).collect();
+        let find = |what, name, among: &[Check]| find(model, what, name, among);
+
+        let mut checks = Vec::new();
+        for named in &self.named {
+            match named {
+                Named::Stated => checks.extend(Check::stated_by(model)),
+                Named::Fixed(check) => checks.push(*check),
+                Named::Query(index) => checks.push(Check::Property(loaded.queries[*index])),
+                Named::Never(Some(name)) => checks.push(find("never claim", name, &claims)?),
+                Named::Never(None) if claims.is_empty() => {
+                    return Err(Diagnostic::error("the model has no never claim"));
+                }
+                Named::Never(None) => checks.extend(&claims),
+                Named::Claim(name) => {
+                    let both = [&blocks[..], &claims].concat();
+                    checks.push(find("ltl block or never claim", name, &both)?);
+                }
+            }
+        }
+        if self.setup.input.properties_file.is_none() {
+            if self.named.is_empty() {
+                checks = Check::stated_by(model);
+            }
+        } else if !blocks.iter().any(|block| checks.contains(block)) {
+            checks.extend(blocks);
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        checks.retain(|&check| seen.insert(check));
+        Ok(checks)
+    }
+}
+
+fn find(model: &Model, what: &str, name: &str, among: &[Check]) -> Result<Check, Diagnostic> {
+    let names: Vec<_> = among.iter().map(|check| check.name(model)).collect();
+    if let Some(index) = names.iter().position(|&each| each == name) {
+        return Ok(among[index]);
+    }
+    let all = names.join(", ");
+    let help = match closest(name, names) {
+        _ if among.is_empty() => format!("the model has no {what}"),
+        Some(meant) if among.len() > 1 => format!("did you mean `{meant}`? There are: {all}"),
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("there are: {all}"),
+    };
+    Err(Diagnostic::error(format!("no {what} is named `{name}`")).help(help))
+}

@@ -1,0 +1,63 @@
+//! How to search.
+
+use crate::memory_for_searches;
+use pml_engine::{Execution, Fairness, Threads};
+use std::num::NonZero;
+use std::time::Duration;
+
+/// A bitstate search fills all that it is given, so by default it is given little.
+const BITSTATE_MEMORY: usize = 128 << 20;
+
+/// The defaults are those of the command line: an exhaustive search for every kind of error.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub fairness: Fairness,
+    pub deadlocks: bool,
+    pub assertions: bool,
+    /// Whether reductions may leave out states that change no verdict.
+    pub reduce: bool,
+    /// By default, up to as many as there are cores.
+    pub threads: Option<Threads>,
+    /// Bytes for the searches alone; see [`memory_for_searches`], which is the default.
+    pub max_memory: Option<usize>,
+    /// For all the checks together.
+    pub max_time: Option<Duration>,
+    /// A lossy search in fixed memory, with this seed.
+    pub bitstate: Option<u64>,
+    /// How many violating states of a safety check get a counterexample.
+    pub max_violations: usize,
+    pub execution: Execution,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            fairness: Fairness::None,
+            deadlocks: true,
+            assertions: true,
+            reduce: true,
+            threads: None,
+            max_memory: None,
+            max_time: None,
+            bitstate: None,
+            max_violations: 1,
+            execution: Execution::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// [`Settings::threads`], or its default.
+    pub fn threads(&self) -> Threads {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        self.threads.unwrap_or_else(|| Threads::UpTo(cores()))
+    }
+
+    /// [`Settings::max_memory`], or its default.
+    pub fn max_memory(&self) -> usize {
+        self.max_memory.unwrap_or_else(|| match self.bitstate {
+            Some(_) => memory_for_searches(None).min(BITSTATE_MEMORY),
+            None => memory_for_searches(None),
+        })
+    }
+}

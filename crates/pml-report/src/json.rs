@@ -1,0 +1,257 @@
+//! A verification's results for programs. docs/formats.md describes each field.
+
+use crate::{Word, verdict_word, violation_word};
+use pml_engine::{CheckResult, Fairness, Shortfall, Verdict};
+use pml_model::Model;
+use pml_source::{Diagnostic, Severity, Sources};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+const FORMAT: u32 = 1;
+
+/// What all the runs of one command share.
+#[derive(Clone, Copy)]
+pub struct JsonHead<'a> {
+    pub model: &'a Path,
+    pub defines: &'a [(String, String)],
+    pub fairness: Fairness,
+    /// Whether each violation lists its `trails`.
+    pub all_violations: bool,
+    /// Whether it was the time limit, and not the user, that stopped a search.
+    pub timed_out: bool,
+}
+
+/// One verification, alone or in a sweep.
+#[derive(Clone, Copy)]
+pub struct JsonRun<'a> {
+    pub model: &'a Model,
+    pub defines: &'a [(String, String)],
+    pub results: &'a [CheckResult],
+    /// For each result, the trails that were saved.
+    pub trails: &'a [Vec<PathBuf>],
+    pub warnings: &'a [Diagnostic],
+}
+
+pub fn write_json(out: &mut dyn Write, head: JsonHead, run: JsonRun) -> io::Result<()> {
+    let run = RunObject::new(head, run);
+    write_results(out, head, Findings::Checks(run.checks), run.warnings)
+}
+
+pub fn write_sweep_json(out: &mut dyn Write, head: JsonHead, runs: &[JsonRun]) -> io::Result<()> {
+    let runs: Vec<_> = runs.iter().map(|&run| RunObject::new(head, run)).collect();
+    let mut seen = FxHashSet::default();
+    let warnings = runs.iter().flat_map(|run| &run.warnings).copied();
+    let warnings = warnings.filter(|&each| seen.insert(each)).collect();
+    write_results(out, head, Findings::Runs(runs), warnings)
+}
+
+/// In place of results, when the input is bad.
+pub fn write_errors_json(
+    out: &mut dyn Write,
+    sources: &Sources,
+    diagnostics: &[Diagnostic],
+) -> io::Result<()> {
+    let errors = (diagnostics.iter()).filter(|each| each.severity == Severity::Error);
+    let errors = errors.map(|each| Message::new(each, sources)).collect();
+    write_document(out, Failure { errors })
+}
+
+fn write_results(
+    out: &mut dyn Write,
+    head: JsonHead,
+    findings: Findings,
+    warnings: Vec<Message>,
+) -> io::Result<()> {
+    let results = Results {
+        model: head.model.to_string_lossy(),
+        defines: head.defines.iter().cloned().collect(),
+        fairness: head.fairness.word(),
+        findings,
+        warnings,
+    };
+    write_document(out, results)
+}
+
+fn write_document(out: &mut dyn Write, body: impl Serialize) -> io::Result<()> {
+    let document = Document {
+        format: FORMAT,
+        version: env!("CARGO_PKG_VERSION"),
+        body,
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+#[derive(Serialize)]
+struct Document<T> {
+    format: u32,
+    version: &'static str,
+    #[serde(flatten)]
+    body: T,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    errors: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+struct Results<'a> {
+    model: Cow<'a, str>,
+    defines: BTreeMap<String, String>,
+    fairness: &'static str,
+    #[serde(flatten)]
+    findings: Findings<'a>,
+    warnings: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Findings<'a> {
+    Checks(Vec<CheckObject<'a>>),
+    Runs(Vec<RunObject<'a>>),
+}
+
+#[derive(Serialize)]
+struct RunObject<'a> {
+    defines: BTreeMap<String, String>,
+    checks: Vec<CheckObject<'a>>,
+    warnings: Vec<Message<'a>>,
+}
+
+impl<'a> RunObject<'a> {
+    fn new(head: JsonHead, run: JsonRun<'a>) -> Self {
+        let results = run.results.iter().zip(run.trails);
+        Self {
+            defines: run.defines.iter().cloned().collect(),
+            checks: results
+                .map(|(result, trails)| CheckObject::new(head, run.model, result, trails))
+                .collect(),
+            warnings: (run.warnings.iter())
+                .map(|each| Message::new(each, &run.model.sources))
+                .collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct CheckObject<'a> {
+    name: &'a str,
+    verdict: &'static str,
+    states: u64,
+    transitions: u64,
+    depth: u64,
+    bytes: usize,
+    seconds: f64,
+    #[serde(flatten)]
+    detail: Option<Detail<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Detail<'a> {
+    Violation(TraceObject<'a>),
+    /// Of a `--reach` that holds.
+    Witness(TraceObject<'a>),
+    Incomplete {
+        reason: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        coverage: Option<f64>,
+    },
+}
+
+impl<'a> CheckObject<'a> {
+    fn new(head: JsonHead, model: &'a Model, result: &CheckResult, trails: &'a [PathBuf]) -> Self {
+        let trace = || TraceObject::new(head, result, trails);
+        let detail = match &result.verdict {
+            Verdict::Holds if result.counterexamples.is_empty() => None,
+            Verdict::Holds => Some(Detail::Witness(trace())),
+            Verdict::Violated => Some(Detail::Violation(trace())),
+            Verdict::Incomplete(shortfall) => Some(Detail::Incomplete {
+                reason: reason(shortfall, head.timed_out),
+                coverage: match *shortfall {
+                    Shortfall::Lossy { coverage } => Some(coverage),
+                    _ => None,
+                },
+            }),
+        };
+        Self {
+            name: result.check.name(model),
+            verdict: verdict_word(&result.verdict),
+            states: result.statistics.states,
+            transitions: result.statistics.transitions,
+            depth: result.statistics.depth,
+            bytes: result.statistics.bytes,
+            seconds: result.time.as_micros() as f64 / 1e6,
+            detail,
+        }
+    }
+}
+
+fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
+    match shortfall {
+        Shortfall::Stopped if timed_out => "time",
+        Shortfall::Stopped => "interrupted",
+        Shortfall::OutOfMemory => "memory",
+        Shortfall::Lossy { .. } => "bitstate",
+        Shortfall::RuntimeError => "runtime-error",
+        Shortfall::AutomatonTooLarge => "automaton-too-large",
+        Shortfall::MonitorTooLarge => "monitor-too-large",
+        Shortfall::Internal(_) => "internal-error",
+    }
+}
+
+#[derive(Serialize)]
+struct TraceObject<'a> {
+    kind: &'static str,
+    steps: Option<usize>,
+    cycle_start: Option<usize>,
+    shortest: bool,
+    trail: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trails: Option<Vec<Cow<'a, str>>>,
+}
+
+impl<'a> TraceObject<'a> {
+    fn new(head: JsonHead, result: &CheckResult, trails: &'a [PathBuf]) -> Self {
+        let first = result.counterexamples.first();
+        let paths = || trails.iter().map(|path| path.to_string_lossy());
+        Self {
+            kind: violation_word(result),
+            steps: first.map(|first| first.steps.len()),
+            cycle_start: first.and_then(|first| first.cycle_start),
+            shortest: first.is_some() && result.shortest,
+            trail: paths().next(),
+            trails: head.all_violations.then(|| paths().collect()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+struct Message<'a> {
+    kind: &'static str,
+    message: &'a str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    column: Option<u32>,
+}
+
+impl<'a> Message<'a> {
+    fn new(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
+        let place = diagnostic.span().map(|span| sources.place(span));
+        Self {
+            kind: match diagnostic.severity {
+                Severity::Error => "error",
+                Severity::Warning(kind) => kind,
+            },
+            message: &diagnostic.message,
+            file: place.map(|place| place.file),
+            line: place.map(|place| place.line),
+            column: place.map(|place| place.column),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Writing a trail.
+
+use super::statement::{Statement, proctype_names};
+use super::{SIGNATURE, Setup, VERSION, check_word, folder_of};
+use crate::Word;
+use pml_engine::{Check, Counterexample, Step};
+use pml_model::{Model, Query, TransitionId};
+use serde_json::Value;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// `shortest` says that no counterexample has fewer steps.
+pub fn write_trail(
+    out: &mut dyn Write,
+    setup: &Setup,
+    model: &Model,
+    counterexample: &Counterexample,
+    shortest: bool,
+) -> io::Result<()> {
+    let check = counterexample.check;
+    writeln!(out, "{SIGNATURE} {VERSION}")?;
+    write_setup(out, setup, check)?;
+    let name = quoted(check.name(model));
+    writeln!(out, "check {} {name}", check_word(check))?;
+    writeln!(out, "fairness {}", counterexample.fairness.word())?;
+    writeln!(out, "shows {}", counterexample.kind.word())?;
+    if shortest {
+        writeln!(out, "shortest")?;
+    }
+
+    writeln!(out)?;
+    let names = proctype_names(model);
+    let mut keys = vec![String::new(); model.transitions.len()];
+    for id in counterexample.steps.iter().flat_map(transitions) {
+        if keys[id.index()].is_empty() {
+            let statement = Statement::of(model, &names, id);
+            let key = statement.key();
+            writeln!(out, "statement {key} {}", quoted(&statement.text))?;
+            keys[id.index()] = key;
+        }
+    }
+
+    writeln!(out)?;
+    let steps = &counterexample.steps;
+    let (stem, cycle) = steps.split_at(counterexample.cycle_start.unwrap_or(steps.len()));
+    write_steps(out, stem, &keys)?;
+    if counterexample.cycle_start.is_some() {
+        writeln!(out, "cycle")?;
+    }
+    write_steps(out, cycle, &keys)?;
+    writeln!(out, "end")
+}
+
+fn write_setup(out: &mut dyn Write, setup: &Setup, check: Check) -> io::Result<()> {
+    let input = &setup.input;
+    let path = |path: &Path| quoted(&from_folder(folder_of(&input.path), path));
+    for (name, value) in &input.defines {
+        writeln!(out, "define {}", quoted(&format!("{name}={value}")))?;
+    }
+    for folder in &input.include_dirs {
+        writeln!(out, "include {}", path(folder))?;
+    }
+    if let Some(file) = &input.properties_file {
+        writeln!(out, "properties {}", path(file))?;
+    }
+    // All of them, since a label that any formula names can make its jump a statement.
+    for query in &input.queries {
+        let (word, text) = query_parts(query);
+        writeln!(out, "{word} {}", quoted(text))?;
+    }
+    match &setup.monitor {
+        Some(file) if check == Check::Monitor => writeln!(out, "monitor {}", path(file)),
+        _ => Ok(()),
+    }
+}
+
+fn write_steps(out: &mut dyn Write, steps: &[Step], keys: &[String]) -> io::Result<()> {
+    for step in steps {
+        write!(out, "step")?;
+        for id in &step.claim {
+            write!(out, " {}", keys[id.index()])?;
+        }
+        for each in &step.moves {
+            write!(out, " {}:{}", each.pid, keys[each.transition.index()])?;
+            if let Some((pid, id)) = each.partner {
+                write!(out, ">{pid}:{}", keys[id.index()])?;
+            }
+        }
+        writeln!(out, "{}", if step.endless { " endless" } else { "" })?;
+    }
+    Ok(())
+}
+
+fn transitions(step: &Step) -> impl Iterator<Item = TransitionId> {
+    let moved = step
+        .moves
+        .iter()
+        .flat_map(|each| std::iter::once(each.transition).chain(each.partner.map(|(_, id)| id)));
+    step.claim.iter().copied().chain(moved)
+}
+
+fn query_parts(query: &Query) -> (&'static str, &str) {
+    match query {
+        Query::Ltl(text) => ("ltl", text),
+        Query::Invariant(text) => ("invariant", text),
+        Query::Reach(text) => ("reach", text),
+    }
+}
+
+fn quoted(text: &str) -> Value {
+    Value::from(text)
+}
+
+/// Relative if it lies in `folder`, so that the two can move together; otherwise absolute.
+fn from_folder(folder: &Path, path: &Path) -> String {
+    let real = |path: &Path| {
+        let path = Path::new(".").join(path);
+        path.canonicalize().unwrap_or(path)
+    };
+    let path = real(path);
+    let short = path.strip_prefix(real(folder)).unwrap_or(&path);
+    short.to_string_lossy().into_owned()
+}
