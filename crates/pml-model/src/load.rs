@@ -5,7 +5,7 @@ use crate::{Model, PropertyId};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 
 /// Enough for the deepest input that `pml_syntax::limits` lets through, even unoptimised.
@@ -117,7 +117,8 @@ fn with_reader<T: Send>(
     })
 }
 
-/// What is wrong in a macro or inline is said once, however often it is used.
+/// What is wrong in a macro or inline is said once, however often it is used. Only the first
+/// few of each kind are kept.
 fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     let written_at = |each: &Diagnostic| {
@@ -127,7 +128,12 @@ fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         })
     };
     diagnostics.retain(|each| seen.insert((written_at(each), each.message.clone())));
-    diagnostics.truncate(limits::ERRORS);
+    let mut counts = FxHashMap::default();
+    diagnostics.retain(|each| {
+        let count = counts.entry(each.severity).or_insert(0);
+        *count += 1;
+        *count <= limits::ERRORS
+    });
     diagnostics
 }
 

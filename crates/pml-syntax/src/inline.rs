@@ -2,7 +2,7 @@
 //! is called.
 
 use crate::limits::{self, Budget};
-use crate::token::{Class, Symbol, Symbols, Token, closing, word};
+use crate::token::{Class, Gap, Symbol, Symbols, Token, closing, word};
 use pml_source::{Diagnostic, Expansion, ExpansionId, ExpansionKind, Sources, Span};
 use rustc_hash::FxHashMap;
 
@@ -82,9 +82,14 @@ impl<'a> Expander<'a> {
             parameters: &tokens[3..close],
             body,
         };
-        // SPIN lets a later definition replace an earlier one, as when a file is included twice.
-        self.inlines.insert(name.symbol, inline);
-        Ok(rest)
+        match self.inlines.insert(name.symbol, inline) {
+            Some(first) => Err(crate::defined_twice(
+                &format!("inline `{}`", &self.symbols[name.symbol]),
+                name.span,
+                first.name.span,
+            )),
+            None => Ok(rest),
+        }
     }
 
     fn copy(&mut self, mut tokens: &[Token]) -> Result<()> {
@@ -221,7 +226,7 @@ impl<'a> Expander<'a> {
             let gap = if at == 0 {
                 parameter.gap
             } else {
-                token.gap.min(crate::token::Gap::Space)
+                token.gap.min(Gap::Space)
             };
             body.push(Token {
                 gap,

@@ -112,7 +112,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn skip_gap(&mut self) -> Gap {
-        let mut gap = Gap::None;
+        let (mut gap, mut continued) = (Gap::None, false);
         loop {
             let (length, kind) = match self.rest() {
                 [b' ' | b'\t' | b'\x0b' | b'\x0c', ..] => (1, Gap::Space),
@@ -122,7 +122,12 @@ impl<'a> Scanner<'a> {
                 // SPIN ignores the `*/` that is left over when comments are nested.
                 [b'*', b'/', after @ ..] if !matches!(after, [b'*' | b'/', ..]) => (2, Gap::Space),
                 rest => match continuation(rest) {
-                    Some(length) => (length, Gap::None),
+                    Some(length) => {
+                        continued = true;
+                        (length, Gap::None)
+                    }
+                    // `cpp` starts a new line of output only at a token with space before it.
+                    None if continued && gap == Gap::Space => return Gap::Break,
                     None => return gap,
                 },
             };
@@ -134,7 +139,7 @@ impl<'a> Scanner<'a> {
     fn block_comment(&mut self) -> (usize, Gap) {
         let inside = &self.text[self.at + 2..];
         match inside.find("*/") {
-            Some(end) if inside[..end].contains('\n') => (end + 4, Gap::LineInComment),
+            Some(end) if inside[..end].contains('\n') => (end + 4, Gap::Break),
             Some(end) => (end + 4, Gap::Space),
             None => {
                 self.open_comment = Some(self.at);

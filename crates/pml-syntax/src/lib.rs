@@ -5,6 +5,7 @@
 //! place where it was written and the chain of uses that carried it.
 
 pub mod ast;
+mod errors;
 mod inline;
 mod lex;
 pub mod limits;
@@ -16,23 +17,8 @@ mod screen;
 mod separators;
 mod token;
 
+pub use errors::{defined_twice, wrong_count};
 pub use lex::{one_line, unescape};
 pub use operator::{BinaryOp, ChannelQuery, UnaryOp};
 pub use reader::Reader;
 pub use token::{Symbol, Symbols, word};
-
-use pml_source::{Diagnostic, Span};
-
-/// The error for a use of a macro, inline or proctype with the wrong number of arguments.
-pub fn wrong_count(
-    what: &str,
-    wanted: usize,
-    given: usize,
-    used: Span,
-    defined: Span,
-) -> Diagnostic {
-    let plural = if wanted == 1 { "" } else { "s" };
-    Diagnostic::error(format!("{what} takes {wanted} argument{plural}"))
-        .label(used, format!("{given} given here"))
-        .label(defined, "defined here")
-}

@@ -48,15 +48,6 @@ impl Reader {
         self.preprocessor.sources.add(name, text)
     }
 
-    /// The spelling of each token that is left after preprocessing.
-    pub fn preprocess(&mut self, file: FileId) -> Result<Vec<&str>> {
-        let tokens = self.preprocessor.run(file).map_err(alone)?;
-        Ok(tokens
-            .iter()
-            .map(|token| &self.symbols()[token.symbol])
-            .collect())
-    }
-
     pub fn items(&mut self, file: FileId) -> Result<Vec<Item>> {
         let tokens = self.preprocessor.run(file).map_err(alone)?;
         let Preprocessor {

@@ -6,14 +6,21 @@
 use crate::token::{Class, Gap, Token, word};
 use pml_source::Span;
 
-pub(crate) fn insert_line_ends(tokens: &[Token]) -> Vec<Token> {
+/// Also moves each `ltl` block to the end, as SPIN does: it may stand anywhere, even in a body.
+pub(crate) fn insert_line_ends(mut tokens: &[Token]) -> Vec<Token> {
     let mut output: Vec<Token> = Vec::with_capacity(tokens.len() + tokens.len() / 8);
-    let (mut braces, mut brackets, mut in_formula) = (0usize, 0usize, false);
-    for token in tokens {
-        if token.gap >= Gap::LineInComment
+    let mut formulas = Vec::new();
+    let (mut braces, mut brackets) = (0usize, 0usize);
+    while let [token, rest @ ..] = tokens {
+        if let Some(length) = formula_length(tokens) {
+            formulas.extend_from_slice(&tokens[..length]);
+            tokens = &tokens[length..];
+            continue;
+        }
+        tokens = rest;
+        if token.gap >= Gap::Break
             && braces > 0
             && brackets == 0
-            && !in_formula
             && !continues(token)
             && let [.., before, last] = &output[..]
             && may_finish(last)
@@ -28,18 +35,34 @@ pub(crate) fn insert_line_ends(tokens: &[Token]) -> Vec<Token> {
             ));
         }
         match token.symbol {
-            word::LTL => in_formula = true,
             word::OPEN | word::OPEN_BRACKET => brackets += 1,
             word::CLOSE | word::CLOSE_BRACKET => brackets = brackets.saturating_sub(1),
             word::OPEN_BRACE => braces += 1,
-            word::CLOSE_BRACE => {
-                (braces, brackets, in_formula) = (braces.saturating_sub(1), 0, false)
-            }
+            word::CLOSE_BRACE => (braces, brackets) = (braces.saturating_sub(1), 0),
             _ => {}
         }
         output.push(*token);
     }
+    output.append(&mut formulas);
     output
+}
+
+/// Of the `ltl` block that `tokens` starts with, if it does.
+fn formula_length(tokens: &[Token]) -> Option<usize> {
+    let [ltl, rest @ ..] = tokens else {
+        return None;
+    };
+    if ltl.symbol != word::LTL {
+        return None;
+    }
+    let marks = rest
+        .iter()
+        .enumerate()
+        .take_while(|(_, token)| token.symbol != word::LTL);
+    let mut braces =
+        marks.filter(|(_, token)| matches!(token.symbol, word::OPEN_BRACE | word::CLOSE_BRACE));
+    let [(open, _), (close, last)] = [braces.next()?, braces.next()?];
+    (open <= 1 && last.symbol == word::CLOSE_BRACE).then_some(close + 2)
 }
 
 fn may_finish(token: &Token) -> bool {

@@ -128,8 +128,8 @@ pub(crate) enum Class {
 pub(crate) enum Gap {
     None,
     Space,
-    /// A line end within a comment separates statements, but does not end a directive.
-    LineInComment,
+    /// A line end within a comment or after a backslash. It separates statements, but does not end a directive.
+    Break,
     Line,
 }
 

@@ -3,7 +3,7 @@
 use super::sketch::{Kind, Sketch};
 use crate::Action;
 use pml_source::{Diagnostic, closest};
-use pml_syntax::{Symbol, Symbols, limits};
+use pml_syntax::{Symbol, Symbols, defined_twice, limits};
 
 /// A label's name, its scope and its index, which sort in that order.
 type Entry = (Symbol, usize, usize);
@@ -21,12 +21,11 @@ impl Sketch {
             .filter(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1))
         {
             let [first, again] = [pair[0].2, pair[1].2].map(|index| &self.labels[index]);
-            let error = Diagnostic::error(format!("the label `{}` is defined twice", again.text));
-            errors.push(
-                error
-                    .at(again.name.span)
-                    .label(first.name.span, "first defined here"),
-            );
+            errors.push(defined_twice(
+                &format!("the label `{}`", again.text),
+                again.name.span,
+                first.name.span,
+            ));
         }
         for &(node, name, scope) in &self.gotos {
             match self.nearest(&entries, name.symbol, scope) {

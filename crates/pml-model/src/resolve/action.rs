@@ -40,7 +40,7 @@ impl Resolver<'_> {
                 None => return self.refuse_at(span, "`return` can stand only in an inline"),
             },
             Kind::Step(variable, operator) if variable.bare() == Some(word::OWN_PRIORITY) => {
-                let pid = self.own_pid(variable.span)?;
+                let pid = self.own_pid(variable.span);
                 let old = Expr {
                     kind: crate::ExprKind::Priority(Box::new(pid.clone())),
                     span: variable.span,
@@ -51,6 +51,11 @@ impl Resolver<'_> {
                 }
             }
             Kind::Step(variable, operator) => step(self.place(variable)?, *operator, span),
+            // A new process never has pid 0, so the assertion holds.
+            Kind::Assert(ast::Expr {
+                kind: Written::Run(run),
+                ..
+            }) => self.run(run, None, span)?,
             Kind::Assert(condition) => Action::Assert(self.expression(condition)?),
             Kind::Print { format, arguments } => Action::Print {
                 format: format.clone(),
@@ -86,7 +91,7 @@ impl Resolver<'_> {
     pub(super) fn target(&mut self, reference: &Reference) -> Option<Target> {
         match reference.bare() {
             Some(word::UNDERSCORE) => Some(Target::Nowhere),
-            Some(word::OWN_PRIORITY) => self.own_pid(reference.span).map(Target::Priority),
+            Some(word::OWN_PRIORITY) => Some(Target::Priority(self.own_pid(reference.span))),
             _ => self.place(reference).map(Target::Place),
         }
     }

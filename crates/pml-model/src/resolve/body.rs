@@ -50,6 +50,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn statement(&mut self, statement: &Statement) {
+        if self.has_given_up() {
+            return;
+        }
         let (start, span) = (self.sketch.nodes.len(), statement.span);
         let mut labels = &statement.labels[..];
         let mut labelled = start;
@@ -308,12 +311,15 @@ impl Resolver<'_> {
     /// Gives the labels that belong before the whole statement.
     fn unless<'s>(&mut self, parts: &'s [Statement; 2], span: Span) -> &'s [Name] {
         match &parts[0].kind {
-            // SPIN reads `L: atomic { A } unless B` as `L: atomic { { A } unless B }`.
-            Written::Block(kind @ (BlockKind::Plain | BlockKind::Atomic), body)
-                if !parts[0].labels.is_empty() =>
-            {
-                self.enclose(*kind == BlockKind::Atomic, span, |this| {
-                    this.guard_by(&parts[1], span, |this| this.scope(body, span))
+            // SPIN reads `L: { A } unless B` as `L: { { A } unless B }`.
+            Written::Block(kind, body) if !parts[0].labels.is_empty() => {
+                self.enclose(false, span, |this| {
+                    this.guard_by(&parts[1], span, |this| match kind {
+                        BlockKind::Plain => {
+                            this.scope(body, span);
+                        }
+                        _ => this.block(*kind, body, parts[0].span),
+                    })
                 });
                 &parts[0].labels
             }

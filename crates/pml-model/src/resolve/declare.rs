@@ -45,6 +45,13 @@ impl Resolver<'_> {
         let shape = self.shape(declaration.ty, declarator)?;
         let mut initial = self.initial(shape, declarator)?;
         self.reserve(self.size(shape, &initial), declarator.span)?;
+        if let Element::Record(record) = shape.element {
+            let record = &self.records[record];
+            self.spend_on_flattening(
+                u64::from(record.variables) * record.depth as u64,
+                declarator.span,
+            )?;
+        }
         let first = VariableId(self.model.variables.len() as u32);
         if time == Time::InBody {
             let span = self.reader.sources().in_body(declarator.span);
@@ -153,7 +160,7 @@ impl Resolver<'_> {
     pub(super) fn spend_on_flattening(&mut self, scalars: u64, span: Span) -> Option<()> {
         let total = self.totals.flattened.saturating_add(scalars);
         if total > FLATTENED {
-            let problem = "the model's lists, messages and arguments have too many parts";
+            let problem = "the model's records, lists and messages have too many parts";
             return self.refuse(limits::exceeded(
                 span,
                 problem,

@@ -82,8 +82,8 @@ impl Resolver<'_> {
     fn read(&mut self, reference: &Reference) -> Option<ExprKind> {
         let span = reference.span;
         Some(match reference.bare() {
-            Some(word::OWN_PID) => self.own_pid(span)?.kind,
-            Some(word::OWN_PRIORITY) => ExprKind::Priority(Box::new(self.own_pid(span)?)),
+            Some(word::OWN_PID) => self.own_pid(span).kind,
+            Some(word::OWN_PRIORITY) => ExprKind::Priority(Box::new(self.own_pid(span))),
             Some(word::LAST) => ExprKind::Last,
             Some(word::NR_PR) => {
                 self.counts_processes.get_or_insert(span);
@@ -99,16 +99,19 @@ impl Resolver<'_> {
         })
     }
 
-    pub(super) fn own_pid(&mut self, span: Span) -> Option<Expr> {
+    pub(super) fn own_pid(&mut self, span: Span) -> Expr {
         match self.current.map(|owner| self.model[owner].role) {
-            Some(Role::Process) => Some(Expr {
+            Some(Role::Process) => Expr {
                 kind: ExprKind::Pid,
                 span,
-            }),
-            _ => self.refuse_at(
-                span,
-                "`_pid` and `_priority` have a value only within a process",
-            ),
+            },
+            _ => {
+                let warning =
+                    Diagnostic::warning("ignored", "outside a process, `_pid` is always 0")
+                        .at(span);
+                self.warnings.push(warning);
+                Expr::number(0, span)
+            }
         }
     }
 

@@ -103,6 +103,11 @@ impl<'a> Resolver<'a> {
         &self.reader.symbols()[name.symbol]
     }
 
+    /// More errors would not be shown, and each suggestion takes time.
+    fn has_given_up(&self) -> bool {
+        self.errors.len() > 5 * pml_syntax::limits::ERRORS
+    }
+
     fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
         self.errors.push(error);
         None

@@ -5,7 +5,7 @@ use super::types::Shape;
 use crate::{MtypeId, VariableId};
 use pml_source::{Diagnostic, Span, closest};
 use pml_syntax::ast::Name;
-use pml_syntax::{Symbol, limits, word};
+use pml_syntax::{Symbol, word};
 use rustc_hash::FxHashMap;
 
 pub(super) const PREDEFINED: [Symbol; 5] = [
@@ -84,8 +84,7 @@ impl Resolver<'_> {
         match self.names.get(name.symbol) {
             Some(Meaning::Broken) => None,
             Some(meaning) => Some(meaning),
-            // Suggestions take time, and these errors would not be shown.
-            None if self.errors.len() > 50 * limits::ERRORS => None,
+            None if self.has_given_up() => None,
             None => self.refuse(self.unknown(name, what)),
         }
     }

@@ -8,7 +8,7 @@ use crate::flow::Sketch;
 use crate::{Action, LocationId, MAX_PROCESSES, Place, Proctype, ProctypeId, Role};
 use pml_source::{Diagnostic, FileId, Span, closest};
 use pml_syntax::ast::{Declaration, Item, Name, Process, ProcessKind, StatementKind};
-use pml_syntax::{limits, word};
+use pml_syntax::{defined_twice, limits, word};
 use rustc_hash::FxHashMap;
 
 impl Resolver<'_> {
@@ -32,9 +32,8 @@ impl Resolver<'_> {
                 .insert(name.clone(), process.header)
                 .filter(|_| process.kind != ProcessKind::Init)
             {
-                let error =
-                    Diagnostic::error(format!("`{name}` is defined twice")).at(process.header);
-                self.errors.push(error.label(first, "first defined here"));
+                self.errors
+                    .push(defined_twice(&format!("`{name}`"), process.header, first));
             }
             if role == Role::Process {
                 let id = ProctypeId(self.model.proctypes.len() as u32);

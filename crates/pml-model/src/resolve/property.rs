@@ -5,7 +5,7 @@ use crate::{BinaryOp, Expr, ExprKind, Property, PropertyId, Question, UnaryOp};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, Sources, Span, closest};
 use pml_syntax::ast::{self, Connective, ExprKind as Written, Item, TemporalOp};
-use pml_syntax::{Symbols, one_line};
+use pml_syntax::{Symbols, defined_twice, one_line};
 use rustc_hash::FxHashMap;
 
 pub(crate) enum Asked {
@@ -45,9 +45,8 @@ impl Resolver<'_> {
         let mut ids = Vec::new();
         for (position, (name, (_, formula, span))) in names.iter().zip(blocks(items)).enumerate() {
             if let Some(first) = defined.insert(name, span) {
-                let error =
-                    Diagnostic::error(format!("the formula `{name}` is defined twice")).at(span);
-                self.errors.push(error.label(first, "first defined here"));
+                self.errors
+                    .push(defined_twice(&format!("the formula `{name}`"), span, first));
             }
             let is_asked = asked.is_empty()
                 || asked

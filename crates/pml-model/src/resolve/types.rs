@@ -5,7 +5,7 @@ use super::names::Meaning;
 use crate::{ChannelType, Initial, Mtype, MtypeId, Type};
 use pml_source::Diagnostic;
 use pml_syntax::ast::{self, Declaration, Declarator, Initialiser, Name, TypeName};
-use pml_syntax::{limits, word};
+use pml_syntax::{defined_twice, limits, word};
 
 const MTYPE_VALUES: usize = 255;
 const RECORD_DEPTH: usize = 100;
@@ -35,9 +35,9 @@ pub(super) struct Field {
 pub(super) struct Record {
     pub name: Name,
     pub fields: Vec<Field>,
-    variables: u32,
+    pub variables: u32,
     pub size: Size,
-    depth: usize,
+    pub depth: usize,
 }
 
 /// Saturates, so that any declaration can be measured before it is flattened.
@@ -122,10 +122,9 @@ impl Resolver<'_> {
             .windows(2)
             .filter(|pair| pair[0].symbol == pair[1].symbol)
         {
-            self.refuse_at::<()>(
-                pair[1].span,
-                format!("the field `{}` is declared twice", self.text(pair[1])),
-            );
+            let what = format!("the field `{}`", self.text(pair[1]));
+            self.errors
+                .push(defined_twice(&what, pair[1].span, pair[0].span));
         }
         if declarations.is_empty() {
             self.refuse_at::<()>(name.span, "a typedef needs at least one field");
@@ -287,7 +286,7 @@ impl Resolver<'_> {
                     .each(fields, |this, &field| this.message_field(field))?
                     .concat();
                 Some(Initial::Channels(ChannelType {
-                    capacity: capacity? as u32,
+                    capacity: capacity?,
                     fields,
                 }))
             }

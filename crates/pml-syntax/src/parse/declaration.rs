@@ -8,7 +8,7 @@ use nom::Parser;
 use nom::combinator::{cut, opt};
 use nom::sequence::terminated;
 
-fn is_type(symbol: Symbol) -> bool {
+pub(super) fn is_type(symbol: Symbol) -> bool {
     use word::*;
     matches!(
         symbol,

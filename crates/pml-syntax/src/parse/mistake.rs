@@ -140,6 +140,9 @@ fn advice(input: Input, expected: &str) -> Option<String> {
         _ if expected == "`::`" => {
             "each option starts with `::`, as in `if :: x > 0 -> ... :: else -> ... fi`"
         }
+        symbol if before.symbol == word::COMMA && super::declaration::is_type(symbol) => {
+            "declarations are separated by `;`, in a parameter list too"
+        }
         _ if expected == "a name" && found.symbol.is_keyword() => {
             return Some(format!("`{}` is a keyword", input.text(found)));
         }

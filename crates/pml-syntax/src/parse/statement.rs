@@ -46,7 +46,7 @@ fn sequence(input: Input<'_>) -> Parsed<'_, Vec<Statement>> {
         // The `>` that closes `c?<x>` looks like an operator to the rule for line ends.
         let separated = is_separator(rest.symbol())
             || ends_sequence(rest.symbol())
-            || rest.peek(0).gap >= Gap::LineInComment
+            || rest.peek(0).gap >= Gap::Break
             || matches!(
                 rest.previous().symbol,
                 word::CLOSE_BRACE | word::ELSE | word::FI | word::OD

@@ -9,6 +9,8 @@ mod directive;
 mod expand;
 mod files;
 mod macros;
+#[cfg(test)]
+mod tests;
 
 use crate::limits::Budget;
 use crate::token::{Class, Gap, Symbol, Symbols, Token, word};

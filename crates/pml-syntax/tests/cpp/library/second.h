@@ -1,0 +1,2 @@
+#define FROM_SECOND 2
+second
