@@ -12,7 +12,7 @@ pub const MAX_DEPTH: usize = 5_000;
 /// The most distinct propositions.
 pub const MAX_PROPOSITIONS: usize = 10_000;
 /// The work allowed for the steps that cannot be left out.
-const MAX_WORK: usize = 400_000_000;
+const MAX_WORK: usize = 330_000_000;
 /// The work of making something on the heap, or of an entry in a hash table.
 pub const ALLOCATION: usize = 48;
 

@@ -44,7 +44,7 @@ struct Decision {
 
 /// The work of copying a cube.
 pub fn cube_cost(cube: &Cube) -> usize {
-    ALLOCATION / 2 + 8 * cube.len()
+    ALLOCATION / 2 + 12 * cube.len()
 }
 
 pub struct Guards<'a> {
@@ -81,7 +81,7 @@ impl<'a> Guards<'a> {
         allowance: usize,
         step: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Option<T>> {
-        // Optional steps together never starve the others, since each takes a share of what is left.
+        // Most of what is left stays for the steps that cannot be left out.
         let allowance = allowance.min(self.budget.left / 8);
         let reserve = self.budget.left - allowance;
         self.budget.left = allowance;

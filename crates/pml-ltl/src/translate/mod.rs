@@ -25,6 +25,7 @@ use std::sync::atomic::AtomicBool;
 use budget::Result;
 pub use budget::TranslationError;
 use degeneralize::{STRATEGIES, degeneralize};
+use export::export;
 use graph::Graph;
 use guards::Guards;
 use prune::{Acceptance, prune};
@@ -40,8 +41,10 @@ const MODEST: usize = 1_000_000;
 
 /// A small Büchi automaton for exactly the runs that satisfy `formula`.
 ///
-/// Every state is reachable and, unless the formula is unsatisfiable, accepts some run. For a
-/// co-safety formula the only accepting state is [universal](Automaton::is_universal).
+/// Every state is reachable and, unless the formula is unsatisfiable, accepts some run. If the
+/// formula's only temporal operators are `X`, `U` and `<>` once negations are pushed inwards, the
+/// only accepting state is [universal](Automaton::is_universal). Where determinising is affordable
+/// that holds for every co-safety formula, and the state is reached as soon as the verdict is certain.
 ///
 /// # Errors
 /// `Stopped` soon after `stop` is set. `TooLarge` beyond 5,000 levels of nesting, 10,000
@@ -52,14 +55,20 @@ pub fn translate(formula: &Formula, stop: &AtomicBool) -> Result<Automaton> {
     let mut terms = Terms::new();
     let [term, negation] = Rewriter::new(&mut terms, guards).lower(formula, 0)?;
     let graph = buchi(term, &mut terms, guards)?;
-    let graph = improve(graph, terms.is_obligation(term), guards, |guards| {
+    let improved = improve(&graph, terms.is_obligation(term), guards, |guards| {
         prune(
             tableau::build(negation, &terms, guards)?,
             Acceptance::OnArcs,
             guards,
         )
     })?;
-    export::export(&graph, guards)
+    // A deterministic graph has to negate guards, which can make them too long to write out.
+    if let Some(improved) = improved
+        && let Some(automaton) = guards.attempt(AMPLE, |guards| export(&improved, guards))?
+    {
+        return Ok(automaton);
+    }
+    export(&graph, guards)
 }
 
 /// A state-based graph for a term.
@@ -114,36 +123,39 @@ fn shrink(graph: Graph, acceptance: Acceptance, guards: &mut Guards) -> Result<G
 
 /// Looks for a deterministic graph that is no larger, or else for a smaller one.
 fn improve(
-    mut graph: Graph,
+    graph: &Graph,
     is_obligation: bool,
     guards: &mut Guards,
     complement: impl Fn(&mut Guards) -> Result<Graph>,
-) -> Result<Graph> {
+) -> Result<Option<Graph>> {
     if graph.len() == 1 && is_obligation {
-        return Ok(graph);
+        return Ok(None);
     }
-    let max_subsets = 64 + 8 * graph.len();
-    let deterministic = guards.attempt(if is_obligation { AMPLE } else { MODEST }, |guards| {
-        obligation::determinize(&graph, max_subsets, guards)
-    })?;
+    let allowance = if is_obligation { AMPLE } else { MODEST };
+    let deterministic =
+        guards.attempt(allowance, |guards| obligation::determinize(graph, guards))?;
     let deterministic = match deterministic
         .filter(|found| found.accepts_sooner || found.graph.len() <= graph.len())
     {
-        Some(found) if is_obligation => return Ok(found.graph),
+        Some(found) if is_obligation => return Ok(Some(found.graph)),
         unproved => unproved,
     };
+    // What was gained before the allowance ran out is kept.
+    let mut best = None;
     guards.attempt(MODEST, |guards| {
         let complement = complement(guards)?;
         if let Some(found) = deterministic
             && !product::intersect(&found.graph, &complement, guards)?
         {
-            graph = found.graph;
+            best = Some(found.graph);
             return Ok(());
         }
-        while let Some(merged) = merge::merge_one_pair(&graph, &complement, guards)? {
-            graph = shrink(merged, Acceptance::OnStates, guards)?;
+        while let Some(merged) =
+            merge::merge_one_pair(best.as_ref().unwrap_or(graph), &complement, guards)?
+        {
+            best = Some(shrink(merged, Acceptance::OnStates, guards)?);
         }
         Ok(())
     })?;
-    Ok(graph)
+    Ok(best)
 }

@@ -21,12 +21,9 @@ pub struct Deterministic {
     pub accepts_sooner: bool,
 }
 
-/// Gives up beyond `max_subsets` sets of states.
-pub fn determinize(
-    graph: &Graph,
-    max_subsets: usize,
-    guards: &mut Guards,
-) -> Result<Deterministic> {
+/// Gives up once the result is unlikely to be as small as the input.
+pub fn determinize(graph: &Graph, guards: &mut Guards) -> Result<Deterministic> {
+    let max_subsets = 64 + 8 * graph.len();
     let universal = graph.universal_state();
     let (mut subsets, keys) = Graph::explore([vec![0]], |subset, keys| {
         within(keys.keys().len(), max_subsets)?;

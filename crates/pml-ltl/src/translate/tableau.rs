@@ -16,8 +16,8 @@ use super::guards::{Guard, Guards};
 use super::numbering::Numbering;
 use super::terms::{Mode, Node, Term, Terms};
 
-/// Longer lists of moves are not compared in pairs.
-const MAX_COMPARED: usize = 2_048;
+/// The work allowed to comparing one move with the others.
+const MAX_COMPARISON: usize = 2_048;
 
 #[derive(Clone)]
 struct Move {
@@ -277,8 +277,9 @@ impl Tableau<'_, '_> {
                 new.guard = self.guards.or(new.guard, last.guard)?;
                 kept.pop();
             }
-            if kept.len() <= MAX_COMPARED {
-                self.guards.spend(kept.len() * self.comparison_cost())?;
+            let work = kept.len() * self.comparison_cost();
+            if work <= MAX_COMPARISON {
+                self.guards.spend(work)?;
                 for lighter in kept.iter().filter(|old| old.duties.is_subset(&new.duties)) {
                     new.guard = self.guards.and(new.guard, !lighter.guard)?;
                 }

@@ -61,6 +61,7 @@ fn families_grow_no_faster_than_they_must() {
         (starves_despite(repeated("&", 3, "G i A F B")), 24),
         (format!("! {}", repeated("&", 40, "G i A F B")), 41),
         (format!("! {}", repeated("&", 40, "G ! & A B")), 2),
+        (format!("! G i {} X p200", repeated("|", 40, "& A B")), 3),
         (repeated("&", 70, "F G A"), 2),
         (repeated("|", 70, "G F A"), 2),
         (repeated("&", 6, "F A"), 64),
