@@ -75,6 +75,13 @@ fn main() {
     time("lock", &lock(5), exhaustive, DEADLOCK, None);
     time("philosophers", &table(13), exhaustive, 0, None);
     time("wide", &counters(7, 8, 45), exhaustive, 0, None);
+    time(
+        "collapsed",
+        &interleave(Scrambled(Philosophers(13))),
+        exhaustive,
+        0,
+        None,
+    );
     time("chain", &counters(1, 2_000_000, 1), exhaustive, 0, None);
     time("safe", &lock(4), exhaustive, DEADLOCK, None);
     time("weak", &lock(4), exhaustive, 0, weak);

@@ -2,6 +2,7 @@
 //!
 //! - `store`: the exact set of states, packed and shared between threads.
 //! - `breadth`: the exhaustive search, breadth-first, in batches and in parallel.
+//! - `collapse`: a wrapper that shares the parts of wide states.
 //! - `cycles`: the recorded graph, nested depth-first search, fairness and short lassos.
 //! - `probe` and `shorten`: depth-first looks for deep bugs, and the shortening of what they find.
 //! - `bitstate`: the lossy search in fixed memory.
@@ -9,6 +10,7 @@
 
 mod bitstate;
 mod breadth;
+mod collapse;
 mod context;
 mod cpu;
 mod cycles;

@@ -9,7 +9,7 @@ use memmap2::MmapMut;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 const SMALLEST_MAPPING: usize = 128 << 10;
 const HUGE_PAGE: usize = 2 << 20;
@@ -57,6 +57,8 @@ unsafe impl Zeroable for u32 {}
 unsafe impl Zeroable for u64 {}
 // SAFETY: it has the representation of an integer.
 unsafe impl Zeroable for AtomicU32 {}
+// SAFETY: it has the representation of an integer.
+unsafe impl Zeroable for AtomicU64 {}
 // SAFETY: an array is nothing but its elements.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 

@@ -11,6 +11,7 @@ mod findings;
 mod worker;
 mod world;
 
+use crate::collapse::{self, Plan};
 use crate::context::{Context, Fallible};
 use crate::cycles::{has_fair_cycle, short_lasso};
 use crate::probe::Prober;
@@ -34,6 +35,16 @@ const SMALL_LOOK: usize = 8192;
 const LOOK_SHARE: usize = 12;
 
 pub fn search(context: Context, query: &Query) -> Outcome {
+    let mut plan = None;
+    let outcome = attempt(context, query, Some(&mut plan));
+    match plan {
+        Some(plan) => collapse::search(context, plan, |context| attempt(context, query, None)),
+        None => outcome,
+    }
+}
+
+/// If given a place for a plan, it may put one there and give up.
+fn attempt(context: Context, query: &Query, plan: Option<&mut Option<Plan>>) -> Outcome {
     let shared = match World::new(context, query) {
         Ok(world) => Shared::new(context, world),
         Err(end) => return Outcome::empty(end),
@@ -55,7 +66,7 @@ pub fn search(context: Context, query: &Query) -> Outcome {
             next_look: 0,
             next_report: 0,
         };
-        search.finish()
+        search.finish(plan)
     })
 }
 
@@ -73,8 +84,8 @@ struct Search<'scope, 'env> {
 }
 
 impl Search<'_, '_> {
-    fn finish(mut self) -> Outcome {
-        let mut end = self.explore().unwrap_or_else(|end| end);
+    fn finish(mut self, plan: Option<&mut Option<Plan>>) -> Outcome {
+        let mut end = self.explore(plan).unwrap_or_else(|end| end);
         self.measure();
         self.crew.dismiss();
         self.crew.world().store.release_table();
@@ -109,7 +120,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn explore(&mut self) -> Fallible<End> {
+    fn explore(&mut self, mut plan: Option<&mut Option<Plan>>) -> Fallible<End> {
         loop {
             self.expand_slice()?;
             let world = self.crew.world();
@@ -131,7 +142,14 @@ impl Search<'_, '_> {
                 self.measure();
                 (self.context.settings.progress)(&self.statistics);
             }
-            let ids = self.crew.world().store.id_bound();
+            let store = &self.crew.world().store;
+            if let Some(plan) = plan.take_if(|_| collapse::is_due(self.context, store)) {
+                *plan = collapse::plan(self.context, store);
+                if plan.is_some() {
+                    return Err(End::Stopped);
+                }
+            }
+            let ids = store.id_bound();
             let look = ids.min(SMALL_LOOK).max(ids / LOOK_SHARE);
             if transitions >= FIRST_LOOK && look >= self.next_look {
                 self.next_look = 2 * look;

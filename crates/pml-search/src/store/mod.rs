@@ -92,6 +92,10 @@ impl Store {
         self.arena.width::<ANY>()
     }
 
+    pub fn key_bytes(&self) -> usize {
+        4 * self.width()
+    }
+
     /// No id reaches this before the next `make_room`.
     pub fn capacity(&self) -> usize {
         self.capacity

@@ -226,3 +226,28 @@ fn a_crowded_bitstate_search_says_so_and_varies_with_its_seed() {
     });
     assert_ne!(states[0], states[1]);
 }
+
+#[test]
+fn wide_states_share_their_parts() {
+    let (narrow, wide) = (Philosophers(11), interleave(Scrambled(Philosophers(11))));
+    let expected = search(
+        &interleave(narrow),
+        &Query::default(),
+        &settings(Method::Shortest, 1),
+    );
+    for threads in [1, 8] {
+        let outcome = search(
+            &wide,
+            &Query::default(),
+            &settings(Method::Shortest, threads),
+        );
+        assert_eq!(outcome.statistics.states, expected.statistics.states);
+        assert_eq!(
+            outcome.statistics.transitions,
+            expected.statistics.transitions
+        );
+        assert!(outcome.statistics.bytes < 3 * expected.statistics.bytes);
+        assert_eq!(outcome.witnesses[0].path.len(), 11);
+        assert_deadlock(&wide, &outcome.witnesses[0]);
+    }
+}

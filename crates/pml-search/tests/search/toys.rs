@@ -182,3 +182,30 @@ impl<T: Toy> Expander for Stepper<'_, T> {
         })
     }
 }
+
+/// A toy with a word more for each process, which scrambles the byte of that number. States are
+/// as many as before, but many more of their bits vary.
+pub struct Scrambled<T>(pub T);
+
+impl<T: Toy> Toy for Scrambled<T> {
+    fn bytes(&self) -> usize {
+        8 * (self.0.bytes().div_ceil(8) + self.0.processes())
+    }
+
+    fn processes(&self) -> usize {
+        self.0.processes()
+    }
+
+    fn step(&self, me: usize, state: &mut Bytes) -> bool {
+        let moved = self.0.step(me, state);
+        if moved {
+            let scrambled = (state.get(me) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            state.0[self.0.bytes().div_ceil(8) + me] = scrambled;
+        }
+        moved
+    }
+
+    fn starves(&self, state: &Bytes) -> bool {
+        self.0.starves(state)
+    }
+}
