@@ -163,7 +163,7 @@ fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
         .iter()
         .map(|query| read_query(reader, query, &blocks));
     let asked = asked.collect::<Outcome<Vec<_>>>()?;
-    resolve::model(reader, file, &items, &asked)
+    resolve::model(reader, file, items, &asked)
 }
 
 fn is_ltl(item: &Item) -> bool {

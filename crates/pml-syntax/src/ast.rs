@@ -221,12 +221,12 @@ pub enum ExprKind {
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<[Expr; 2]>),
     Conditional(Box<[Expr; 3]>),
-    Channel(ChannelQuery, Reference),
+    Channel(ChannelQuery, Box<Reference>),
     Poll(Box<Receive>),
     /// `P[pid]@label`
-    At(Selector, Name),
+    At(Box<Selector>, Name),
     /// `P[pid]:variable`
-    RemoteRead(Selector, Box<Reference>),
+    RemoteRead(Box<Selector>, Box<Reference>),
     Timeout,
     NoProgress,
     Enabled(Box<Expr>),
@@ -288,7 +288,8 @@ impl ExprKind {
             |reference: &Reference| reference.path.iter().map(of_selector).max().unwrap_or(0);
         match self {
             Self::Number(_) | Self::Timeout | Self::NoProgress => 0,
-            Self::Reference(reference) | Self::Channel(_, reference) => of_reference(reference),
+            Self::Reference(reference) => of_reference(reference),
+            Self::Channel(_, channel) => of_reference(channel),
             Self::Unary(_, operand)
             | Self::Temporal(_, operand)
             | Self::Enabled(operand)

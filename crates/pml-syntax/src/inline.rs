@@ -30,7 +30,7 @@ pub(crate) fn expand_inlines(
         inlines: FxHashMap::default(),
         calling: Vec::new(),
         budget: Budget::default(),
-        output: Vec::with_capacity(tokens.len() + 1),
+        output: Vec::with_capacity(2 * tokens.len()),
     };
     let mut rest = tokens;
     while let Some(at) = rest.iter().position(|token| token.symbol == word::INLINE) {

@@ -48,19 +48,24 @@ impl Reader {
         self.preprocessor.sources.add(name, text)
     }
 
-    pub fn items(&mut self, file: FileId) -> Result<Vec<Item>> {
+    fn expand(&mut self, file: FileId) -> Result<Vec<Token>> {
         let tokens = self.preprocessor.run(file).map_err(alone)?;
         let Preprocessor {
             sources, symbols, ..
         } = &mut self.preprocessor;
-        // An inline that is never called may hold anything, so calls are expanded first.
+        // An inline that is never called may hold anything, so calls are expanded before screening.
         let (expanded, inlines) = expand_inlines(&tokens, sources, symbols).map_err(|error| {
             screen(&tokens, symbols)
                 .err()
                 .unwrap_or_else(|| alone(error))
         })?;
         self.inlines.extend(inlines);
-        let tokens = self.seal(insert_line_ends(&expanded), file)?;
+        Ok(expanded)
+    }
+
+    pub fn items(&mut self, file: FileId) -> Result<Vec<Item>> {
+        let tokens = insert_line_ends(&self.expand(file)?);
+        let tokens = self.seal(tokens, file)?;
         for (at, pair) in tokens.windows(2).enumerate() {
             if matches!(pair[0].symbol, word::PROCTYPE | word::D_PROCTYPE) {
                 self.proctypes.entry(pair[1].symbol).or_insert(at);

@@ -48,7 +48,7 @@ struct Resolver<'a> {
 pub(crate) fn model(
     reader: &Reader,
     file: FileId,
-    items: &[Item],
+    items: Vec<Item>,
     asked: &[Asked],
 ) -> Result<Loaded, Vec<Diagnostic>> {
     let mut resolver = Resolver {
@@ -70,21 +70,21 @@ pub(crate) fn model(
         totals: declare::Totals::default(),
         counts_processes: None,
     };
-    resolver.announce_proctypes(items);
-    let mut sketches = Vec::new();
+    resolver.announce_proctypes(&items);
+    let (mut sketches, mut blocks) = (Vec::new(), Vec::new());
     for item in items {
         match item {
-            Item::Variables(declaration) => resolver.declare(declaration, declare::Time::AtStart),
-            Item::Mtype { name, values } => resolver.declare_mtype(*name, values),
-            Item::Typedef { name, fields } => resolver.declare_record(*name, fields),
+            Item::Variables(declaration) => resolver.declare(&declaration, declare::Time::AtStart),
+            Item::Mtype { name, values } => resolver.declare_mtype(name, &values),
+            Item::Typedef { name, fields } => resolver.declare_record(name, &fields),
             Item::Process(process) => {
-                sketches.push(resolver.process(ProctypeId(sketches.len() as u32), process))
+                sketches.push(resolver.process(ProctypeId(sketches.len() as u32), &process))
             }
             // Formulas see the whole model, wherever they stand.
-            Item::Ltl { .. } => {}
+            Item::Ltl { .. } => blocks.push(item),
         }
     }
-    let queries = resolver.properties(items, asked);
+    let queries = resolver.properties(&blocks, asked);
     resolver.check_links(&sketches);
     resolver.check_whole(file);
     if !resolver.errors.is_empty() {
@@ -123,10 +123,8 @@ impl<'a> Resolver<'a> {
         items: &[T],
         mut resolve: impl FnMut(&mut Self, &T) -> Option<U>,
     ) -> Option<Vec<U>> {
-        let resolved: Vec<_> = items
-            .iter()
-            .filter_map(|item| resolve(self, item))
-            .collect();
+        let mut resolved = Vec::with_capacity(items.len());
+        resolved.extend(items.iter().filter_map(|item| resolve(self, item)));
         (resolved.len() == items.len()).then_some(resolved)
     }
 }

@@ -109,6 +109,7 @@ impl Resolver<'_> {
         self.sketch
             .link_jumps(self.reader.symbols(), &mut self.errors);
         self.warn_of_jumps_into_loops();
+        self.sketch.nodes.shrink_to_fit();
         std::mem::replace(&mut self.sketch, Sketch::new())
     }
 

@@ -64,6 +64,7 @@ impl Resolver<'_> {
         if let Some(index) = &selector.index {
             let index = self.expression(index)?;
             if part.shape.length.take().is_some() {
+                part.place.indices.reserve_exact(1);
                 part.place.indices.push(index);
             } else if !matches!(index.kind, crate::ExprKind::Number(0)) {
                 // SPIN lets a scalar be its own element 0.

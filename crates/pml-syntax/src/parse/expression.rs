@@ -146,7 +146,7 @@ fn primary(start: Input<'_>) -> Parsed<'_, Expr> {
         _ if first.is_name() => named(start)?,
         symbol => match ChannelQuery::spelt(symbol) {
             Some(query) => cut(parenthesised(reference))
-                .map(|channel| ExprKind::Channel(query, channel))
+                .map(|channel| ExprKind::Channel(query, Box::new(channel)))
                 .parse(input)?,
             None => return literal(start),
         },
@@ -270,7 +270,10 @@ fn named(start: Input<'_>) -> Parsed<'_, ExprKind> {
 fn remote(input: Input<'_>, process: Selector) -> Parsed<'_, ExprKind> {
     if input.symbol() == word::COLON {
         let (input, variable) = cut(reference).parse(input.skip(1))?;
-        return Ok((input, ExprKind::RemoteRead(process, Box::new(variable))));
+        return Ok((
+            input,
+            ExprKind::RemoteRead(Box::new(process), Box::new(variable)),
+        ));
     }
     let (input, label) = cut(name).parse(input.skip(1))?;
     input
@@ -279,7 +282,7 @@ fn remote(input: Input<'_>, process: Selector) -> Parsed<'_, ExprKind> {
         .borrow_mut()
         .remote_labels
         .insert((process.name.symbol, label.symbol));
-    Ok((input, ExprKind::At(process, label)))
+    Ok((input, ExprKind::At(Box::new(process), label)))
 }
 
 pub(super) fn reference(start: Input<'_>) -> Parsed<'_, Reference> {

@@ -61,6 +61,7 @@ fn sequence(input: Input<'_>) -> Parsed<'_, Vec<Statement>> {
     if statements.is_empty() {
         return input.expected("a statement");
     }
+    statements.shrink_to_fit();
     Ok((input, statements))
 }
 

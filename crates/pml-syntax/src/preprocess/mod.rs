@@ -50,7 +50,7 @@ impl Preprocessor {
     /// The tokens of a text that is already in `sources`. Its macros stay defined afterwards.
     pub fn run(&mut self, file: FileId) -> Result<Vec<Token>> {
         let file = self.lex_file(file)?;
-        let mut output = Vec::with_capacity(file.tokens.len() + 1);
+        let mut output = Vec::with_capacity(2 * file.tokens.len());
         self.open = vec![files::OpenFile::new(file)];
         self.pending.clear();
         self.expanding.clear();
