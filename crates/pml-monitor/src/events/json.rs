@@ -1,0 +1,246 @@
+//! One JSON value as a flat list of items, in buffers that the next event reuses: building a tree
+//! for each event would cost more than monitoring it.
+
+use crate::program::Shape;
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::{Number, Value};
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+};
+
+/// Where a value starts in the list. The whole value is at 0.
+pub type Position = usize;
+
+#[derive(Debug)]
+enum Item {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text {
+        start: usize,
+        end: usize,
+    },
+    /// Its items follow, up to `end`.
+    List {
+        end: Position,
+    },
+    /// Its keys and values follow in turn, up to `end`.
+    Object {
+        end: Position,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct Json {
+    items: Vec<Item>,
+    texts: String,
+}
+
+impl Json {
+    pub fn read(&mut self, text: &str) -> serde_json::Result<()> {
+        self.items.clear();
+        self.texts.clear();
+        let mut reader = serde_json::Deserializer::from_str(text);
+        self.deserialize(&mut reader)?;
+        reader.end()
+    }
+
+    pub fn is_object(&self) -> bool {
+        matches!(self.items.first(), Some(Item::Object { .. }))
+    }
+
+    fn after(&self, at: Position) -> Position {
+        match self.items[at] {
+            Item::List { end } | Item::Object { end } => end,
+            _ => at + 1,
+        }
+    }
+
+    fn children(&self, at: Position) -> impl Iterator<Item = Position> {
+        let (mut next, end) = (at + 1, self.after(at));
+        std::iter::from_fn(move || {
+            let child = (next < end).then_some(next)?;
+            next = self.after(child);
+            Some(child)
+        })
+    }
+
+    fn is_text(&self, at: Position, text: &str) -> bool {
+        matches!(self.items[at], Item::Text { start, end }
+            if end - start == text.len() && &self.texts.as_bytes()[start..end] == text.as_bytes())
+    }
+
+    /// Of a key that is repeated, the last counts.
+    fn field(&self, object: Position, key: &str) -> Option<Position> {
+        let (mut next, end, mut found) = (object + 1, self.after(object), None);
+        while next < end {
+            if self.is_text(next, key) {
+                found = Some(next + 1);
+            }
+            next = self.after(next + 1);
+        }
+        found
+    }
+
+    pub fn value(&self, at: Position) -> Value {
+        match &self.items[at] {
+            Item::Null => Value::Null,
+            Item::Bool(truth) => Value::Bool(*truth),
+            Item::Number(number) => Value::Number(number.clone()),
+            Item::Text { start, end } => self.texts[*start..*end].into(),
+            Item::List { .. } => self.children(at).map(|item| self.value(item)).collect(),
+            Item::Object { .. } => {
+                let field = |key| match self.items[key] {
+                    Item::Text { start, end } => {
+                        Some((&self.texts[start..end], self.value(key + 1)))
+                    }
+                    _ => None,
+                };
+                self.children(at).step_by(2).filter_map(field).collect()
+            }
+        }
+    }
+
+    /// Whether the value at `at` fits `shape`, adding what fills its holes to `holes`.
+    pub fn fits(&self, at: Position, shape: &Shape, holes: &mut Vec<Position>) -> bool {
+        match (shape, &self.items[at]) {
+            (Shape::Hole, _) => {
+                holes.push(at);
+                true
+            }
+            (Shape::Anything, _) => true,
+            (Shape::Scalar(value), _) => self.covers(at, value),
+            (Shape::Object(fields), Item::Object { .. }) => fields.iter().all(|(key, shape)| {
+                (self.field(at, key)).is_some_and(|field| self.fits(field, shape, holes))
+            }),
+            (Shape::List { items, open }, Item::List { .. }) => {
+                let mut children = self.children(at);
+                let mut fits = |shape| {
+                    children
+                        .next()
+                        .is_some_and(|at| self.fits(at, shape, holes))
+                };
+                items.iter().all(&mut fits) && (*open || children.next().is_none())
+            }
+            (Shape::Either(choices), _) => choices.iter().any(|shape| self.fits(at, shape, holes)),
+            _ => false,
+        }
+    }
+
+    /// Whether the value at `at` matches `value` taken as a pattern: objects may have more keys.
+    pub fn covers(&self, at: Position, value: &Value) -> bool {
+        match (value, &self.items[at]) {
+            (Value::Number(a), Item::Number(b)) => a == b,
+            (Value::String(text), _) => self.is_text(at, text),
+            (Value::Null, Item::Null) => true,
+            (Value::Bool(a), Item::Bool(b)) => a == b,
+            (Value::Array(items), Item::List { .. }) => {
+                self.children(at).count() == items.len()
+                    && self
+                        .children(at)
+                        .zip(items)
+                        .all(|(at, item)| self.covers(at, item))
+            }
+            (Value::Object(fields), Item::Object { .. }) => fields.iter().all(|(key, value)| {
+                (self.field(at, key)).is_some_and(|field| self.covers(field, value))
+            }),
+            _ => false,
+        }
+    }
+
+    /// Whether `value` occurs anywhere.
+    pub fn contains(&self, value: &Value) -> bool {
+        (0..self.items.len()).any(|at| self.covers(at, value))
+    }
+
+    /// Hashes as [`hash_value`] does every value that this one covers.
+    pub fn hash(&self, at: Position, hasher: &mut impl Hasher) {
+        match &self.items[at] {
+            Item::Number(number) => number.hash(hasher),
+            Item::Text { start, end } => self.texts[*start..*end].hash(hasher),
+            Item::List { .. } => self.children(at).for_each(|item| self.hash(item, hasher)),
+            Item::Null | Item::Bool(_) | Item::Object { .. } => {}
+        }
+    }
+
+    fn push<E>(&mut self, item: Item) -> Result<(), E> {
+        self.items.push(item);
+        Ok(())
+    }
+}
+
+/// Leaves objects out, since a larger object matches too.
+pub fn hash_value(value: &Value, hasher: &mut impl Hasher) {
+    match value {
+        Value::Number(number) => number.hash(hasher),
+        Value::String(text) => text.hash(hasher),
+        Value::Array(items) => items.iter().for_each(|item| hash_value(item, hasher)),
+        Value::Null | Value::Bool(_) | Value::Object(_) => {}
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Json {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Json {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.push(Item::Null)
+    }
+
+    fn visit_bool<E>(self, truth: bool) -> Result<(), E> {
+        self.push(Item::Bool(truth))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
+        self.push(Item::Number(number.into()))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+        self.push(Item::Number(number.into()))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
+        self.push(Number::from_f64(number).map_or(Item::Null, Item::Number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        let start = self.texts.len();
+        self.texts.push_str(text);
+        let end = self.texts.len();
+        self.push(Item::Text { start, end })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let at = self.items.len();
+        self.items.push(Item::Null);
+        while items.next_element_seed(&mut *self)?.is_some() {}
+        self.items[at] = Item::List {
+            end: self.items.len(),
+        };
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let at = self.items.len();
+        self.items.push(Item::Null);
+        while fields.next_key_seed(&mut *self)?.is_some() {
+            fields.next_value_seed(&mut *self)?;
+        }
+        self.items[at] = Item::Object {
+            end: self.items.len(),
+        };
+        Ok(())
+    }
+}

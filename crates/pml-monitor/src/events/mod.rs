@@ -1,0 +1,9 @@
+//! Events: reading them from a log, and looking into them.
+
+mod event;
+mod json;
+mod log;
+
+pub use event::{Event, Sighting};
+pub use json::{Json, Position, hash_value};
+pub use log::{BadLine, Log};

@@ -1,0 +1,212 @@
+//! Applying a step to a term, and the simplifications that RML makes after it.
+
+use super::{
+    Closure, Environment, Stepper, Term, Unfolder,
+    chain::{Chain, Role},
+    step::Sight,
+};
+use crate::{data::Variables, events::Event, program::Program, with_stack};
+use pml_source::Diagnostic;
+
+pub enum Change {
+    None,
+    Become(Term),
+    /// Changes to operands, by position.
+    Inside(Vec<(u64, Change)>),
+    /// A sequence keeps this many of the closures that follow, and has a new first term.
+    Advance(usize, Term),
+    /// A `let` changes, and then gives values to some of its variables.
+    Bind(Box<Change>, Environment),
+}
+
+impl Change {
+    pub fn inside(self, position: u64) -> Self {
+        match self {
+            Self::None => Self::None,
+            change => Self::Inside(vec![(position, change)]),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rewriter<'a> {
+    pub program: &'a Program,
+    /// An index pays only for a term that goes on to take many events.
+    pub indexes: bool,
+}
+
+impl Rewriter<'_> {
+    /// Rewrites `term` by `event`. If it rejects the event, the result is false and it stays.
+    pub fn rewrite(self, term: &mut Term, event: &mut Event) -> Result<bool, Diagnostic> {
+        let mut stepper = Stepper::new(self, Sight::Event(event));
+        let change = stepper.step(term);
+        let change = stepper.unfolder.finish(change)?;
+        Ok(change.map(|change| self.apply(term, change)).is_some())
+    }
+
+    pub(super) fn apply(self, term: &mut Term, change: Change) {
+        match change {
+            Change::None => {}
+            Change::Become(next) => *term = next,
+            change => {
+                with_stack(|| self.edit(term, change));
+                self.settle(term);
+            }
+        }
+    }
+
+    fn edit(self, term: &mut Term, change: Change) {
+        match (&mut *term, change) {
+            (_, Change::None) => {}
+            (Term::Chain(chain), Change::Inside(edits)) => chain.edit(self, edits),
+            (Term::Filter(_, then, otherwise), Change::Inside(edits)) => {
+                for (position, change) in edits {
+                    self.apply(if position == 0 { then } else { otherwise }, change);
+                }
+            }
+            (
+                Term::Sequence(body, _) | Term::Let(_, body) | Term::Prefixes(body),
+                Change::Inside(edits),
+            ) => {
+                edits
+                    .into_iter()
+                    .for_each(|(_, change)| self.apply(body, change));
+            }
+            (Term::Sequence(first, rest), Change::Advance(kept, next)) => {
+                rest.truncate(kept);
+                **first = next;
+            }
+            (_, Change::Bind(change, bindings)) => {
+                self.edit(term, *change);
+                if let Term::Let(variables, body) = term {
+                    **variables = variables.without(bindings.variables());
+                    self.substitute(body, &bindings);
+                }
+            }
+            _ => unreachable!("a change is applied to the term that it was made for"),
+        }
+    }
+
+    pub(super) fn settled(self, mut term: Term) -> Term {
+        self.settle(&mut term);
+        term
+    }
+
+    /// Simplifies the top of a term whose operands are simplified.
+    fn settle(self, term: &mut Term) {
+        match term {
+            Term::Empty | Term::All | Term::Closure(_) => {}
+            Term::Sequence(first, rest) => {
+                while matches!(**first, Term::Empty)
+                    && let Some(next) = rest.pop()
+                {
+                    **first = Term::resume(self.program, next);
+                }
+                if let Term::Sequence(inner, sooner) = &mut **first {
+                    rest.append(sooner);
+                    **first = inner.take();
+                }
+                if rest.is_empty() || matches!(**first, Term::All) {
+                    *term = first.take();
+                }
+            }
+            Term::Filter(_, then, otherwise) => {
+                if matches!((&**then, &**otherwise), (Term::All, Term::All)) {
+                    *term = Term::All;
+                }
+            }
+            Term::Let(variables, body) => {
+                **variables = body.awaits(self.program, **variables);
+                if variables.is_empty() {
+                    *term = body.take();
+                }
+            }
+            Term::Prefixes(body) => match &mut **body {
+                Term::All | Term::Prefixes(_) => *term = body.take(),
+                // Nothing asks whether the core may end, so it needs no `!` of its own.
+                Term::Chain(chain) if !self.program.shuffles_all => {
+                    if let Term::Prefixes(inner) = &mut chain.core {
+                        chain.core = inner.take();
+                        self.settle(body);
+                        self.settle(term);
+                    }
+                }
+                _ => {}
+            },
+            Term::Chain(chain) => {
+                if let Some(core) = chain.settle(self) {
+                    *term = core;
+                }
+            }
+        }
+    }
+
+    pub(super) fn sequence(self, first: Term, next: Closure) -> Term {
+        match (first, Term::resume(self.program, next.clone())) {
+            (Term::Empty, next) => next,
+            (first, Term::Empty) => first,
+            (Term::Sequence(first, mut rest), _) => {
+                rest.insert(0, next);
+                Term::Sequence(first, rest)
+            }
+            (first, _) => self.settled(Term::Sequence(first.into(), vec![next])),
+        }
+    }
+
+    pub(super) fn join(self, role: Role, operand: Term, core: Term) -> Term {
+        match (role, operand, core) {
+            (_, Term::All, other) | (_, other, Term::All) => other,
+            (Role::Before | Role::After, Term::Empty, other)
+            | (Role::Before | Role::After, other, Term::Empty) => other,
+            (role, operand, core) => self.settled(Term::Chain(Box::new(Chain::new(
+                self,
+                [(role, operand)],
+                core,
+            )))),
+        }
+    }
+
+    /// The body of a `let` after a step that made `bindings`.
+    pub(super) fn bind(self, variables: Variables, mut body: Term, bindings: &Environment) -> Term {
+        self.substitute(&mut body, bindings);
+        match variables.without(bindings.variables()) {
+            open if open.is_empty() => body,
+            open => self.settled(Term::Let(Box::new(open), body.into())),
+        }
+    }
+
+    pub(super) fn substitute(self, term: &mut Term, bindings: &Environment) {
+        if bindings.bindings().is_empty() {
+            return;
+        }
+        with_stack(|| match term {
+            Term::Empty | Term::All => {}
+            Term::Closure(closure) => closure.substitute(self.program, bindings),
+            Term::Sequence(first, rest) => {
+                self.substitute(first, bindings);
+                rest.iter_mut()
+                    .for_each(|each| each.substitute(self.program, bindings));
+            }
+            Term::Filter(guard, then, otherwise) => {
+                guard.substitute(self.program, bindings);
+                self.substitute(then, bindings);
+                self.substitute(otherwise, bindings);
+            }
+            Term::Let(hidden, body) => self.substitute(body, &bindings.without(**hidden)),
+            Term::Prefixes(body) => self.substitute(body, bindings),
+            Term::Chain(chain) => chain.substitute(self, bindings),
+        });
+    }
+
+    /// Whether a shuffle can do without this operand. RML keeps `empty!` and `empty /\ t`, which
+    /// would pile up, though they can take no event.
+    pub(super) fn is_spent(self, term: &Term) -> bool {
+        let is_stuck = match term {
+            Term::Empty | Term::All => return true,
+            Term::Prefixes(body) => matches!(**body, Term::Empty),
+            Term::Chain(chain) => chain.is_stuck(),
+            _ => false,
+        };
+        is_stuck && !self.program.shuffles_all && Unfolder::new(self.program).may_end(term)
+    }
+}

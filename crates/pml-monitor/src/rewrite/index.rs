@@ -1,0 +1,183 @@
+//! Finding the few layers of a chain that an event concerns.
+//!
+//! Each operand is stepped once with a stranger: an imagined event that fits no shape. That records
+//! every shape it tried, with the values that it wanted in the holes. A real event that has none of
+//! those gets the same answer from each test, and so the same result. If that result leaves the
+//! layer out of the step (a shuffle's operand refuses; an intersection's stays as it is), only the
+//! events with one of those keys need visit it. Keys are hashes: a collision only adds a visit.
+
+use super::{Environment, Rewriter, Stepper, Term, chain::Role, change::Change, step::Sight};
+use crate::{
+    data::Variable,
+    events::{Event, hash_value},
+    program::{Program, ShapeId},
+};
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::{SmallVec, smallvec};
+use std::{
+    collections::hash_map::Entry,
+    hash::{Hash, Hasher},
+};
+
+/// The key of the layers that every event visits.
+const ALWAYS: u64 = 0;
+/// An operand that tries more shapes than this is always visited.
+const MAX_KEYS: usize = 64;
+
+pub type Keys = SmallVec<[u64; 4]>;
+
+/// A shape, and as bits the holes whose values go into a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Probe {
+    shape: ShapeId,
+    holes: u32,
+}
+
+/// What a stranger was tried against.
+#[derive(Debug, Default)]
+pub struct Watch {
+    /// Of all operands so far.
+    probes: Vec<Probe>,
+    keys: Keys,
+    gave_up: bool,
+}
+
+/// Positions in order: of the layers tried on the way in, and of those tried on the way out.
+#[derive(Debug, Default)]
+struct Bucket([SmallVec<[u64; 2]>; 2]);
+
+#[derive(Debug, Default)]
+pub struct Index {
+    watch: Watch,
+    buckets: FxHashMap<u64, Bucket>,
+}
+
+pub struct Concerned<'a>(SmallVec<[&'a Bucket; 4]>);
+
+impl Probe {
+    fn key(self, mut hash_hole: impl FnMut(usize, &mut FxHasher)) -> u64 {
+        let mut hasher = FxHasher::default();
+        self.hash(&mut hasher);
+        let mut holes = self.holes;
+        while holes != 0 {
+            hash_hole(holes.trailing_zeros() as usize, &mut hasher);
+            holes &= holes - 1;
+        }
+        hasher.finish()
+    }
+}
+
+impl Watch {
+    pub fn note(&mut self, shape: ShapeId, variables: &[Variable], environment: &Environment) {
+        if self.keys.len() >= MAX_KEYS {
+            return self.give_up();
+        }
+        let bound = (0..u32::BITS)
+            .zip(variables)
+            .filter(|&(_, &each)| environment.get(each).is_some());
+        let holes = bound.fold(0, |holes, (hole, _)| holes | 1 << hole);
+        let probe = Probe { shape, holes };
+        if !self.probes.contains(&probe) {
+            self.probes.push(probe);
+        }
+        let key = probe.key(|hole, hasher| {
+            if let Some(value) = environment.value(variables[hole]) {
+                hash_value(value, hasher);
+            }
+        });
+        if !self.keys.contains(&key) {
+            self.keys.push(key);
+        }
+    }
+
+    /// The operand is too large to sum up after each change.
+    pub fn give_up(&mut self) {
+        self.gave_up = true;
+    }
+}
+
+impl Bucket {
+    fn side(&mut self, role: Role) -> &mut SmallVec<[u64; 2]> {
+        &mut self.0[usize::from(role == Role::After)]
+    }
+}
+
+impl Index {
+    pub fn insert(
+        &mut self,
+        rewriter: Rewriter,
+        position: u64,
+        role: Role,
+        operand: &Term,
+    ) -> Keys {
+        let plain = Rewriter {
+            indexes: false,
+            ..rewriter
+        };
+        let mut stepper = Stepper::new(plain, Sight::Stranger(&mut self.watch));
+        let stays_out = match stepper.step(operand) {
+            Some(Change::None) => role == Role::Both && stepper.bindings.is_empty(),
+            Some(_) => false,
+            None => role != Role::Both,
+        };
+        let stays_out = stepper.unfolder.finish(stays_out).unwrap_or(false);
+        let mut keys = std::mem::take(&mut self.watch.keys);
+        if std::mem::take(&mut self.watch.gave_up) || !stays_out {
+            keys = smallvec![ALWAYS];
+        }
+        for &key in &keys {
+            let positions = self.buckets.entry(key).or_default().side(role);
+            positions.insert(positions.partition_point(|&each| each < position), position);
+        }
+        keys
+    }
+
+    pub fn remove(&mut self, position: u64, role: Role, keys: &Keys) {
+        for &key in keys {
+            if let Entry::Occupied(mut entry) = self.buckets.entry(key) {
+                let positions = entry.get_mut().side(role);
+                positions.remove(positions.partition_point(|&each| each < position));
+                if entry.get().0.iter().all(SmallVec::is_empty) {
+                    entry.remove();
+                }
+            }
+        }
+    }
+
+    pub fn concerned(&self, program: &Program, event: &mut Event) -> Concerned<'_> {
+        let mut buckets = SmallVec::new();
+        buckets.extend(self.buckets.get(&ALWAYS));
+        for probe in &self.watch.probes {
+            if let Some(first) = event.fit(program, probe.shape) {
+                let key =
+                    probe.key(|hole, hasher| event.json.hash(event.hole(first + hole), hasher));
+                if let Some(bucket) = self.buckets.get(&key) {
+                    buckets.push(bucket);
+                }
+            }
+        }
+        Concerned(buckets)
+    }
+}
+
+impl Concerned<'_> {
+    /// The next layer inside `from` that is tried on the way in.
+    pub fn inwards(&self, from: u64) -> Option<u64> {
+        let next = |Bucket([positions, _]): &&Bucket| {
+            positions
+                .get(positions.partition_point(|&each| each <= from))
+                .copied()
+        };
+        self.0.iter().filter_map(next).min()
+    }
+
+    /// The next layer outside `from` that is tried on the way out.
+    pub fn outwards(&self, from: u64) -> Option<u64> {
+        let next = |Bucket([_, positions]): &&Bucket| {
+            positions[..positions.partition_point(|&each| each < from)]
+                .last()
+                .copied()
+        };
+        self.0.iter().filter_map(next).max()
+    }
+}

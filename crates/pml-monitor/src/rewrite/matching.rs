@@ -1,0 +1,114 @@
+//! Whether an event has a type, and which variables that binds.
+
+use super::{Environment, Stepper, environment::Binding, step::Sight};
+use crate::{
+    data::{Satisfied, Variable, satisfy},
+    events::Event,
+    program::{Alternative, Base, TestId},
+};
+
+/// The variable of each hole of a shape, and the event's number for the first hole.
+type Holes<'a> = (&'a [Variable], usize);
+
+impl Stepper<'_> {
+    pub(super) fn matches(&mut self, test: TestId, environment: &Environment) -> bool {
+        let alternatives = &self.unfolder.program[test].alternatives;
+        (alternatives.iter()).any(|each| self.alternative(test, each, environment, true))
+    }
+
+    fn alternative(
+        &mut self,
+        test: TestId,
+        alternative: &Alternative,
+        environment: &Environment,
+        binds: bool,
+    ) -> bool {
+        let program = self.unfolder.program;
+        let (variables, first): Holes = match (&alternative.base, &mut self.sight) {
+            (Base::Fits(shape, variables), Sight::Event(event)) => match event.fit(program, *shape)
+            {
+                Some(first) if agree(event, (variables, first), environment) => (variables, first),
+                _ => return false,
+            },
+            (Base::Fits(shape, variables), Sight::Stranger(watch)) => {
+                watch.note(*shape, variables, environment);
+                return false;
+            }
+            (Base::NoneOf(excluded), _) => {
+                if excluded
+                    .iter()
+                    .any(|each| self.alternative(test, each, environment, false))
+                {
+                    return false;
+                }
+                (&[], 0)
+            }
+        };
+        let mut solved = Vec::new();
+        if !alternative.constraints.is_empty() {
+            let known = |variable| match (environment.value(variable), &self.sight) {
+                (Some(value), _) => Some(value.clone()),
+                (None, Sight::Event(event)) => {
+                    let hole = variables.iter().position(|&each| each == variable)?;
+                    Some(event.json.value(event.hole(first + hole)))
+                }
+                (None, Sight::Stranger(_)) => None,
+            };
+            match satisfy(&alternative.constraints, &known) {
+                Satisfied::Yes(values) => solved = values,
+                Satisfied::No => return false,
+                Satisfied::Unknown => {
+                    let message = "the constraints of this event type cannot be decided: \
+                                   they are not linear in their unknowns, or have too many cases";
+                    self.unfolder.fail::<()>(message, Some(program[test].span));
+                    return false;
+                }
+            }
+        }
+        if !binds {
+            return true;
+        }
+        for (variable, value) in solved {
+            let origin = self.sight.event().map(Event::shared_sighting);
+            self.bindings.push(Binding {
+                variable,
+                value,
+                origin,
+            });
+        }
+        for (hole, &variable) in variables.iter().enumerate() {
+            if !variable.is_local()
+                && environment.get(variable).is_none()
+                && !variables[..hole].contains(&variable)
+                && let Some(event) = self.sight.event()
+            {
+                let value = event.json.value(event.hole(first + hole));
+                let origin = Some(event.shared_sighting());
+                self.bindings.push(Binding {
+                    variable,
+                    value,
+                    origin,
+                });
+            }
+        }
+        true
+    }
+}
+
+/// Whether each hole holds what its variable does, from the environment or from an earlier hole.
+#[inline]
+fn agree(event: &Event, (variables, first): Holes, environment: &Environment) -> bool {
+    variables.iter().enumerate().all(|(hole, &variable)| {
+        let at = event.hole(first + hole);
+        match environment.value(variable) {
+            Some(value) => event.json.covers(at, value),
+            None => (variables[..hole].iter().position(|&each| each == variable)).is_none_or(
+                |earlier| {
+                    event
+                        .json
+                        .covers(at, &event.json.value(event.hole(first + earlier)))
+                },
+            ),
+        }
+    })
+}
