@@ -1,0 +1,138 @@
+//! The language, held to tables of answers: SPIN's, or reasoned ones where SPIN is wrong.
+//!
+//! Each row runs with and without reduction, interpreted and compiled. Each of its trails is
+//! written, read back and replayed, and a row with a count must store just that many states.
+
+use crate::support::{Folder, repository};
+use pml_check::{Execution, Fairness, Replay, Request, Settings, Threads, Verdict};
+use std::fs;
+use std::path::Path;
+
+struct Row<'a> {
+    model: &'a Path,
+    arguments: &'a str,
+    verdict: &'a str,
+    states: Option<u64>,
+}
+
+impl Row<'_> {
+    fn request(&self) -> (Request, Settings) {
+        let mut request = Request::new(self.model);
+        let mut settings = Settings {
+            threads: Some(Threads::UpTo(1)),
+            max_memory: Some(1 << 30),
+            ..Settings::default()
+        };
+        let mut words = self.arguments.split_whitespace();
+        while let Some(word) = words.next() {
+            match word {
+                "--safety" => request = request.safety(),
+                "--ltl" => request = request.ltl(words.next().unwrap()),
+                "--never" => request = request.never(None),
+                "--accept" => request = request.accept(),
+                "--progress" => request = request.progress(),
+                "--fair" => settings.fairness = Fairness::Weak,
+                "--fair=strong" => settings.fairness = Fairness::Strong,
+                "--no-deadlock" => settings.deadlocks = false,
+                _ => {
+                    let (name, value) = word.strip_prefix("-D").unwrap().split_once('=').unwrap();
+                    request = request.define(name, value);
+                }
+            }
+        }
+        (request, settings)
+    }
+
+    fn check(&self, reduce: bool, execution: Execution, scratch: &Folder) -> Result<(), String> {
+        let (request, settings) = self.request();
+        let checker = match request.load() {
+            Ok(checker) => checker,
+            Err(_) if self.verdict == "rejected" => return Ok(()),
+            Err(error) => return Err(error.to_string()),
+        };
+        let outcome = checker.verify(&Settings {
+            reduce,
+            execution,
+            ..settings
+        });
+        let results = &outcome.results;
+        let is_right = match self.verdict {
+            "holds" => outcome.holds(),
+            "violated" => results.iter().any(|result| result.verdict == Verdict::Violated),
+            _ => false,
+        };
+        if !is_right {
+            return Err(format!("expected {}, but:\n{outcome}", self.verdict));
+        }
+        let stored = results[0].statistics.states;
+        if let Some(states) = self.states.filter(|&states| !reduce && states != stored) {
+            return Err(format!("expected {states} states, but stored {stored}"));
+        }
+        for found in results.iter().flat_map(|result| &result.counterexamples) {
+            let mut trail = Vec::new();
+            checker.write_trail(&mut trail, found, false).unwrap();
+            scratch.write("trail", trail);
+            let replay = Replay::open(self.model, scratch.path("trail")).map_err(|error| error.to_string())?;
+            if replay.counterexample != *found {
+                return Err("the trail reads back as another counterexample".to_owned());
+            }
+            replay.explain();
+        }
+        Ok(())
+    }
+}
+
+fn check_table(models: &str, table: &str, reduce: bool, execution: Execution) {
+    let table = fs::read_to_string(repository(table)).unwrap();
+    let rows: Vec<Vec<_>> = (table.lines().skip(1)).map(|line| line.split('\t').collect()).collect();
+    assert!(!rows.is_empty());
+    let scratch = Folder::new();
+    let failures = rows.iter().filter_map(|fields| {
+        let row = Row {
+            model: &repository(models).join(fields[0]),
+            arguments: fields[1],
+            verdict: fields[2],
+            states: (!fields[3].is_empty()).then(|| fields[3].parse().unwrap()),
+        };
+        let failure = row.check(reduce, execution, &scratch).err()?;
+        Some(format!("{} {}: {failure}", fields[0], fields[1]))
+    });
+    let failures: Vec<_> = failures.collect();
+    assert!(failures.is_empty(), "{} rows fail:\n{}", failures.len(), failures.join("\n"));
+}
+
+macro_rules! tables {
+    ($($name:ident: $models:literal, $table:literal;)*) => {$(
+        mod $name {
+            use super::{Execution, check_table};
+
+            #[test]
+            fn reduced_and_compiled() {
+                check_table($models, $table, true, Execution::Compiled);
+            }
+
+            #[test]
+            fn reduced_and_interpreted() {
+                check_table($models, $table, true, Execution::Interpreted);
+            }
+
+            #[test]
+            fn whole_and_compiled() {
+                check_table($models, $table, false, Execution::Compiled);
+            }
+
+            #[test]
+            fn whole_and_interpreted() {
+                check_table($models, $table, false, Execution::Interpreted);
+            }
+        }
+    )*};
+}
+
+tables! {
+    specs: "specs", "tests/corpus/specs.tsv";
+    probes: "tests/corpus/probes", "tests/corpus/probes/expected.tsv";
+    traps: "tests/corpus/traps", "tests/corpus/traps/expected.tsv";
+    reports: "tests/corpus/reports", "tests/corpus/reports/expected.tsv";
+    scaling: "tests/corpus/scaling", "tests/corpus/scaling/expected.tsv";
+}

@@ -1,0 +1,13 @@
+//! The whole product, as its users meet it: through the command line and through the library.
+
+mod commands;
+mod corpus;
+mod files;
+mod lectures;
+mod limits;
+mod options;
+mod shown;
+mod support;
+mod sweeps;
+mod trails;
+mod warnings;
