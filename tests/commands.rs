@@ -9,9 +9,15 @@ fn help_opens_with_examples_and_fits_a_screen() {
     let help = Folder::new().run("--help").exits(0).stdout;
     assert!(help.starts_with("Examples:"));
     assert!(help.lines().count() <= 40, "{help}");
-    assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+    assert!(
+        help.lines().all(|line| line.chars().count() <= 80),
+        "{help}"
+    );
     Folder::new().run("").exits(2).logs("Examples:");
-    Folder::new().run("simulate --help").exits(0).prints("--seed");
+    Folder::new()
+        .run("simulate --help")
+        .exits(0)
+        .prints("--seed");
 }
 
 #[test]
@@ -27,7 +33,9 @@ fn every_option_is_in_the_manual_the_man_page_and_the_completions() {
         .map(|command| folder.run(&format!("{command} --help-all")).exits(0).stdout)
         .concat();
     let words = help.split(|c: char| c != '-' && !c.is_ascii_lowercase());
-    let options: Vec<_> = words.filter(|word| word.starts_with("--") && word.len() > 2).collect();
+    let options: Vec<_> = words
+        .filter(|word| word.starts_with("--") && word.len() > 2)
+        .collect();
     assert!(options.len() > 30);
     for reference in [
         std::fs::read_to_string(repository("docs/command-line.md")).unwrap(),
@@ -35,7 +43,10 @@ fn every_option_is_in_the_manual_the_man_page_and_the_completions() {
         folder.run("completions bash").exits(0).stdout,
     ] {
         for option in &options {
-            assert!(reference.contains(option), "{option} is not in:\n{reference}");
+            assert!(
+                reference.contains(option),
+                "{option} is not in:\n{reference}"
+            );
         }
     }
 }
@@ -43,7 +54,10 @@ fn every_option_is_in_the_manual_the_man_page_and_the_completions() {
 #[test]
 fn every_shell_gets_a_completion_script() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
-        Folder::new().run(&format!("completions {shell}")).exits(0).prints("simulate");
+        Folder::new()
+            .run(&format!("completions {shell}"))
+            .exits(0)
+            .prints("simulate");
     }
 }
 
@@ -62,7 +76,12 @@ fn replay_gives_its_steps_to_programs_and_to_a_prompt() {
 #[test]
 fn a_seed_repeats_a_simulation_whose_output_is_only_the_models() {
     let folder = Folder::with_model(DICE);
-    let throws = |options| folder.run(&format!("simulate m.pml --steps 300 {options}")).exits(0).stdout;
+    let throws = |options| {
+        folder
+            .run(&format!("simulate m.pml --steps 300 {options}"))
+            .exits(0)
+            .stdout
+    };
     let first = throws("--seed 1");
     assert!(first.lines().count() > 10 && first.lines().all(|line| ("1"..="6").contains(&line)));
     assert_eq!(first, throws("--seed 1 --trace"));
@@ -75,14 +94,24 @@ fn a_simulation_says_why_it_ended() {
     folder.run("simulate m.pml -DN=0").exits(1).logs("x > 0");
     folder.run("simulate m.pml -DN=1").exits(1).logs("x > 1");
     folder.run("simulate m.pml -DN=2").exits(0);
-    folder.run_with_input("simulate m.pml -DN=2 --interactive", "q\n").exits(0).prints("x > 0");
+    folder
+        .run_with_input("simulate m.pml -DN=2 --interactive", "q\n")
+        .exits(0)
+        .prints("x > 0");
 }
 
 #[test]
 fn graph_draws_control_flow_and_small_state_spaces() {
     let folder = Folder::with_spec("lock1.pml").with("big.pml", "int x; init { do :: x++ od }");
-    folder.run("graph lock1.pml").exits(0).prints("digraph").prints("!flag[1 - _pid]");
-    folder.run("graph lock1.pml --states").exits(0).prints("digraph");
+    folder
+        .run("graph lock1.pml")
+        .exits(0)
+        .prints("digraph")
+        .prints("!flag[1 - _pid]");
+    folder
+        .run("graph lock1.pml --states")
+        .exits(0)
+        .prints("digraph");
     folder.run("graph big.pml --states").exits(2).logs("states");
     assert_eq!(folder.names(), ["big.pml", "lock1.pml"]);
 }
@@ -90,16 +119,29 @@ fn graph_draws_control_flow_and_small_state_spaces() {
 #[test]
 fn ltl_prints_each_format() {
     let folder = Folder::new();
-    folder.run("ltl '[] <> p'").exits(0).prints("HOA: v1").prints("States: 2");
-    folder.run("ltl '[] <> p' --format dot").exits(0).prints("digraph");
-    folder.run("ltl 'a -> b -> c'").exits(0).logs("groups to the left");
+    folder
+        .run("ltl '[] <> p'")
+        .exits(0)
+        .prints("HOA: v1")
+        .prints("States: 2");
+    folder
+        .run("ltl '[] <> p' --format dot")
+        .exits(0)
+        .prints("digraph");
+    folder
+        .run("ltl 'a -> b -> c'")
+        .exits(0)
+        .logs("groups to the left");
     folder.run("ltl '[] (p U'").exits(2).logs("formula:1:");
 }
 
 #[test]
 fn a_printed_never_claim_checks_like_its_formula() {
     let folder = Folder::with_spec("lock3.pml");
-    let claim = folder.run("ltl '![] (victim == 0 -> <> in_crit[0])' --format never").exits(0).stdout;
+    let claim = folder
+        .run("ltl '![] (victim == 0 -> <> in_crit[0])' --format never")
+        .exits(0)
+        .stdout;
     folder.write("lock3.pml", folder.read("lock3.pml") + &claim);
     folder.run("lock3.pml --never").exits(1);
     folder.run("lock3.pml --never --fair").exits(0);

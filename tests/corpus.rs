@@ -58,7 +58,9 @@ impl Row<'_> {
         let results = &outcome.results;
         let is_right = match self.verdict {
             "holds" => outcome.holds(),
-            "violated" => results.iter().any(|result| result.verdict == Verdict::Violated),
+            "violated" => results
+                .iter()
+                .any(|result| result.verdict == Verdict::Violated),
             _ => false,
         };
         if !is_right {
@@ -72,7 +74,8 @@ impl Row<'_> {
             let mut trail = Vec::new();
             checker.write_trail(&mut trail, found, false).unwrap();
             scratch.write("trail", trail);
-            let replay = Replay::open(self.model, scratch.path("trail")).map_err(|error| error.to_string())?;
+            let replay = Replay::open(self.model, scratch.path("trail"))
+                .map_err(|error| error.to_string())?;
             if replay.counterexample != *found {
                 return Err("the trail reads back as another counterexample".to_owned());
             }
@@ -84,7 +87,9 @@ impl Row<'_> {
 
 fn check_table(models: &str, table: &str, reduce: bool, execution: Execution) {
     let table = fs::read_to_string(repository(table)).unwrap();
-    let rows: Vec<Vec<_>> = (table.lines().skip(1)).map(|line| line.split('\t').collect()).collect();
+    let rows: Vec<Vec<_>> = (table.lines().skip(1))
+        .map(|line| line.split('\t').collect())
+        .collect();
     assert!(!rows.is_empty());
     let scratch = Folder::new();
     let failures = rows.iter().filter_map(|fields| {
@@ -98,7 +103,12 @@ fn check_table(models: &str, table: &str, reduce: bool, execution: Execution) {
         Some(format!("{} {}: {failure}", fields[0], fields[1]))
     });
     let failures: Vec<_> = failures.collect();
-    assert!(failures.is_empty(), "{} rows fail:\n{}", failures.len(), failures.join("\n"));
+    assert!(
+        failures.is_empty(),
+        "{} rows fail:\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
 }
 
 macro_rules! tables {

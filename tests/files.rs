@@ -16,8 +16,14 @@ fn a_model_gives_the_same_result_however_it_was_saved() {
     for (how, bytes) in [
         ("CRLF", windows.clone().into_bytes()),
         ("a byte-order mark", marked.clone().into_bytes()),
-        ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        (
+            "UTF-16LE",
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        ),
+        (
+            "UTF-16BE",
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ),
         ("Latin-1", [b"/* d\xeener */", clean.as_bytes()].concat()),
         ("no final newline", clean.trim_end().into()),
     ] {
@@ -27,23 +33,38 @@ fn a_model_gives_the_same_result_however_it_was_saved() {
 
 #[test]
 fn spaces_and_accents_in_a_path_work_and_are_quoted_for_the_shell() {
-    let folder = Folder::new().with("my models/dîner 1.pml", fs::read(spec("lock1.pml")).unwrap());
+    let folder = Folder::new().with(
+        "my models/dîner 1.pml",
+        fs::read(spec("lock1.pml")).unwrap(),
+    );
     let replay = "replay 'my models/dîner 1.pml' 'dîner 1.pml.safety.trail'";
-    folder.run("'my models/dîner 1.pml'").exits(1).prints(replay);
+    folder
+        .run("'my models/dîner 1.pml'")
+        .exits(1)
+        .prints(replay);
     folder.run(replay).exits(0);
 }
 
 #[test]
 fn a_quote_pasted_from_slides_is_named() {
     let folder = Folder::with_model("init { printf(\u{201c}hi\u{201d}) }");
-    folder.run("m.pml").exits(2).logs("m.pml:1:15").logs("U+201C");
+    folder
+        .run("m.pml")
+        .exits(2)
+        .logs("m.pml:1:15")
+        .logs("U+201C");
 }
 
 #[test]
 fn a_trail_that_cannot_be_written_costs_no_verdict() {
     let folder = Folder::with_spec("lock1.pml").with("taken", "a file, not a folder");
     let line = "lock1.pml --trail-dir taken --html taken/page.html";
-    folder.run(line).exits(1).prints("deadlock").logs("safety.trail").logs("page.html");
+    folder
+        .run(line)
+        .exits(1)
+        .prints("deadlock")
+        .logs("safety.trail")
+        .logs("page.html");
     let json = folder.run(&format!("{line} --json")).exits(1).json();
     assert!(json["checks"][0]["violation"]["trail"].is_null());
 }
@@ -54,25 +75,45 @@ fn nothing_is_left_behind_but_the_trail_and_the_page() {
     folder.run("lock1.pml --no-trail").exits(1);
     assert_eq!(folder.names(), ["lock1.pml", "page.html"]);
     folder.run("lock1.pml --html page.html").exits(1);
-    assert_eq!(folder.names(), ["lock1.pml", "lock1.pml.safety.trail", "page.html"]);
+    assert_eq!(
+        folder.names(),
+        ["lock1.pml", "lock1.pml.safety.trail", "page.html"]
+    );
     assert!(folder.read("page.html").contains("</html>"));
 }
 
 #[test]
 fn no_input_is_written_over() {
-    let (model, header) = ("#include \"m.pml.safety.trail\"\ninit { assert(OK) }", "#define OK 0");
+    let (model, header) = (
+        "#include \"m.pml.safety.trail\"\ninit { assert(OK) }",
+        "#define OK 0",
+    );
     let folder = Folder::with_model(model).with("m.pml.safety.trail", header);
-    folder.run("m.pml").exits(1).prints("violated").logs("one of the inputs");
+    folder
+        .run("m.pml")
+        .exits(1)
+        .prints("violated")
+        .logs("one of the inputs");
     folder.run("m.pml --html ./m.pml").exits(2).logs("an input");
-    folder.run("m.pml --html m.pml.safety.trail").exits(2).logs("an input");
+    folder
+        .run("m.pml --html m.pml.safety.trail")
+        .exits(2)
+        .logs("an input");
     folder.run("m.pml --trail-dir out").exits(1);
-    folder.run("replay m.pml --trail-dir out --html m.pml").exits(2).logs("one of the inputs");
-    assert_eq!((&*folder.read("m.pml"), &*folder.read("m.pml.safety.trail")), (model, header));
+    folder
+        .run("replay m.pml --trail-dir out --html m.pml")
+        .exits(2)
+        .logs("one of the inputs");
+    assert_eq!(
+        (&*folder.read("m.pml"), &*folder.read("m.pml.safety.trail")),
+        (model, header)
+    );
 }
 
 #[test]
 fn a_closed_pipe_changes_no_status() {
-    let folder = Folder::with_spec("lock1.pml").with("chatty.pml", r#"init { do :: printf("hi\n") od }"#);
+    let folder =
+        Folder::with_spec("lock1.pml").with("chatty.pml", r#"init { do :: printf("hi\n") od }"#);
     for (line, status) in [
         ("lock1.pml", 1),
         ("lock1.pml --json -DUNUSED", 1),
@@ -113,7 +154,14 @@ fn control_characters_never_reach_the_terminal() {
         "m.pml --\x1b[2J\x07",
     ] {
         // With colour on, nothing is stripped on the way out.
-        let ran = Ran::from(folder.command(line).env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1").output().unwrap());
+        let ran = Ran::from(
+            folder
+                .command(line)
+                .env_remove("NO_COLOR")
+                .env("CLICOLOR_FORCE", "1")
+                .output()
+                .unwrap(),
+        );
         let shown = ran.stdout + &ran.stderr;
         let mut pieces = shown.split('\x1b');
         let mut unstyled = pieces.next().unwrap().to_owned();
@@ -121,7 +169,10 @@ fn control_characters_never_reach_the_terminal() {
             let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || "[;".contains(c));
             unstyled += rest.strip_prefix('m').unwrap_or("\x1b");
         }
-        assert!(!unstyled.contains(|c: char| c.is_control() && c != '\n'), "{line:?}: {shown:?}");
+        assert!(
+            !unstyled.contains(|c: char| c.is_control() && c != '\n'),
+            "{line:?}: {shown:?}"
+        );
     }
 }
 
@@ -130,7 +181,9 @@ fn colour_is_only_for_those_who_want_it() {
     let folder = Folder::with_spec("lock1.pml");
     let is_coloured = |variables: &[(&str, &str)]| {
         let mut command = folder.command("lock1.pml");
-        command.env_remove("NO_COLOR").envs(variables.iter().copied());
+        command
+            .env_remove("NO_COLOR")
+            .envs(variables.iter().copied());
         command.output().unwrap().stdout.contains(&0x1b)
     };
     assert!(!is_coloured(&[]));

@@ -18,7 +18,10 @@ fn violation(request: Request, fairness: Fairness) -> Option<(Counterexample, bo
     let [result] = &outcome.results[..] else {
         panic!("expected one result:\n{outcome}");
     };
-    assert!(!matches!(result.verdict, Verdict::Incomplete(_)), "{outcome}");
+    assert!(
+        !matches!(result.verdict, Verdict::Incomplete(_)),
+        "{outcome}"
+    );
     (!outcome.holds()).then(|| (result.counterexamples[0].clone(), result.shortest))
 }
 
@@ -76,7 +79,10 @@ fn only_the_naive_transfer_deadlocks_and_money_is_conserved() {
     for (ordered, expected) in [(0, Some((Kind::Deadlock, 2))), (1, None)] {
         let transfer = request("bank_transfer.pml").define("ORDERED", ordered);
         assert_eq!(unsafe_in(transfer.clone()), expected);
-        assert_eq!(violation(transfer.ltl("conservation"), Fairness::None), None);
+        assert_eq!(
+            violation(transfer.ltl("conservation"), Fairness::None),
+            None
+        );
     }
 }
 
@@ -102,5 +108,8 @@ fn the_bank_deadlocks_up_to_a_capital_of_six() {
 fn at_seven_the_bank_starves_a_client_unless_fairness_is_strong() {
     let steps = lasso_length(bank(7), "client0_served", Fairness::Weak).unwrap();
     assert!(steps <= 60, "{steps} steps");
-    assert_eq!(lasso_length(bank(7), "client0_served", Fairness::Strong), None);
+    assert_eq!(
+        lasso_length(bank(7), "client0_served", Fairness::Strong),
+        None
+    );
 }

@@ -13,25 +13,40 @@ const HUGE: &str = "
 fn assert_cut_short(ran: Ran, reason: &str) {
     let json = ran.exits(3).json();
     let check = &json["checks"][0];
-    assert_eq!((text(&check["verdict"]), text(&check["incomplete"]["reason"])), ("incomplete", reason));
+    assert_eq!(
+        (
+            text(&check["verdict"]),
+            text(&check["incomplete"]["reason"])
+        ),
+        ("incomplete", reason)
+    );
 }
 
 #[test]
 fn time_runs_out() {
     let folder = Folder::with_model(HUGE);
     assert_cut_short(folder.run("m.pml --max-time 100ms --json"), "time");
-    folder.run("m.pml --max-time 0.1").exits(3).prints("incomplete").prints("--max-time");
+    folder
+        .run("m.pml --max-time 0.1")
+        .exits(3)
+        .prints("incomplete")
+        .prints("--max-time");
 }
 
 #[test]
 fn time_runs_out_inside_an_atomic_sequence() {
     let model = "int a, b; active proctype p() { atomic { do :: a++; b = b + (a == 0) od } }";
-    assert_cut_short(Folder::with_model(model).run("m.pml --max-time 100ms --json"), "time");
+    assert_cut_short(
+        Folder::with_model(model).run("m.pml --max-time 100ms --json"),
+        "time",
+    );
 }
 
 #[test]
 fn a_limit_that_is_not_reached_changes_nothing() {
-    Folder::with_spec("lock2.pml").run("lock2.pml --max-time 1000h --max-memory 8M").exits(0);
+    Folder::with_spec("lock2.pml")
+        .run("lock2.pml --max-time 1000h --max-memory 8M")
+        .exits(0);
 }
 
 #[test]
@@ -40,13 +55,20 @@ fn memory_runs_out() {
     let ran = folder.run("m.pml --max-memory 24M --json");
     assert!(ran.json()["checks"][0]["bytes"].as_u64().unwrap() < 24 << 20);
     assert_cut_short(ran, "memory");
-    folder.run("m.pml --max-memory 24M").exits(3).prints("--bitstate");
+    folder
+        .run("m.pml --max-memory 24M")
+        .exits(3)
+        .prints("--bitstate");
 }
 
 #[test]
 fn a_violation_outranks_a_search_that_was_cut_short() {
-    let ran = Folder::with_model(HUGE).run("m.pml --safety --invariant 'a < 2' --max-memory 24M --json");
-    assert_eq!(verdicts(&ran.exits(1).json()), "safety incomplete, invariant_0 violated");
+    let ran =
+        Folder::with_model(HUGE).run("m.pml --safety --invariant 'a < 2' --max-memory 24M --json");
+    assert_eq!(
+        verdicts(&ran.exits(1).json()),
+        "safety incomplete, invariant_0 violated"
+    );
 }
 
 #[test]
@@ -54,7 +76,9 @@ fn one_time_limit_covers_a_whole_sweep() {
     let ran = Folder::with_model(HUGE).run("m.pml --sweep N=1..5 --max-time 100ms --json");
     let json = ran.exits(3).json();
     let runs = json["runs"].as_array().unwrap().iter();
-    let reasons: Vec<_> = runs.map(|run| text(&run["checks"][0]["incomplete"]["reason"])).collect();
+    let reasons: Vec<_> = runs
+        .map(|run| text(&run["checks"][0]["incomplete"]["reason"]))
+        .collect();
     assert_eq!(reasons, ["time"; 5]);
 }
 
@@ -62,10 +86,20 @@ fn one_time_limit_covers_a_whole_sweep() {
 fn bitstate_never_says_holds_and_its_trails_replay() {
     let folder = Folder::with_spec("lock3.pml");
     let ran = folder.run("lock3.pml --fair --bitstate --json");
-    assert!(ran.json()["checks"][0]["incomplete"]["coverage"].as_f64().unwrap() > 0.99);
-    assert_eq!(verdicts(&ran.json()), "safety incomplete, zero_not_starved incomplete");
+    assert!(
+        ran.json()["checks"][0]["incomplete"]["coverage"]
+            .as_f64()
+            .unwrap()
+            > 0.99
+    );
+    assert_eq!(
+        verdicts(&ran.json()),
+        "safety incomplete, zero_not_starved incomplete"
+    );
     assert_cut_short(ran, "bitstate");
-    folder.run("lock3.pml --bitstate --seed 7 --max-memory 16M").exits(1);
+    folder
+        .run("lock3.pml --bitstate --seed 7 --max-memory 16M")
+        .exits(1);
     folder.run("replay lock3.pml").exits(0);
 }
 
@@ -79,7 +113,12 @@ mod imposed {
     fn under_ulimit(limit: &str) -> Ran {
         let folder = Folder::with_model(HUGE);
         let script = format!("ulimit {limit} && exec \"$0\" m.pml --json");
-        folder.program("sh").args(["-c", &script, PROGRAM]).output().unwrap().into()
+        folder
+            .program("sh")
+            .args(["-c", &script, PROGRAM])
+            .output()
+            .unwrap()
+            .into()
     }
 
     #[test]
@@ -94,13 +133,18 @@ mod imposed {
 
     #[test]
     fn no_room_for_a_stack_is_a_plain_error() {
-        under_ulimit("-d 20000").exits(2).logs("cannot start a thread");
+        under_ulimit("-d 20000")
+            .exits(2)
+            .logs("cannot start a thread");
     }
 
     #[test]
     fn ctrl_c_gives_the_verdicts_so_far() {
         let folder = Folder::with_model(HUGE);
-        let child = folder.command("m.pml --json --max-time 60s").spawn().unwrap();
+        let child = folder
+            .command("m.pml --json --max-time 60s")
+            .spawn()
+            .unwrap();
         let catches_interrupt = || {
             let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
             let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:"));

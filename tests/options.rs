@@ -20,7 +20,8 @@ const EVERYTHING: &str = "
 
 #[test]
 fn by_default_all_that_the_model_states_is_checked() {
-    let all = "safety holds, bounded holds, ltl_0 violated, high holds, accept violated, progress holds";
+    let all =
+        "safety holds, bounded holds, ltl_0 violated, high holds, accept violated, progress holds";
     let folder = Folder::with_model(EVERYTHING);
     assert_eq!(folder.verdicts("m.pml"), all);
     assert_eq!(folder.verdicts("m.pml -a"), all);
@@ -31,20 +32,33 @@ fn only_the_checks_that_are_named_are_made() {
     let folder = Folder::with_model(EVERYTHING);
     for (options, expected) in [
         ("--safety", "safety holds"),
-        ("--ltl ltl_0 --ltl bounded --ltl ltl_0", "ltl_0 violated, bounded holds"),
+        (
+            "--ltl ltl_0 --ltl bounded --ltl ltl_0",
+            "ltl_0 violated, bounded holds",
+        ),
         ("--ltl '[] <> (x == TOP)'", "formula_0 holds"),
         ("--never", "high holds"),
         ("--never=high --safety", "safety holds, high holds"),
         ("--accept", "accept violated"),
         ("--progress", "progress holds"),
-        ("--invariant 'x <= TOP' --invariant 'x < TOP'", "invariant_0 holds, invariant_1 violated"),
+        (
+            "--invariant 'x <= TOP' --invariant 'x < TOP'",
+            "invariant_0 holds, invariant_1 violated",
+        ),
         ("--invariant '-1 < x'", "invariant_0 holds"),
-        ("--reach 'x == 2' --reach 'x == 3'", "reach_0 holds, reach_1 violated"),
+        (
+            "--reach 'x == 2' --reach 'x == 3'",
+            "reach_0 holds, reach_1 violated",
+        ),
         ("-l", "progress holds"),
         ("-a -N bounded", "bounded holds"),
         ("-a -Nhigh", "high holds"),
     ] {
-        assert_eq!(folder.verdicts(&format!("m.pml {options}")), expected, "{options}");
+        assert_eq!(
+            folder.verdicts(&format!("m.pml {options}")),
+            expected,
+            "{options}"
+        );
     }
 }
 
@@ -55,29 +69,48 @@ fn a_properties_file_replaces_the_models_formulas() {
     let verdicts = |options| folder.verdicts(&format!("m.pml --properties teacher.ltl {options}"));
     assert_eq!(verdicts(""), "returns holds, bounded violated");
     assert_eq!(verdicts("--ltl returns"), "returns holds");
-    assert_eq!(verdicts("--safety"), "safety holds, returns holds, bounded violated");
+    assert_eq!(
+        verdicts("--safety"),
+        "safety holds, returns holds, bounded violated"
+    );
 }
 
 #[test]
 fn a_wrong_name_lists_the_right_ones() {
     let folder = Folder::with_model(EVERYTHING);
-    folder.run("m.pml --ltl bonded").exits(2).logs("bounded, ltl_0");
-    folder.run("m.pml -N hihg").exits(2).logs("did you mean `high`").logs("bounded, ltl_0, high");
+    folder
+        .run("m.pml --ltl bonded")
+        .exits(2)
+        .logs("bounded, ltl_0");
+    folder
+        .run("m.pml -N hihg")
+        .exits(2)
+        .logs("did you mean `high`")
+        .logs("bounded, ltl_0, high");
     folder.run("m.pml --never=low").exits(2).logs("high");
-    Folder::with_spec("lock1.pml").run("lock1.pml --never").exits(2).logs("no never claim");
+    Folder::with_spec("lock1.pml")
+        .run("lock1.pml --never")
+        .exits(2)
+        .logs("no never claim");
 }
 
 #[test]
 fn an_error_points_into_its_argument_and_into_the_json() {
     let ran = Folder::with_model(EVERYTHING).run("m.pml --invariant 'x + yy' --json");
     let error = &ran.exits(2).logs("--invariant:1:5").json()["errors"][0];
-    assert_eq!((text(&error["file"]), &error["column"]), ("--invariant", &json!(5)));
+    assert_eq!(
+        (text(&error["file"]), &error["column"]),
+        ("--invariant", &json!(5))
+    );
 }
 
 #[test]
 fn json_has_the_documented_fields() {
     let folder = Folder::with_spec("philosophers.pml");
-    let mut json = folder.run("philosophers.pml -DN=2 --fair --json").exits(1).json();
+    let mut json = folder
+        .run("philosophers.pml -DN=2 --fair --json")
+        .exits(1)
+        .json();
     for measure in ["states", "transitions", "depth", "bytes", "seconds"] {
         let value = json["checks"][0].as_object_mut().unwrap().remove(measure);
         assert!(value.unwrap().is_number());
@@ -104,7 +137,9 @@ fn reach_shows_the_way_and_an_unreachable_state_has_no_trail() {
     let reached = folder.run("m.pml --reach 'x == 2' --json").exits(0).json();
     let witness = &reached["checks"][0]["witness"];
     assert_eq!(witness["steps"], 4);
-    folder.run(&format!("replay m.pml {}", text(&witness["trail"]))).exits(0);
+    folder
+        .run(&format!("replay m.pml {}", text(&witness["trail"])))
+        .exits(0);
 }
 
 #[test]
@@ -121,8 +156,12 @@ fn deadlocks_and_assertions_can_be_ignored() {
 
 #[test]
 fn an_assertion_met_in_another_check_is_a_violation_of_safety() {
-    let folder = Folder::with_model("byte x; active proctype p() { assert(x); x = 1 } ltl up { <> x }");
-    assert_eq!(folder.verdicts("m.pml --ltl up"), "up holds, safety violated");
+    let folder =
+        Folder::with_model("byte x; active proctype p() { assert(x); x = 1 } ltl up { <> x }");
+    assert_eq!(
+        folder.verdicts("m.pml --ltl up"),
+        "up holds, safety violated"
+    );
     folder.run("m.pml --ltl up").exits(1);
     folder.run("replay m.pml m.pml.safety.trail").exits(0);
 }
@@ -132,8 +171,14 @@ fn all_violations_numbers_a_trail_for_each() {
     let model = r#"byte x; active proctype p() { select(x : 1 .. 3); printf("x=%d\n", x); assert(x == 0) }"#;
     let folder = Folder::with_model(model);
     let printed = |options| {
-        let json = folder.run(&format!("m.pml --json {options}")).exits(1).json();
-        let trails = json["checks"][0]["violation"]["trails"].as_array().unwrap().iter();
+        let json = folder
+            .run(&format!("m.pml --json {options}"))
+            .exits(1)
+            .json();
+        let trails = json["checks"][0]["violation"]["trails"]
+            .as_array()
+            .unwrap()
+            .iter();
         let replay = |trail| folder.run(&format!("replay m.pml {} --print-only", text(trail)));
         let mut printed: Vec<_> = trails.map(|trail| replay(trail).exits(0).stdout).collect();
         printed.sort();
@@ -141,15 +186,25 @@ fn all_violations_numbers_a_trail_for_each() {
     };
     assert_eq!(printed("--all-violations=2").len(), 2);
     assert_eq!(printed("--all-violations"), ["x=1\n", "x=2\n", "x=3\n"]);
-    folder.run("m.pml --all-violations").prints("m.pml.safety.1.trail to m.pml.safety.3.trail");
+    folder
+        .run("m.pml --all-violations")
+        .prints("m.pml.safety.1.trail to m.pml.safety.3.trail");
 }
 
 #[test]
 fn threads_and_execution_change_no_count() {
     let folder = Folder::with_spec("philosophers.pml");
-    for options in ["--threads 1", "--threads 8", "--execution interpreted", "--execution compiled"] {
+    for options in [
+        "--threads 1",
+        "--threads 8",
+        "--execution interpreted",
+        "--execution compiled",
+    ] {
         let line = format!("philosophers.pml -DN=8 -DORDERED --no-reduce --json {options}");
-        assert_eq!(folder.run(&line).exits(0).json()["checks"][0]["states"], 985);
+        assert_eq!(
+            folder.run(&line).exits(0).json()["checks"][0]["states"],
+            985
+        );
     }
 }
 
@@ -159,8 +214,14 @@ fn macros_and_includes_work_as_for_a_c_compiler() {
     let folder = Folder::with_model(model).with("lib/size.h", "#define SIZE 3");
     folder.run("m.pml").exits(2).logs("size.h");
     folder.run("m.pml -I lib").exits(1);
-    folder.run("-Ilib -D N=2 -DN=3 m.pml").exits(0).logs("overridden-define");
-    folder.run("m.pml -D 3=N").exits(2).logs("not a macro's name");
+    folder
+        .run("-Ilib -D N=2 -DN=3 m.pml")
+        .exits(0)
+        .logs("overridden-define");
+    folder
+        .run("m.pml -D 3=N")
+        .exits(2)
+        .logs("not a macro's name");
 }
 
 #[test]
@@ -168,12 +229,24 @@ fn a_monitor_watches_what_every_run_prints() {
     let model = r#"active [N] proctype p() { printf("{\"do\":\"open\"}\n"); printf("{\"do\":\"close\"}\n") }"#;
     let rules = "open matches {do: 'open'}; close matches {do: 'close'}; Main = (open close)*;";
     let folder = Folder::with_model(model).with("door.rml", rules);
-    assert_eq!(folder.verdicts("m.pml -DN=1 --monitor door.rml"), "monitor holds");
-    let json = folder.run("m.pml -DN=2 --monitor door.rml --json").exits(1).json();
+    assert_eq!(
+        folder.verdicts("m.pml -DN=1 --monitor door.rml"),
+        "monitor holds"
+    );
+    let json = folder
+        .run("m.pml -DN=2 --monitor door.rml --json")
+        .exits(1)
+        .json();
     let violation = &json["checks"][0]["violation"];
-    assert_eq!((text(&violation["kind"]), &violation["steps"]), ("monitor", &json!(2)));
+    assert_eq!(
+        (text(&violation["kind"]), &violation["steps"]),
+        ("monitor", &json!(2))
+    );
     folder.run("replay m.pml").exits(0);
-    folder.run("m.pml -DN=1 --monitor absent.rml").exits(2).logs("absent.rml");
+    folder
+        .run("m.pml -DN=1 --monitor absent.rml")
+        .exits(2)
+        .logs("absent.rml");
 }
 
 #[test]
@@ -181,7 +254,9 @@ fn a_course_s_pan_command_keeps_working() {
     let folder = Folder::with_spec("lock3.pml");
     folder.run("lock3.pml -a -N zero_not_starved").exits(1);
     let ran = folder.run("lock3.pml -a -f -n -m100000 -w24 -N zero_not_starved");
-    ran.exits(0).logs("`-m` is not needed").logs("`-w` is not needed");
+    ran.exits(0)
+        .logs("`-m` is not needed")
+        .logs("`-w` is not needed");
 }
 
 #[test]
@@ -201,10 +276,16 @@ fn other_flags_of_spin_and_pan_name_our_equivalent() {
         ("-n42", "--seed"),
         ("-u100", "--steps"),
     ] {
-        folder.run(&format!("{flags} lock3.pml")).exits(2).logs(ours);
+        folder
+            .run(&format!("{flags} lock3.pml"))
+            .exits(2)
+            .logs(ours);
     }
     folder.run("-f '[] p'").exits(2).logs("pml-check ltl");
-    folder.run("lock3.pml --fair -DSAFETY").exits(0).logs("--safety");
+    folder
+        .run("lock3.pml --fair -DSAFETY")
+        .exits(0)
+        .logs("--safety");
 }
 
 #[test]

@@ -7,7 +7,11 @@ fn session(line: &str) -> String {
     let folder = Folder::with_spec(model);
     let show = |line: &str| {
         let ran = folder.run(line);
-        format!("$ pml-check {line}\n{}[exit {}]\n", ran.screen(), ran.status.unwrap())
+        format!(
+            "$ pml-check {line}\n{}[exit {}]\n",
+            ran.screen(),
+            ran.status.unwrap()
+        )
     };
     let mut screen = show(line);
     let json = folder.run(&format!("{line} --json")).json();

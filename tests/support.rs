@@ -11,7 +11,9 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_pml-check");
 
 /// A file of the repository.
 pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
 }
 
 pub fn spec(name: &str) -> PathBuf {
@@ -70,10 +72,13 @@ impl Folder {
 
     /// `line` is split at spaces, but for those in single quotes.
     pub fn command(&self, line: &str) -> Command {
-        let words = line.split('\'').enumerate().flat_map(|(index, part)| match index % 2 {
-            0 => part.split_whitespace().collect(),
-            _ => vec![part],
-        });
+        let words = line
+            .split('\'')
+            .enumerate()
+            .flat_map(|(index, part)| match index % 2 {
+                0 => part.split_whitespace().collect(),
+                _ => vec![part],
+            });
         let mut command = self.program(PROGRAM);
         command.args(words);
         command
@@ -81,8 +86,13 @@ impl Folder {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .current_dir(self.0.path())
+            .env_remove("CLICOLOR_FORCE");
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -92,7 +102,12 @@ impl Folder {
 
     pub fn run_with_input(&self, line: &str, input: &str) -> Ran {
         let mut child = self.command(line).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         child.wait_with_output().unwrap().into()
     }
 
@@ -104,13 +119,19 @@ impl Folder {
 
 /// Of one verification, or of one run of a sweep.
 pub fn verdicts(json: &Value) -> String {
-    let checks = json["checks"].as_array().unwrap_or_else(|| panic!("no checks in {json:#}"));
-    let each = checks.iter().map(|check| format!("{} {}", text(&check["name"]), text(&check["verdict"])));
+    let checks = json["checks"]
+        .as_array()
+        .unwrap_or_else(|| panic!("no checks in {json:#}"));
+    let each = checks
+        .iter()
+        .map(|check| format!("{} {}", text(&check["name"]), text(&check["verdict"])));
     each.collect::<Vec<_>>().join(", ")
 }
 
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is no string"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is no string"))
 }
 
 /// A finished process.
@@ -139,13 +160,21 @@ impl Ran {
 
     #[track_caller]
     pub fn prints(self, part: &str) -> Self {
-        assert!(self.stdout.contains(part), "no `{part}` in:\n{}", self.stdout);
+        assert!(
+            self.stdout.contains(part),
+            "no `{part}` in:\n{}",
+            self.stdout
+        );
         self
     }
 
     #[track_caller]
     pub fn logs(self, part: &str) -> Self {
-        assert!(self.stderr.contains(part), "no `{part}` in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(part),
+            "no `{part}` in:\n{}",
+            self.stderr
+        );
         self
     }
 
@@ -165,7 +194,9 @@ impl Ran {
     pub fn screen(&self) -> String {
         let all = format!("{}{}", self.stderr, self.stdout);
         let lines = all.lines().map(|line| {
-            let timed = line.strip_suffix(" s").and_then(|rest| rest.rsplit_once(", "));
+            let timed = line
+                .strip_suffix(" s")
+                .and_then(|rest| rest.rsplit_once(", "));
             match timed.filter(|(_, seconds)| seconds.parse::<f64>().is_ok()) {
                 Some((before, _)) => format!("{before}, [time]\n"),
                 None => format!("{line}\n"),

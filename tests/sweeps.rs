@@ -5,7 +5,9 @@ use crate::support::{Folder, text, verdicts};
 #[test]
 fn one_command_finds_the_largest_capital_that_deadlocks() {
     let folder = Folder::with_spec("bank_loans.pml");
-    let ran = folder.run("bank_loans.pml --safety --sweep CAP=0..10").exits(1);
+    let ran = folder
+        .run("bank_loans.pml --safety --sweep CAP=0..10")
+        .exits(1);
     insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!("bank_loans_sweep", ran.screen());
     });
@@ -15,15 +17,26 @@ fn one_command_finds_the_largest_capital_that_deadlocks() {
 #[test]
 fn each_violation_keeps_its_own_trail() {
     let folder = Folder::with_spec("philosophers.pml");
-    let json = folder.run("philosophers.pml --sweep ORDERED=0,1 --sweep N=2..4 --json").exits(1).json();
+    let json = folder
+        .run("philosophers.pml --sweep ORDERED=0,1 --sweep N=2..4 --json")
+        .exits(1)
+        .json();
     assert!(json.get("checks").is_none());
     let runs = json["runs"].as_array().unwrap();
     assert_eq!(runs.len(), 6);
     for (run, count) in runs[..3].iter().zip(2..) {
-        assert_eq!(run["defines"], serde_json::json!({ "ORDERED": "0", "N": count.to_string() }));
+        assert_eq!(
+            run["defines"],
+            serde_json::json!({ "ORDERED": "0", "N": count.to_string() })
+        );
         let violation = &run["checks"][0]["violation"];
         assert_eq!(violation["steps"], count);
-        folder.run(&format!("replay philosophers.pml {}", text(&violation["trail"]))).exits(0);
+        folder
+            .run(&format!(
+                "replay philosophers.pml {}",
+                text(&violation["trail"])
+            ))
+            .exits(0);
     }
     assert!(runs[3..].iter().all(|run| verdicts(run) == "safety holds"));
 }
@@ -36,7 +49,10 @@ fn a_change_names_the_other_macros_only_if_it_depends_on_them() {
         .prints("safety changes from holds at B=0 to violated at B=1, with A=2.");
     let ran = folder.run("m.pml --sweep A=0,9 --sweep B=0,1");
     ran.prints("safety changes from holds at A=0 to violated at A=9.");
-    folder.run("m.pml -DA=0 --sweep B=0..2").exits(0).prints("No verdict changes.");
+    folder
+        .run("m.pml -DA=0 --sweep B=0..2")
+        .exits(0)
+        .prints("No verdict changes.");
 }
 
 #[test]
@@ -52,7 +68,9 @@ fn names_are_defined_in_turn_and_may_add_checks() {
     let json = folder.run("m.pml --sweep UP,DOWN --json").exits(1).json();
     assert_eq!(verdicts(&json["runs"][0]), "safety holds, up holds");
     assert_eq!(verdicts(&json["runs"][1]), "safety holds, down violated");
-    folder.run("m.pml --sweep UP,DOWN").prints("DOWN=1  holds   -      violated");
+    folder
+        .run("m.pml --sweep UP,DOWN")
+        .prints("DOWN=1  holds   -      violated");
 }
 
 #[test]
@@ -60,19 +78,30 @@ fn a_value_that_breaks_the_model_is_named_and_nothing_is_verified() {
     let folder = Folder::with_model("byte a[N]; active proctype p() { assert(a[0]) }");
     folder.run("m.pml --sweep N=2..0").exits(2).logs("with N=0");
     assert_eq!(folder.names(), ["m.pml"]);
-    folder.run("m.pml --sweep N=1..1000000").exits(2).logs("at most 1000 runs");
+    folder
+        .run("m.pml --sweep N=1..1000000")
+        .exits(2)
+        .logs("at most 1000 runs");
 }
 
 #[test]
 fn a_warning_is_shown_once_with_the_runs_that_have_it() {
     let folder = Folder::with_model("byte x = 100; active proctype p() { x = x + (N > 1) * 200 }");
-    let ran = folder.run("m.pml --sweep N=1..3").exits(0).logs("(with N=2, N=3)");
+    let ran = folder
+        .run("m.pml --sweep N=1..3")
+        .exits(0)
+        .logs("(with N=2, N=3)");
     assert_eq!(ran.stderr.matches("warning").count(), 1);
 }
 
 #[test]
 fn each_run_gets_a_page() {
     let folder = Folder::with_spec("philosophers.pml");
-    folder.run("philosophers.pml --sweep N=2,3 --no-trail --html out.html").exits(1);
-    assert_eq!(folder.names(), ["out.N=2.html", "out.N=3.html", "philosophers.pml"]);
+    folder
+        .run("philosophers.pml --sweep N=2,3 --no-trail --html out.html")
+        .exits(1);
+    assert_eq!(
+        folder.names(),
+        ["out.N=2.html", "out.N=3.html", "philosophers.pml"]
+    );
 }

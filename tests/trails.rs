@@ -16,7 +16,11 @@ fn deadlocked_lock() -> Folder {
 
 #[test]
 fn a_stored_trail_of_version_1_opens() {
-    let replay = Replay::open(spec("philosophers.pml"), repository("tests/stored/version1.txt")).unwrap();
+    let replay = Replay::open(
+        spec("philosophers.pml"),
+        repository("tests/stored/version1.txt"),
+    )
+    .unwrap();
     let found = replay.counterexample;
     assert_eq!((found.kind, found.fairness), (Kind::Ltl, Fairness::Weak));
     assert_eq!((found.steps.len(), found.cycle_start), (2, Some(2)));
@@ -38,8 +42,15 @@ fn names_tell_check_fairness_and_macros_apart() {
     }
     let trails = &folder.names()[1..];
     assert_eq!(trails.len(), 8, "{trails:?}");
-    for plain in ["safety.N=1", "property-safety.N=1", "property-safety.fair-strong.N=2"] {
-        assert!(trails.contains(&format!("m.pml.{plain}.trail")), "{trails:?}");
+    for plain in [
+        "safety.N=1",
+        "property-safety.N=1",
+        "property-safety.fair-strong.N=2",
+    ] {
+        assert!(
+            trails.contains(&format!("m.pml.{plain}.trail")),
+            "{trails:?}"
+        );
     }
     for trail in trails {
         folder.run(&format!("replay m.pml {trail}")).exits(0);
@@ -60,7 +71,13 @@ fn a_trail_replays_from_another_folder_and_moves_with_its_model() {
     for check in json["checks"].as_array().unwrap() {
         let trail = text(&check["violation"]["trail"]).replacen("work", "moved", 1);
         let [model, trail] = ["moved/m.pml", &trail].map(|name| folder.path(name));
-        Folder::new().run(&format!("replay '{}' '{}'", model.display(), trail.display())).exits(0);
+        Folder::new()
+            .run(&format!(
+                "replay '{}' '{}'",
+                model.display(),
+                trail.display()
+            ))
+            .exits(0);
     }
 }
 
@@ -68,7 +85,11 @@ fn a_trail_replays_from_another_folder_and_moves_with_its_model() {
 fn comments_and_blank_lines_do_not_spoil_a_trail() {
     let folder = deadlocked_lock();
     folder.edit("lock1.pml", "bool flag", "\n\n// who wants in\nbool flag");
-    folder.edit("lock1.pml", "flag[_pid] = true", "flag[ _pid ] /* mine */ =\n true");
+    folder.edit(
+        "lock1.pml",
+        "flag[_pid] = true",
+        "flag[ _pid ] /* mine */ =\n true",
+    );
     folder.run(REPLAY).exits(0).prints("deadlock");
 }
 
@@ -76,8 +97,16 @@ fn comments_and_blank_lines_do_not_spoil_a_trail() {
 fn an_edited_model_is_refused_at_the_step_where_it_stops_fitting() {
     let model = "byte x; active proctype p() { x = 1; x > 0; x = 2; assert(x == 0) }";
     for (old, new, refusal) in [
-        ("x = 2", "x = 3", "at step 3: the trail has `x = 2` (line 1) where the model has `x = 3`"),
-        ("proctype p", "proctype q", "at step 1: the model has no proctype `p`"),
+        (
+            "x = 2",
+            "x = 3",
+            "at step 3: the trail has `x = 2` (line 1) where the model has `x = 3`",
+        ),
+        (
+            "proctype p",
+            "proctype q",
+            "at step 1: the model has no proctype `p`",
+        ),
         ("x > 0;", "skip; x > 0;", "at step 2"),
         ("byte x;", "bit x;", "at step 4"),
     ] {
@@ -92,7 +121,10 @@ fn an_edited_model_is_refused_at_the_step_where_it_stops_fitting() {
 fn a_step_that_blocks_is_named_before_a_later_statement_that_changed() {
     let folder = Folder::with_model("byte x = 1; active proctype p() { x > 0; x = 2; assert(!x) }");
     folder.run("m.pml").exits(1);
-    folder.write("m.pml", "byte x = 0; active proctype p() { x > 0; x = 3; assert(!x) }");
+    folder.write(
+        "m.pml",
+        "byte x = 0; active proctype p() { x > 0; x = 3; assert(!x) }",
+    );
     folder.run("replay m.pml").exits(2).logs("at step 1");
 }
 
@@ -107,7 +139,12 @@ fn a_damaged_trail_gets_an_error_with_its_place() {
         ("\"safety\"", "safety", "in quotes", 2),
         ("fairness none", "fairness some", "none, weak, strong", 3),
         ("shows", "shoes", "this word", 4),
-        ("statement worker#", "statement worker#x", "PROCTYPE#ORDINAL@LINE", 7),
+        (
+            "statement worker#",
+            "statement worker#x",
+            "PROCTYPE#ORDINAL@LINE",
+            7,
+        ),
         ("step 0:", "step 300:", "PID:STATEMENT", 9),
         ("step 0:worker", "step 0:walker", "no `statement` line", 9),
         ("end\n", "", "cut short", 10),
@@ -115,7 +152,11 @@ fn a_damaged_trail_gets_an_error_with_its_place() {
     ] {
         folder.write(TRAIL, &whole);
         folder.edit(TRAIL, old, new);
-        folder.run(REPLAY).exits(2).logs(message).logs(&format!("{TRAIL}:{line}:"));
+        folder
+            .run(REPLAY)
+            .exits(2)
+            .logs(message)
+            .logs(&format!("{TRAIL}:{line}:"));
     }
     folder.write(TRAIL, "");
     folder.run(REPLAY).exits(2).logs("not a trail");
@@ -125,7 +166,16 @@ fn a_damaged_trail_gets_an_error_with_its_place() {
 fn a_trail_that_claims_what_it_does_not_show_is_refused() {
     let folder = deadlocked_lock();
     let whole = folder.read(TRAIL);
-    let kinds = ["assertion", "runtime-error", "invariant", "reached", "ltl", "never", "acceptance", "monitor"];
+    let kinds = [
+        "assertion",
+        "runtime-error",
+        "invariant",
+        "reached",
+        "ltl",
+        "never",
+        "acceptance",
+        "monitor",
+    ];
     let lies = kinds.map(|kind| ("deadlock", kind)).into_iter().chain([
         ("step 1:", "step 7:"),
         ("step 1:", "step "),
@@ -148,23 +198,42 @@ fn a_trail_that_claims_what_it_does_not_show_is_refused() {
 #[test]
 fn a_trail_saved_on_windows_replays() {
     let folder = deadlocked_lock();
-    folder.write(TRAIL, format!("\u{feff}{}", folder.read(TRAIL).replace('\n', "\r\n")));
+    folder.write(
+        TRAIL,
+        format!("\u{feff}{}", folder.read(TRAIL).replace('\n', "\r\n")),
+    );
     folder.run(REPLAY).exits(0);
 }
 
 #[test]
 fn replay_takes_the_models_newest_trail() {
     let folder = Folder::with_spec("philosophers.pml");
-    folder.run("replay philosophers.pml").exits(2).logs("no trail");
+    folder
+        .run("replay philosophers.pml")
+        .exits(2)
+        .logs("no trail");
     folder.run("philosophers.pml --sweep N=2..4").exits(1);
     let later = |name, seconds| {
-        let file = File::options().append(true).create(true).open(folder.path(name));
-        file.unwrap().set_modified(SystemTime::now() + Duration::from_secs(seconds)).unwrap();
+        let file = File::options()
+            .append(true)
+            .create(true)
+            .open(folder.path(name));
+        file.unwrap()
+            .set_modified(SystemTime::now() + Duration::from_secs(seconds))
+            .unwrap();
     };
     later("philosophers.pml.safety.N=3.trail", 10);
     later("philosophers.pml.trail", 20);
     later("other.pml.safety.trail", 20);
-    folder.run("replay philosophers.pml").exits(0).logs("N=3.trail");
-    folder.run("philosophers.pml -DN=5 --trail-dir out").exits(1);
-    folder.run("replay philosophers.pml --trail-dir out").exits(0).logs("N=5.trail");
+    folder
+        .run("replay philosophers.pml")
+        .exits(0)
+        .logs("N=3.trail");
+    folder
+        .run("philosophers.pml -DN=5 --trail-dir out")
+        .exits(1);
+    folder
+        .run("replay philosophers.pml --trail-dir out")
+        .exits(0)
+        .logs("N=5.trail");
 }

@@ -13,15 +13,24 @@ active proctype p() {
 
 /// Each warning's kind and line.
 fn warnings(model: &str, options: &str) -> Vec<(String, u64)> {
-    let json = Folder::with_model(model).run(&format!("m.pml --json {options}")).exits(0).json();
+    let json = Folder::with_model(model)
+        .run(&format!("m.pml --json {options}"))
+        .exits(0)
+        .json();
     let each = json["warnings"].as_array().unwrap().iter();
-    each.map(|warning| (text(&warning["kind"]).to_owned(), warning["line"].as_u64().unwrap_or(0)))
-        .collect()
+    each.map(|warning| {
+        (
+            text(&warning["kind"]).to_owned(),
+            warning["line"].as_u64().unwrap_or(0),
+        )
+    })
+    .collect()
 }
 
 #[test]
 fn a_holds_for_a_poor_reason_is_flagged_with_its_place() {
-    let stuck = "byte x;\nactive proctype spin() { do :: x = 0 od }\nactive proctype wait() { x == 1 }";
+    let stuck =
+        "byte x;\nactive proctype spin() { do :: x = 0 od }\nactive proctype wait() { x == 1 }";
     let lossy = "byte x = 200;\nactive proctype p() {\n x = x + 100\n}";
     let idle = "bit a, b;\nactive proctype p() { b = 1 }\nltl served { [] (a -> <> b) }";
     for (model, kind, line) in [
@@ -31,24 +40,39 @@ fn a_holds_for_a_poor_reason_is_flagged_with_its_place() {
         (idle, "vacuous", 3),
     ] {
         for options in ["", "--no-reduce"] {
-            assert_eq!(warnings(model, options), [(kind.to_owned(), line)], "{options}");
+            assert_eq!(
+                warnings(model, options),
+                [(kind.to_owned(), line)],
+                "{options}"
+            );
         }
     }
 }
 
 #[test]
 fn a_sound_model_gets_none() {
-    Folder::with_spec("lock3.pml").run("lock3.pml --fair --deny all").exits(0).logs_nothing();
+    Folder::with_spec("lock3.pml")
+        .run("lock3.pml --fair --deny all")
+        .exits(0)
+        .logs_nothing();
 }
 
 #[test]
 fn a_lossy_search_calls_nothing_unreached() {
-    Folder::with_model(DEAD_BRANCH).run("m.pml --bitstate --max-memory 16M").exits(3).logs_nothing();
+    Folder::with_model(DEAD_BRANCH)
+        .run("m.pml --bitstate --max-memory 16M")
+        .exits(3)
+        .logs_nothing();
 }
 
 #[test]
 fn allow_silences_a_kind() {
-    for options in ["--allow unreached", "--allow vacuous,unreached", "--allow all", "-n"] {
+    for options in [
+        "--allow unreached",
+        "--allow vacuous,unreached",
+        "--allow all",
+        "-n",
+    ] {
         assert_eq!(warnings(DEAD_BRANCH, options), [], "{options}");
     }
     let ran = Folder::with_model(DEAD_BRANCH).run("m.pml -DTYPO --allow unused-define");
@@ -58,10 +82,20 @@ fn allow_silences_a_kind() {
 #[test]
 fn deny_makes_a_kind_fail() {
     let folder = Folder::with_model(DEAD_BRANCH);
-    folder.run("m.pml --deny unreached").exits(1).logs("--deny unreached").prints("holds");
+    folder
+        .run("m.pml --deny unreached")
+        .exits(1)
+        .logs("--deny unreached")
+        .prints("holds");
     folder.run("m.pml --deny truncation").exits(0);
     folder.run("m.pml --deny all").exits(1);
-    folder.run("m.pml --deny all --allow unreached").exits(0).logs_nothing();
+    folder
+        .run("m.pml --deny all --allow unreached")
+        .exits(0)
+        .logs_nothing();
     folder.run("m.pml --allow all --deny unreached").exits(1);
-    folder.run("m.pml -n -DTYPO --deny unused-define").exits(1).logs("TYPO");
+    folder
+        .run("m.pml -n -DTYPO --deny unused-define")
+        .exits(1)
+        .logs("TYPO");
 }
