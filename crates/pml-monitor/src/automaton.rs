@@ -3,6 +3,7 @@
 use crate::{
     Specification,
     events::Event,
+    program::Program,
     rewrite::{Codec, Rewriter, Term, Unfolder},
 };
 use indexmap::IndexMap;
@@ -42,6 +43,13 @@ const MAX_STATES: usize = 1_000_000;
 const MAX_STATE_BYTES: usize = 16 << 10;
 const MAX_BYTES: usize = 96 << 20;
 
+fn rewriter(program: &Program) -> Rewriter<'_> {
+    Rewriter {
+        program,
+        indexes: false,
+    }
+}
+
 impl Automaton {
     /// The limits, in words for a message.
     pub const LIMITS: &str = "1,000,000 states, of at most 16 KB each and 96 MB in all";
@@ -49,9 +57,8 @@ impl Automaton {
     pub fn new(specification: &Specification) -> Self {
         let mut states = States::default();
         let program = specification.program();
-        let mut code = Vec::new();
-        let initial = Term::initial(program);
-        states.codec.encode(program, &initial, &mut code);
+        let mut initial = Term::initial(program);
+        let code = states.codec.code(rewriter(program), &mut initial);
         states
             .codes
             .insert(code.into(), Unfolder::new(program).may_end(&initial));
@@ -85,10 +92,7 @@ impl Automaton {
             return Step::NotAnEvent;
         }
         let program = self.specification.program();
-        let rewriter = Rewriter {
-            program,
-            indexes: false,
-        };
+        let rewriter = rewriter(program);
         let states = &mut *self.states();
         let (code, _) =
             (states.codes.get_index(state as usize)).expect("a state of this automaton");
@@ -101,8 +105,7 @@ impl Automaton {
         if states.codec.value_bytes() > MAX_BYTES {
             return Step::TooManyStates;
         }
-        let mut code = Vec::new();
-        states.codec.encode(program, &term, &mut code);
+        let code = states.codec.code(rewriter, &mut term);
         if let Some(known) = states.codes.get_index_of(&code[..]) {
             return Step::To(known as u32);
         }

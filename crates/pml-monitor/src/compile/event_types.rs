@@ -91,9 +91,8 @@ impl<'a> Compiler<'a> {
                 let declared = self.declarations.keys().copied();
                 let mut error = undefined("event type", event.name, arity, declared);
                 error.help.get_or_insert_with(|| {
-                    let text = self.sources.excerpt(event.span);
-                    format!("declare it before the equations: `{text} matches {{...}};`")
-                });
+"an event type is declared as in `use(id) matches {name: 'use', args: [id]};`".to_owned()
+});
                 self.report(error);
             }
         }

@@ -6,7 +6,7 @@
 //! something takes or refuses it, and after a refusal comes back out until an operand takes it.
 
 use super::{
-    Environment, Rewriter, Stepper, Term,
+    Rewriter, Stepper, Term,
     change::Change,
     index::{Index, Keys},
     step::Sight,
@@ -17,6 +17,8 @@ use std::{collections::BTreeMap, mem::take};
 
 /// A chain gets an index once it has this many layers.
 const INDEXED_FROM: usize = 4;
+/// The position of a first layer, with room on both sides.
+const FIRST: u64 = u64::MAX / 2;
 /// The position of the core, inside every layer.
 const CORE: u64 = u64::MAX;
 
@@ -42,7 +44,7 @@ struct Layer {
 /// Once settled, it has a layer, and its core is no chain.
 #[derive(Debug)]
 pub struct Chain {
-    /// By position, from 1.
+    /// By position, outermost first.
     layers: BTreeMap<u64, Layer>,
     pub core: Term,
     index: Option<Box<Index>>,
@@ -222,10 +224,11 @@ impl Chain {
         None
     }
 
-    pub fn substitute(&mut self, rewriter: Rewriter, bindings: &Environment) {
-        rewriter.substitute(&mut self.core, bindings);
+    /// For a change that finishes no operand.
+    pub fn change_operands(&mut self, rewriter: Rewriter, mut change: impl FnMut(&mut Term)) {
+        change(&mut self.core);
         for layer in self.layers.values_mut() {
-            rewriter.substitute(&mut layer.operand, bindings);
+            change(&mut layer.operand);
         }
         if self.index.is_some() {
             self.reindex(rewriter);
@@ -241,7 +244,23 @@ impl Chain {
 
     /// Adds a layer around the core.
     fn push(&mut self, rewriter: Rewriter, role: Role, operand: Term) {
-        let position = self.layers.last_key_value().map_or(1, |(last, _)| last + 1);
+        let position = self
+            .layers
+            .last_key_value()
+            .map_or(FIRST, |(last, _)| last + 1);
+        self.insert(rewriter, position, role, operand);
+    }
+
+    /// Adds a layer around all others.
+    pub fn wrap(&mut self, rewriter: Rewriter, role: Role, operand: Term) {
+        let position = self
+            .layers
+            .first_key_value()
+            .map_or(FIRST, |(first, _)| first - 1);
+        self.insert(rewriter, position, role, operand);
+    }
+
+    fn insert(&mut self, rewriter: Rewriter, position: u64, role: Role, operand: Term) {
         let keys = match &mut self.index {
             Some(index) => index.insert(rewriter, position, role, &operand),
             None => Keys::new(),

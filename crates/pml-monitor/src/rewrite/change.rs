@@ -5,7 +5,12 @@ use super::{
     chain::{Chain, Role},
     step::Sight,
 };
-use crate::{data::Variables, events::Event, program::Program, with_stack};
+use crate::{
+    data::Variables,
+    events::Event,
+    program::{Node, NodeId, Program},
+    with_stack,
+};
 use pml_source::Diagnostic;
 
 pub enum Change {
@@ -153,17 +158,66 @@ impl Rewriter<'_> {
         }
     }
 
-    pub(super) fn join(self, role: Role, operand: Term, core: Term) -> Term {
-        match (role, operand, core) {
+    /// The shuffle or intersection `node` of two terms. The operand that leads back to `node` is the
+    /// one that will grow, so it becomes the core.
+    pub(super) fn join(self, node: NodeId, [a, b]: [Term; 2]) -> Term {
+        let (left, right) = match self.program[node] {
+            Node::Shuffle(..) => (Role::Before, Role::After),
+            _ => (Role::Both, Role::Both),
+        };
+        let recurs_on_right = self.program.recurs_on_right[node.0 as usize];
+        match if recurs_on_right {
+            (left, a, b)
+        } else {
+            (right, b, a)
+        } {
             (_, Term::All, other) | (_, other, Term::All) => other,
             (Role::Before | Role::After, Term::Empty, other)
             | (Role::Before | Role::After, other, Term::Empty) => other,
-            (role, operand, core) => self.settled(Term::Chain(Box::new(Chain::new(
-                self,
-                [(role, operand)],
-                core,
-            )))),
+            (Role::Before | Role::After, operand, core) if self.is_spent(&operand) => core,
+            (role, operand, Term::Chain(mut chain)) => {
+                chain.wrap(self, role, operand);
+                self.settled(Term::Chain(chain))
+            }
+            (role, operand, core) => {
+                Term::Chain(Box::new(Chain::new(self, [(role, operand)], core)))
+            }
         }
+    }
+
+    /// Opens the shuffles and intersections that no event has entered, as a step through them would,
+    /// so that a term has one form. Those that RML would simplify on that step stay closed.
+    pub fn open(self, term: &mut Term, budget: &mut u32) {
+        with_stack(|| match term {
+            Term::Closure(Closure {
+                node, environment, ..
+            }) => {
+                if let Node::Shuffle(a, b) | Node::Intersection(a, b) = self.program[*node]
+                    && *budget > 0
+                {
+                    *budget -= 1;
+                    let mut operands =
+                        [a, b].map(|each| Term::start(self.program, each, environment));
+                    if !operands
+                        .iter()
+                        .any(|each| matches!(each, Term::Empty | Term::All))
+                    {
+                        operands.iter_mut().for_each(|each| self.open(each, budget));
+                        *term = self.join(*node, operands);
+                    }
+                }
+            }
+            Term::Empty | Term::All => {}
+            Term::Sequence(body, _) | Term::Let(_, body) | Term::Prefixes(body) => {
+                self.open(body, budget)
+            }
+            Term::Filter(_, then, otherwise) => {
+                self.open(then, budget);
+                self.open(otherwise, budget);
+            }
+            Term::Chain(chain) => chain.change_operands(self, |each| self.open(each, budget)),
+        });
+        self.settle(term);
     }
 
     /// The body of a `let` after a step that made `bindings`.
@@ -194,7 +248,9 @@ impl Rewriter<'_> {
             }
             Term::Let(hidden, body) => self.substitute(body, &bindings.without(**hidden)),
             Term::Prefixes(body) => self.substitute(body, bindings),
-            Term::Chain(chain) => chain.substitute(self, bindings),
+            Term::Chain(chain) => {
+                chain.change_operands(self, |each| self.substitute(each, bindings))
+            }
         });
     }
 

@@ -24,6 +24,8 @@ const FILTER: u32 = 4;
 const LET: u32 = 5;
 const PREFIXES: u32 = 6;
 const CHAIN: u32 = 7;
+/// Equations that share operands could open to a term of exponential size.
+const MAX_OPENED: u32 = 64;
 const UNBOUND: u32 = u32::MAX;
 const ROLES: [Role; 3] = [Role::Both, Role::Before, Role::After];
 
@@ -58,7 +60,14 @@ impl Codec {
         self.value_bytes
     }
 
-    pub fn encode(&mut self, program: &Program, term: &Term, code: &mut Vec<u32>) {
+    pub fn code(&mut self, rewriter: Rewriter, term: &mut Term) -> Vec<u32> {
+        let (mut code, mut budget) = (Vec::new(), MAX_OPENED);
+        rewriter.open(term, &mut budget);
+        self.encode(rewriter.program, term, &mut code);
+        code
+    }
+
+    fn encode(&mut self, program: &Program, term: &Term, code: &mut Vec<u32>) {
         with_stack(|| match term {
             Term::Empty => code.push(EMPTY),
             Term::All => code.push(ALL),

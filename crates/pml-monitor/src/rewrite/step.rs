@@ -1,8 +1,8 @@
 //! Working out what one event does to a term. Nothing here changes the term.
 
 use super::{
-    Closure, Environment, Rewriter, Term, Unfolder, chain::Role, change::Change,
-    environment::Binding, index::Watch,
+    Closure, Environment, Rewriter, Term, Unfolder, change::Change, environment::Binding,
+    index::Watch,
 };
 use crate::{
     data::Variables,
@@ -217,14 +217,14 @@ impl<'a> Stepper<'a> {
             Node::Intersection(a, b) => {
                 let operands = [self.operand(a, environment)?, self.operand(b, environment)?];
                 self.consistent(bound).then_some(())?;
-                self.join(node, operands, [Role::Both; 2])?
+                self.join(node, operands)?
             }
             Node::Shuffle(a, b) => {
                 let operands = match self.operand(a, environment) {
                     Some(next) => [next, start(b)],
                     None => [start(a), self.operand(b, environment)?],
                 };
-                self.join(node, operands, [Role::Before, Role::After])?
+                self.join(node, operands)?
             }
             Node::Star(a) => match self.operand(a, environment)? {
                 Term::Empty => return Some(None),
@@ -279,13 +279,8 @@ impl<'a> Stepper<'a> {
         }))
     }
 
-    /// The operand that leads back to `node` is the one that will grow, so it becomes the core.
-    fn join(&mut self, node: NodeId, [a, b]: [Term; 2], roles: [Role; 2]) -> Option<Term> {
+    fn join(&mut self, node: NodeId, operands: [Term; 2]) -> Option<Term> {
         self.unfolder.spend(WORK_OF_JOINING)?;
-        Some(if self.unfolder.program.recurs_on_right[node.0 as usize] {
-            self.rewriter.join(roles[0], a, b)
-        } else {
-            self.rewriter.join(roles[1], b, a)
-        })
+        Some(self.rewriter.join(node, operands))
     }
 }
