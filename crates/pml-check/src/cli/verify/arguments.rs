@@ -196,7 +196,8 @@ impl Arguments {
             (checks.accept, Request::accept),
             (checks.progress, Request::progress),
         ];
-        let lists: [(&[String], fn(_, &str) -> _); 5] = [
+        type Add = fn(Request, &str) -> Request;
+        let lists: [(&[String], Add); 5] = [
             (&checks.ltl, Request::ltl),
             (&pan.claims, Request::claim),
             (&checks.never, |request, name| {
