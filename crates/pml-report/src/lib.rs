@@ -1,11 +1,25 @@
-//! Trails, explanations and reports for pml-check.
+//! What pml-check shows and saves.
+//!
+//! `replay` re-executes a counterexample into an [`Explanation`], with `diagnosis` saying why it is
+//! one and `view` putting its steps and states in the model's words. `text`, `html` and `graph` lay
+//! those out, and `simulation` uses them for runs of its own. `trail` and `json` are file formats.
 
-mod api;
+mod diagnosis;
+mod graph;
+mod html;
 mod json;
+mod replay;
+mod simulation;
+mod text;
 mod trail;
+mod view;
 mod words;
 
-pub use api::*;
+pub use graph::{GraphRefusal, control_flow_graph, state_graph};
+pub use html::write_html;
 pub use json::*;
+pub use replay::{Explanation, replay_interactively, write_printed, write_steps_json};
+pub use simulation::{Ending, Simulation, simulate, simulate_interactively};
+pub use text::{Length, Verdicts, write_explanation, write_verdicts};
 pub use trail::*;
 pub use words::*;

@@ -1,0 +1,236 @@
+//! Lassos: what the propositions do, and how fairly the processes are scheduled.
+
+use super::Diagnosis;
+use super::parts::quote;
+use crate::view::{Actor, count, join_words};
+use pml_engine::{Pid, Run, Snapshot, Step};
+use pml_model::{Expr, Location, Model};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A part of a formula or a claim, followed along a run.
+pub(crate) struct Proposition<'a> {
+    pub expression: &'a Expr,
+    pub text: String,
+    pub initially: bool,
+    /// The steps that change it.
+    pub changes: Vec<usize>,
+}
+
+impl Proposition<'_> {
+    pub fn after(&self, step: usize) -> bool {
+        let changes = self.changes.partition_point(|&change| change <= step);
+        self.initially ^ (changes % 2 == 1)
+    }
+
+    fn course(&self, cycle_start: usize) -> String {
+        let (text, value) = (quote(&self.text), self.after(usize::MAX));
+        let in_cycle = self.changes.iter().filter(|&&step| step > cycle_start);
+        match self.changes.last() {
+            None => format!("{text} is {} true", if value { "always" } else { "never" }),
+            Some(&last) if last <= cycle_start => {
+                format!("{text} is {value} for ever after step {last}")
+            }
+            Some(_) => {
+                let steps = join_words(in_cycle.map(usize::to_string), "and");
+                format!("{text} changes in every round of the cycle, in steps {steps}")
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Turns {
+    moves: usize,
+    enabled: usize,
+    /// A state of the cycle in which it is blocked, by its position among those kept.
+    blocked_in: Option<usize>,
+}
+
+/// Who moves and who could, over the states of a cycle.
+#[derive(Default)]
+pub(crate) struct Scheduling {
+    states: usize,
+    turns: BTreeMap<Pid, (Actor, Turns)>,
+    kept: Vec<Snapshot>,
+    /// Each process with an `accept` label that it stands at or passes.
+    accepting: BTreeSet<(Actor, pml_model::LocationId)>,
+}
+
+impl Scheduling {
+    /// `run` is about to take `step` of the cycle.
+    pub fn observe(&mut self, model: &Model, run: &mut Run, step: &Step) {
+        self.states += 1;
+        let enabled = run.enabled();
+        let mut keep = false;
+        for process in run.processes() {
+            let (_, turns) = self
+                .turns
+                .entry(process.pid)
+                .or_insert((process.into(), Turns::default()));
+            if enabled.contains(&process.pid) {
+                turns.enabled += 1;
+            } else if turns.blocked_in.is_none() {
+                turns.blocked_in = Some(self.kept.len());
+                keep = true;
+            }
+            if model[process.location].accept {
+                self.accepting.insert((process.into(), process.location));
+            }
+        }
+        if keep {
+            self.kept.push(run.snapshot());
+        }
+        let mut movers = BTreeSet::new();
+        for (actor, transition) in step
+            .moves
+            .iter()
+            .flat_map(|&chosen| Actor::in_move(model, chosen))
+        {
+            movers.insert(actor);
+            if model[model[transition].target].accept {
+                self.accepting.insert((actor, model[transition].target));
+            }
+        }
+        for actor in movers {
+            self.turns
+                .entry(actor.pid)
+                .or_insert((actor, Turns::default()))
+                .1
+                .moves += 1;
+        }
+    }
+
+    fn anything_moves(&self) -> bool {
+        self.turns.values().any(|(_, turns)| turns.moves > 0)
+    }
+}
+
+impl Diagnosis<'_, '_> {
+    pub fn explain_courses(&mut self, propositions: &[Proposition], cycle_start: usize) {
+        for proposition in propositions {
+            self.note(0, proposition.course(cycle_start));
+        }
+    }
+
+    /// For a finite run.
+    pub fn explain_last_values(&mut self, propositions: &[Proposition]) {
+        for proposition in propositions {
+            let since = match proposition.changes.last() {
+                Some(step) => format!(" after step {step}"),
+                None => " from the start".to_owned(),
+            };
+            self.explain_condition(proposition.expression, &since);
+        }
+    }
+
+    pub fn explain_acceptance(&mut self, scheduling: &Scheduling) {
+        for &(actor, location) in &scheduling.accepting {
+            let label = self.label(&self.wording.model[location], "accept");
+            self.note(
+                0,
+                format!(
+                    "{} is at {label} again and again",
+                    self.wording.process(actor)
+                ),
+            );
+        }
+    }
+
+    pub fn explain_lack_of_progress(&mut self) {
+        let labelled = self
+            .wording
+            .model
+            .locations
+            .iter()
+            .filter(|location| location.progress);
+        let labels = join_words(
+            labelled.map(|location| self.label(location, "progress")),
+            "or",
+        );
+        if labels.is_empty() {
+            self.note(
+                0,
+                "The model has no `progress` label, so every cycle lacks progress",
+            );
+        } else {
+            self.note(0, format!("The cycle never passes {labels}"));
+        }
+    }
+
+    /// `moves` are the claim's in the cycle.
+    pub fn explain_claim_cycle(
+        &mut self,
+        mut moves: impl Iterator<Item = pml_model::TransitionId>,
+    ) {
+        let model = self.wording.model;
+        if let Some(id) = moves.find(|&id| model[model[id].target].accept) {
+            let label = self.label(&model[model[id].target], "accept");
+            self.note(0, format!("The claim is at {label} again and again"));
+        }
+    }
+
+    /// Leaves the run in some state of the cycle.
+    pub fn explain_scheduling(&mut self, scheduling: &Scheduling) {
+        if !scheduling.anything_moves() {
+            self.note(0, "Nothing can move any more. The last state counts as repeating for ever, which is fair.");
+            return self.explain_standstill();
+        }
+        self.note(0, "In the cycle:");
+        let all = || scheduling.turns.values();
+        for (actor, turns) in all().filter(|(_, turns)| turns.moves > 0) {
+            self.note(
+                1,
+                format!(
+                    "{} takes {}",
+                    self.wording.process(*actor),
+                    count(turns.moves, "step")
+                ),
+            );
+        }
+        let (mut passed_over, mut overtaken) = (Vec::new(), Vec::new());
+        for (actor, turns) in all().filter(|(_, turns)| turns.moves == 0) {
+            let name = self.wording.process(*actor);
+            let Some(blocked_in) = turns.blocked_in else {
+                self.note(1, format!("{name} could move all the time, but never does"));
+                passed_over.push(name);
+                continue;
+            };
+            self.run.restore(&scheduling.kept[blocked_in]);
+            let process = self.run.processes()[usize::from(actor.pid)];
+            if process.location == self.wording.model[process.proctype].exit {
+                self.note(1, format!("{name} has ended"));
+            } else if turns.enabled == 0 {
+                self.explain_wait(1, process, "is blocked throughout, waiting");
+            } else {
+                let share = format!(
+                    "{} of its {}",
+                    turns.enabled,
+                    count(scheduling.states, "state")
+                );
+                self.note(1, format!("{name} could move in {share}, but never does"));
+                self.explain_wait(2, process, "otherwise waits");
+                overtaken.push(name);
+            }
+        }
+        self.note(0, if !passed_over.is_empty() {
+            format!("The cycle is unfair to {}: `--fair` excludes it.", join_words(passed_over, "and"))
+        } else if !overtaken.is_empty() {
+            let names = join_words(overtaken, "and");
+            format!("The cycle is weakly fair, but not strongly fair to {names}: `--fair=strong` excludes it.")
+        } else {
+            "The cycle is fair, so neither `--fair` nor `--fair=strong` excludes it.".to_owned()
+        });
+    }
+
+    fn label(&self, location: &Location, prefix: &str) -> String {
+        let name = location
+            .labels
+            .iter()
+            .find(|label| label.starts_with(prefix));
+        format!(
+            "`{}` ({})",
+            name.map_or(prefix, String::as_str),
+            self.wording.place(location.span)
+        )
+    }
+}

@@ -1,0 +1,145 @@
+//! Failed assertions, run-time errors, and never claims that are matched.
+
+use super::parts::{Fact, quote};
+use super::syntax::{arguments, subexpressions};
+use super::{Diagnosis, History, Note};
+use crate::view::{Actor, Wording, join_words};
+use pml_engine::{Effects, Fault, Move, Pid, Problem, Run, Snapshot};
+use pml_model::{Action, Expr, ExprKind, Model, Role, TransitionId};
+
+impl History {
+    /// Takes `run` from `before` to the moment at which an assertion fails in `chosen`, and
+    /// records the writes up to there.
+    pub fn approach_failure(
+        &mut self,
+        model: &Model,
+        run: &mut Run,
+        before: &Snapshot,
+        (step, chosen, effects): (usize, Move, &Effects),
+    ) {
+        run.restore(before);
+        if let Some(moment) = run.before_failure(chosen) {
+            run.restore(&moment);
+        }
+        let mut writes = effects.writes.clone();
+        let alive = run.processes().len();
+        writes.retain(|write| write.cell.pid.is_none_or(|pid| usize::from(pid) < alive));
+        writes.retain(|write| write.new != write.old && run.read(write.cell) == write.new);
+        self.record_writes(model, step, chosen, &writes);
+    }
+}
+
+impl Note {
+    /// There is no state yet to take values from.
+    pub fn failed_start(wording: &Wording, fault: Fault) -> Self {
+        let (code, place) = (
+            quote(&wording.model.text(fault.span)),
+            wording.place(fault.span),
+        );
+        let text = format!(
+            "The model cannot start. At {place}, in {code}: {}",
+            fault.problem
+        );
+        Self { depth: 0, text }
+    }
+}
+
+impl Diagnosis<'_, '_> {
+    pub fn explain_fault(&mut self, fault: Fault) {
+        let model = self.wording.model;
+        let span = fault.transition.map_or(fault.span, |id| model[id].span);
+        let place = self.wording.place_with_caller(span);
+        let code = match fault.transition {
+            Some(id) => quote(self.wording.statement(id)),
+            None => quote(&model.text(fault.span)),
+        };
+        let who = fault
+            .pid
+            .zip(fault.transition)
+            .map(|(pid, id)| self.wording.process(Actor::new(model, pid, id)));
+        let action = fault.transition.map(|id| &model[id].action);
+        match (who, action) {
+            (Some(who), Some(Action::Assert(condition))) if fault.problem == Problem::Assertion => {
+                self.note(0, format!("{who} fails {code} at {place}"));
+                return self.explain_false(1, condition, fault.pid);
+            }
+            (Some(who), _) => self.note(0, format!("{who} is at {place}, in {code}")),
+            (None, _) => self.note(0, format!("At {place}, in {code}")),
+        }
+        self.note(1, fault.problem.to_string());
+        match fault.problem {
+            Problem::Trace | Problem::Notrace => self.point_at_trace(fault.problem),
+            _ => self.explain_operands(action.map(arguments).unwrap_or_default(), fault.pid),
+        }
+    }
+
+    /// For an expression of a property, which cannot be evaluated.
+    pub fn explain_property_fault<'e>(&mut self, expressions: impl Iterator<Item = &'e Expr>) {
+        for expression in expressions {
+            if let Err(fault) = self.run.evaluate(expression, None) {
+                self.explain_fault(fault);
+                return self.explain_operands(vec![expression], None);
+            }
+        }
+    }
+
+    /// `moves` are the claim's last ones, and the run is in the state that they saw.
+    pub fn explain_claim_end(&mut self, moves: &[TransitionId]) {
+        let model = self.wording.model;
+        let Some(&last) = moves.last() else {
+            return self.note(0, "The claim is at its end from the start.");
+        };
+        let (code, place) = (
+            quote(self.wording.statement(last)),
+            self.wording.place(model[last].span),
+        );
+        match &model[last].action {
+            Action::Assert(condition) if self.truth(condition, None) == Some(false) => {
+                self.note(0, format!("The claim fails {code} at {place}"));
+                self.explain_false(1, condition, None);
+            }
+            _ => {
+                self.note(
+                    0,
+                    format!("The claim reaches its end through {code} at {place}"),
+                );
+                let conditions = moves.iter().flat_map(|&id| arguments(&model[id].action));
+                self.explain_operands(conditions.collect(), None);
+            }
+        }
+    }
+
+    fn explain_operands(&mut self, expressions: Vec<&Expr>, pid: Option<Pid>) {
+        let mut facts: Vec<Fact> = Vec::new();
+        for expression in expressions {
+            for part in subexpressions(expression) {
+                if let ExprKind::Binary(
+                    pml_model::BinaryOp::Divide | pml_model::BinaryOp::Remainder,
+                    _,
+                    divisor,
+                ) = &part.kind
+                {
+                    facts.extend(self.computed_value(divisor, pid));
+                }
+            }
+            facts.extend(self.deciding_facts(expression, pid));
+        }
+        self.state_facts(1, facts, pid);
+    }
+
+    fn point_at_trace(&mut self, problem: Problem) {
+        let role = if problem == Problem::Trace {
+            Role::Trace
+        } else {
+            Role::Notrace
+        };
+        let watchers = self
+            .wording
+            .model
+            .proctypes
+            .iter()
+            .filter(|each| each.role == role);
+        let places = join_words(watchers.map(|each| self.wording.place(each.span)), "and");
+        self.note(1, format!("that assertion starts at {places}"));
+    }
+}

@@ -1,0 +1,49 @@
+//! One self-contained page. The model's text reaches it only as JSON, and its script only ever
+//! makes text nodes of that.
+
+mod arrows;
+mod trace;
+
+use crate::replay::Explanation;
+use crate::text::Verdicts;
+use serde_json::json;
+use std::io::{self, Write};
+use trace::Trace;
+
+const PAGE: &str = include_str!("page.html");
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+/// A replay has no results in its `verdicts`, only an explanation.
+pub fn write_html(
+    out: &mut dyn Write,
+    title: &str,
+    verdicts: Verdicts,
+    explanations: &[Explanation],
+) -> io::Result<()> {
+    let mut files = Vec::new();
+    let traces: Vec<_> = explanations
+        .iter()
+        .map(|each| Trace::new(each, &mut files))
+        .collect();
+    let sources = &verdicts.model.sources;
+    let files = files
+        .iter()
+        .map(|&file| json!({ "name": sources.name(file), "text": sources.text(file) }));
+    let data = format!(
+        r#"{{"title":{},"verdicts":{},"files":{},"traces":{}}}"#,
+        json!(title),
+        json!(verdicts.views()),
+        files.collect::<serde_json::Value>(),
+        serde_json::to_string(&traces)?,
+    );
+    // Without `<`, nothing in the data can end its element or open a comment. The data goes in
+    // last, so that it is never searched for a placeholder.
+    let page = PAGE
+        .replace("/* style */", STYLE)
+        .replace("/* script */", SCRIPT);
+    out.write_all(
+        page.replace("/* data */", &data.replace('<', "\\u003c"))
+            .as_bytes(),
+    )
+}

@@ -1,0 +1,73 @@
+//! Moves along a counterexample. No step is kept: each is executed again from a checkpoint.
+
+use super::Explanation;
+use crate::view::{StateView, StepView};
+use pml_engine::{Effects, Run};
+
+pub(crate) struct Cursor<'e, 'a> {
+    explanation: &'e Explanation<'a>,
+    /// None if the model fails as it starts.
+    run: Option<Run<'a>>,
+    /// How many steps have been taken.
+    position: usize,
+}
+
+impl<'e, 'a> Cursor<'e, 'a> {
+    pub(super) fn new(explanation: &'e Explanation<'a>, run: Option<Run<'a>>) -> Self {
+        Self {
+            explanation,
+            run,
+            position: 0,
+        }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Goes to the state after `position` steps, or to the last one.
+    pub fn seek(&mut self, position: usize) {
+        let Some(run) = &mut self.run else { return };
+        let (checkpoint, snapshot) = self.explanation.checkpoint_before(position);
+        if !(checkpoint..=position).contains(&self.position) {
+            run.restore(snapshot);
+            self.position = checkpoint;
+        }
+        while self.position < position && self.advance().is_some() {}
+    }
+
+    pub fn advance(&mut self) -> Option<Vec<Effects>> {
+        let step = self.explanation.counterexample.steps.get(self.position)?;
+        let effects = self.run.as_mut()?.take_step(step);
+        self.position += 1;
+        Some(effects.expect("the explanation has taken this step before"))
+    }
+
+    pub fn state(&self) -> StateView {
+        let view = |run| StateView::new(&self.explanation.wording, run);
+        self.run.as_ref().map(view).unwrap_or_default()
+    }
+}
+
+impl Iterator for Cursor<'_, '_> {
+    type Item = StepView;
+
+    fn next(&mut self) -> Option<StepView> {
+        let effects = self.advance()?;
+        let (explanation, number) = (self.explanation, self.position);
+        let step = &explanation.counterexample.steps[number - 1];
+        let mut view = StepView::new(
+            &explanation.wording,
+            self.run.as_ref()?,
+            number,
+            step,
+            &effects,
+        );
+        let propositions = explanation.propositions.iter();
+        let changed = propositions.filter(|each| each.changes.binary_search(&number).is_ok());
+        view.propositions = changed
+            .map(|each| (each.text.clone(), each.after(number)))
+            .collect();
+        Some(view)
+    }
+}

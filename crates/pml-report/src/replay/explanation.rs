@@ -1,0 +1,332 @@
+//! One pass over a counterexample, which diagnoses it and leaves checkpoints behind.
+
+use super::Cursor;
+use crate::diagnosis::{Diagnosis, History, Note, Proposition, Scheduling};
+use crate::view::{Wording, count};
+use pml_engine::{
+    Check, Counterexample, Effects, Fault, Kind, Misfit, Problem, Run, Snapshot, Step, Subject,
+};
+use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp};
+use std::sync::atomic::AtomicBool;
+
+/// Seeking costs at most this share of a replay, and this many states are kept.
+const CHECKPOINTS: usize = 256;
+
+/// A confirmed counterexample needs no stopping: each of its steps is known to end.
+static NEVER_STOP: AtomicBool = AtomicBool::new(false);
+
+/// A counterexample, re-executed and diagnosed. Every form of output is made from one.
+pub struct Explanation<'a> {
+    pub(crate) subject: Subject<'a>,
+    pub(crate) counterexample: &'a Counterexample,
+    pub(crate) wording: Wording<'a>,
+    pub(crate) propositions: Vec<Proposition<'a>>,
+    pub(crate) notes: Vec<Note>,
+    shortest: bool,
+    /// The states after 0, `spacing`, twice `spacing`... steps.
+    checkpoints: Vec<Snapshot>,
+    spacing: usize,
+}
+
+/// What the pass learns besides the propositions' changes.
+#[derive(Default)]
+struct Observations {
+    history: History,
+    scheduling: Scheduling,
+    /// The fault that the counterexample is about.
+    fault: Option<Fault>,
+    /// Kept only for a monitor.
+    printed: Vec<String>,
+}
+
+impl<'a> Explanation<'a> {
+    /// `shortest` says that no counterexample has fewer steps.
+    pub fn new(
+        subject: Subject<'a>,
+        counterexample: &'a Counterexample,
+        shortest: bool,
+    ) -> Result<Self, Misfit> {
+        let mut explanation = Self {
+            subject,
+            counterexample,
+            wording: Wording::new(subject.model),
+            propositions: Vec::new(),
+            notes: Vec::new(),
+            shortest,
+            checkpoints: Vec::new(),
+            spacing: counterexample.steps.len() / CHECKPOINTS + 1,
+        };
+        explanation.notes = match explanation.start() {
+            Ok(mut run) => {
+                let observations = explanation.follow(&mut run)?;
+                explanation.diagnose(&mut run, &observations)
+            }
+            Err(fault) => vec![Note::failed_start(&explanation.wording, fault)],
+        };
+        Ok(explanation)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.counterexample.steps.len()
+    }
+
+    pub(crate) fn check_name(&self) -> &str {
+        self.counterexample.check.name(self.subject.model)
+    }
+
+    /// Such as "deadlock after 2 steps".
+    pub(crate) fn headline(&self) -> String {
+        let shortest = if self.shortest && self.len() > 1 {
+            " (no trace is shorter)"
+        } else {
+            ""
+        };
+        format!("{}{shortest}", summary(self.counterexample))
+    }
+
+    /// The formula or expression that was checked, as written.
+    pub(crate) fn question(&self) -> Option<String> {
+        let Check::Property(id) = self.counterexample.check else {
+            return None;
+        };
+        let model = self.subject.model;
+        Some(model.text(model[id].span)).filter(|text| !model[id].name.contains(text.as_str()))
+    }
+
+    pub(crate) fn cursor(&self) -> Cursor<'_, 'a> {
+        Cursor::new(self, self.start().ok())
+    }
+
+    pub(super) fn checkpoint_before(&self, position: usize) -> (usize, &Snapshot) {
+        let index = (position / self.spacing).min(self.checkpoints.len() - 1);
+        (index * self.spacing, &self.checkpoints[index])
+    }
+
+    fn start(&self) -> Result<Run<'a>, Fault> {
+        Run::start(self.subject, self.counterexample.check, &NEVER_STOP)
+    }
+
+    /// Leaves `run` in the state that the diagnosis is about.
+    fn follow(&mut self, run: &mut Run<'a>) -> Result<Observations, Misfit> {
+        let (model, counterexample) = (self.subject.model, self.counterexample);
+        let holds = |run: &mut Run, expression| {
+            run.evaluate(expression, None).is_ok_and(|value| value != 0)
+        };
+        for (expression, text) in watched(model, counterexample.check) {
+            let initially = holds(run, expression);
+            self.propositions.push(Proposition {
+                expression,
+                text,
+                initially,
+                changes: Vec::new(),
+            });
+        }
+        self.checkpoints.push(run.snapshot());
+
+        let mut seen = Observations::default();
+        for (taken, step) in counterexample.steps.iter().enumerate() {
+            let number = taken + 1;
+            if taken > 0 && taken % self.spacing == 0 {
+                self.checkpoints.push(run.snapshot());
+            }
+            if counterexample
+                .cycle_start
+                .is_some_and(|start| taken >= start)
+            {
+                seen.scheduling.observe(model, run, step);
+            }
+            let before = (number == self.len()).then(|| run.snapshot());
+            let effects = run.take_step(step).map_err(|reason| Misfit {
+                step: number,
+                reason,
+            })?;
+            for proposition in &mut self.propositions {
+                if holds(run, proposition.expression) != proposition.after(taken) {
+                    proposition.changes.push(number);
+                }
+            }
+            if counterexample.kind == Kind::Monitor {
+                let printed = effects.iter().flat_map(|effects| &effects.printed);
+                seen.printed.extend(printed.cloned());
+            }
+            match before {
+                Some(before) => self.follow_last(run, &before, step, &effects, &mut seen),
+                None => seen.record(model, number, step, &effects),
+            }
+        }
+        if counterexample.cycle_start == Some(self.len()) {
+            seen.scheduling.observe(model, run, &Step::default());
+        }
+        Ok(seen)
+    }
+
+    /// The last step may go on past the violation, so `run` is taken back to it.
+    fn follow_last(
+        &self,
+        run: &mut Run,
+        before: &Snapshot,
+        step: &Step,
+        effects: &[Effects],
+        seen: &mut Observations,
+    ) {
+        let (model, kind) = (self.subject.model, self.counterexample.kind);
+        let mut faults = effects
+            .iter()
+            .enumerate()
+            .flat_map(|(at, effects)| effects.faults.iter().map(move |&fault| (at, fault)));
+        let found = faults.find(|(_, fault)| kind_of(fault.problem) == kind);
+        seen.fault = found.map(|(_, fault)| fault);
+        match found {
+            Some((at, _)) if kind == Kind::Assertion => {
+                run.restore(before);
+                for &chosen in &step.moves[..at] {
+                    run.take(chosen);
+                }
+                seen.record(model, self.len(), step, &effects[..at]);
+                let failing = (self.len(), step.moves[at], &effects[at]);
+                let before = run.snapshot();
+                seen.history.approach_failure(model, run, &before, failing);
+            }
+            _ if kind == Kind::Never && self.counterexample.cycle_start.is_none() => {
+                run.restore(before)
+            }
+            _ => seen.record(model, self.len(), step, effects),
+        }
+    }
+
+    fn diagnose(&self, run: &mut Run<'a>, seen: &Observations) -> Vec<Note> {
+        let (model, counterexample) = (self.subject.model, self.counterexample);
+        let mut diagnosis = Diagnosis::new(&self.wording, run, &seen.history);
+        let asked = match counterexample.check {
+            Check::Property(id) => match &model[id].question {
+                Question::Invariant(condition) | Question::Reach(condition) => Some(condition),
+                Question::Ltl { .. } => None,
+            },
+            _ => None,
+        };
+        if let Some(start) = counterexample.cycle_start {
+            diagnosis.explain_courses(&self.propositions, start);
+            let claim = counterexample.steps[start..]
+                .iter()
+                .flat_map(|step| &step.claim);
+            match counterexample.kind {
+                Kind::Acceptance => diagnosis.explain_acceptance(&seen.scheduling),
+                Kind::NonProgress => diagnosis.explain_lack_of_progress(),
+                _ => diagnosis.explain_claim_cycle(claim.copied()),
+            }
+            diagnosis.explain_scheduling(&seen.scheduling);
+            return diagnosis.finish();
+        }
+        match (counterexample.kind, seen.fault, asked) {
+            (Kind::Monitor, fault, _) if let Some(monitor) = self.subject.monitor => {
+                diagnosis.explain_monitor(monitor.specification(), &seen.printed, fault)
+            }
+            (_, Some(fault), _) => diagnosis.explain_fault(fault),
+            (Kind::Deadlock, ..) => diagnosis.explain_standstill(),
+            (Kind::Invariant | Kind::Reached, _, Some(condition)) => {
+                diagnosis.explain_condition(condition, "")
+            }
+            (Kind::Never, ..) => {
+                let last = counterexample.steps.last();
+                diagnosis.explain_claim_end(last.map_or(&[], |step| &step.claim));
+            }
+            (Kind::RuntimeError, ..) => {
+                let watched = self.propositions.iter().map(|each| each.expression);
+                diagnosis.explain_property_fault(watched.chain(asked));
+            }
+            _ => diagnosis.explain_last_values(&self.propositions),
+        }
+        diagnosis.finish()
+    }
+}
+
+impl Observations {
+    fn record(&mut self, model: &Model, number: usize, step: &Step, effects: &[Effects]) {
+        for (&chosen, effects) in step.moves.iter().zip(effects) {
+            self.history.record(model, number, chosen, effects);
+        }
+    }
+}
+
+fn kind_of(problem: Problem) -> Kind {
+    match problem {
+        Problem::Assertion => Kind::Assertion,
+        Problem::Trace | Problem::Notrace => Kind::Trace,
+        Problem::Monitor => Kind::Monitor,
+        _ => Kind::RuntimeError,
+    }
+}
+
+/// What happens and how soon, in a few words.
+pub(crate) fn summary(counterexample: &Counterexample) -> String {
+    let steps = &counterexample.steps;
+    let after = |taken: usize| match taken {
+        0 => "at the start".to_owned(),
+        _ => format!("after {}", count(taken, "step")),
+    };
+    if let Some(start) = counterexample.cycle_start {
+        let cycle = match counterexample.kind {
+            Kind::Acceptance => "an acceptance cycle",
+            Kind::NonProgress => "a non-progress cycle",
+            _ => "a cycle",
+        };
+        return match steps[start..].iter().any(|step| !step.moves.is_empty()) {
+            true => format!(
+                "{cycle} of {} {}",
+                count(steps.len() - start, "step"),
+                after(start)
+            ),
+            false => format!("a run that stops {}", after(start)),
+        };
+    }
+    let what = match counterexample.kind {
+        Kind::Assertion => "an assertion fails",
+        Kind::Deadlock => "deadlock",
+        Kind::RuntimeError => "a run-time error",
+        Kind::Invariant | Kind::Ltl | Kind::Acceptance | Kind::NonProgress => "false",
+        Kind::Reached => "reached",
+        Kind::Never => "the claim is matched",
+        Kind::Trace => "a trace assertion fails",
+        Kind::Monitor => "the specification is broken",
+    };
+    format!("{what} {}", after(steps.len()))
+}
+
+/// The propositions of a formula, or the conditions of a claim, each with its text.
+fn watched(model: &Model, check: Check) -> Vec<(&Expr, String)> {
+    let mut expressions: Vec<&Expr> = Vec::new();
+    match check {
+        Check::Property(id) => {
+            if let Question::Ltl { propositions, .. } = &model[id].question {
+                expressions.extend(propositions);
+            }
+        }
+        Check::Never(id) => {
+            let actions = model[id].transition_ids().map(|id| &model[id].action);
+            let mut pending: Vec<&Expr> = actions
+                .filter_map(|action| match action {
+                    Action::Condition(condition) => Some(condition),
+                    _ => None,
+                })
+                .collect();
+            pending.reverse();
+            while let Some(next) = pending.pop() {
+                use pml_model::BinaryOp::{And, Or};
+                match &next.kind {
+                    ExprKind::Unary(UnaryOp::Not, operand) => pending.push(operand),
+                    ExprKind::Binary(And | Or, left, right) => pending.extend([&**right, left]),
+                    ExprKind::Number(_) => {}
+                    _ => expressions.push(next),
+                }
+            }
+        }
+        _ => {}
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    let named = expressions
+        .into_iter()
+        .map(|expression| (expression, model.show(expression)));
+    named
+        .filter(|(_, text)| seen.insert(text.clone()))
+        .collect()
+}

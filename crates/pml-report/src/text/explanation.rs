@@ -1,0 +1,155 @@
+//! One violation: what failed, the trace, and why.
+
+use super::prose::{list, write_notes, write_paragraph};
+use super::style::{BAD, FAINT, GOOD, PLAIN, STRONG, paint};
+use super::table::Table;
+use crate::replay::{Explanation, Folding};
+use crate::view::{StepView, count};
+use pml_engine::Kind;
+use std::io::{self, Write};
+
+const FOLDING: Folding = Folding {
+    limit: 60,
+    first: 8,
+    last: 20,
+    near_cycle: 5,
+};
+/// A whole trace is written in parts of this many steps, which keeps memory flat.
+const PART: usize = 1000;
+/// The last state is shown if it fits in this many lines.
+const STATE_LINES: usize = 3;
+
+/// How much of a trace to show.
+#[derive(Clone, Copy)]
+pub enum Length<'a> {
+    Whole,
+    /// A long trace is cut to its start and end. `replay` is the command that shows all of it,
+    /// if a trail was saved.
+    Folded {
+        replay: Option<&'a str>,
+    },
+}
+
+/// What failed, the trace, and why. No blank line comes before or after.
+pub fn write_explanation(
+    out: &mut dyn Write,
+    explanation: &Explanation,
+    length: Length,
+) -> io::Result<()> {
+    write_heading(out, explanation)?;
+    writeln!(out)?;
+    let mut is_cut = false;
+    if explanation.len() > 0 {
+        match length {
+            Length::Whole => write_whole(out, explanation)?,
+            Length::Folded { .. } => is_cut = write_folded(out, explanation)?,
+        }
+        write_last_state(out, explanation)?;
+        writeln!(out)?;
+    }
+    write_notes(out, &explanation.notes)?;
+    if let Length::Folded {
+        replay: Some(command),
+    } = length
+    {
+        let label = if is_cut {
+            "To see every step:"
+        } else {
+            "To replay:"
+        };
+        writeln!(out, "\n  {} {}", paint(FAINT, label), paint(PLAIN, command))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn write_heading(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
+    let style = if explanation.counterexample.kind == Kind::Reached {
+        GOOD
+    } else {
+        BAD
+    };
+    let name = paint(style, explanation.check_name());
+    writeln!(out, "{name}: {}", paint(STRONG, &explanation.headline()))?;
+    match explanation.question() {
+        Some(question) => write_paragraph(out, 2, &question),
+        None => Ok(()),
+    }
+}
+
+fn write_whole(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
+    let mut table = Table::new(&explanation.wording, explanation.len());
+    let mut cursor = explanation.cursor();
+    while cursor.position() < explanation.len() {
+        let steps: Vec<_> = cursor.by_ref().take(PART).collect();
+        table.fit(&steps);
+        write_steps(out, explanation, &mut table, &steps)?;
+    }
+    write_closing_rule(out, explanation, &mut table)
+}
+
+/// Returns whether any step was left out.
+fn write_folded(out: &mut dyn Write, explanation: &Explanation) -> io::Result<bool> {
+    let mut table = Table::new(&explanation.wording, explanation.len()).folded();
+    let mut cursor = explanation.cursor();
+    let mut parts = Vec::new();
+    for range in FOLDING.ranges(explanation.len(), explanation.counterexample.cycle_start) {
+        let hidden = range.start - cursor.position();
+        cursor.seek(range.start);
+        let steps: Vec<_> = cursor.by_ref().take(range.len()).collect();
+        table.fit(&steps);
+        parts.push((hidden, steps));
+    }
+    for (hidden, steps) in &parts {
+        if *hidden > 0 {
+            table.write_rule(out, &format!("{} not shown", count(hidden, "step")))?;
+        }
+        write_steps(out, explanation, &mut table, steps)?;
+    }
+    write_closing_rule(out, explanation, &mut table)?;
+    Ok(parts.len() > 1)
+}
+
+fn write_steps(
+    out: &mut dyn Write,
+    explanation: &Explanation,
+    table: &mut Table,
+    steps: &[StepView],
+) -> io::Result<()> {
+    let cycle_start = explanation.counterexample.cycle_start;
+    let first_of_cycle = steps
+        .iter()
+        .position(|step| Some(step.number - 1) == cycle_start);
+    let (stem, cycle) = steps.split_at(first_of_cycle.unwrap_or(steps.len()));
+    table.write(out, stem)?;
+    if !cycle.is_empty() {
+        table.write_rule(out, "the cycle starts here")?;
+    }
+    table.write(out, cycle)
+}
+
+fn write_closing_rule(
+    out: &mut dyn Write,
+    explanation: &Explanation,
+    table: &mut Table,
+) -> io::Result<()> {
+    match explanation.counterexample.cycle_start {
+        Some(start) if start == explanation.len() => {
+            table.write_rule(out, "the run stays in this state for ever")
+        }
+        Some(start) => table.write_rule(out, &format!("back to step {}, for ever", start + 1)),
+        None => Ok(()),
+    }
+}
+
+fn write_last_state(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
+    let mut cursor = explanation.cursor();
+    cursor.seek(explanation.len());
+    let lines = list(
+        &format!("After step {}", explanation.len()),
+        cursor.state().shared(),
+    );
+    if (1..=STATE_LINES).contains(&lines.len()) {
+        writeln!(out, "\n{}", lines.join("\n"))?;
+    }
+    Ok(())
+}

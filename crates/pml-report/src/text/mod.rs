@@ -1,0 +1,16 @@
+//! Text for a terminal. It carries ANSI styles, which the caller strips where they are not wanted.
+
+mod explanation;
+mod prose;
+mod style;
+mod table;
+mod verdicts;
+
+pub(crate) use explanation::write_heading;
+pub use explanation::{Length, write_explanation};
+pub(crate) use prose::{ask, write_notes, write_state};
+pub(crate) use table::Table;
+pub use verdicts::{Verdicts, write_verdicts};
+
+/// The columns that output tries to fit.
+const WIDTH: usize = 100;

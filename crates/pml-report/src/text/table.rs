@@ -1,0 +1,253 @@
+//! Steps as aligned columns.
+
+use super::WIDTH;
+use super::prose::pack;
+use super::style::{self, BAD, FAINT, NOTABLE, PLAIN, paint};
+use crate::view::{ActionView, StepView, Wording, count, shorten};
+use anstyle::Style;
+use pml_model::{Action, TransitionId};
+use std::io::{self, Write};
+use textwrap::core::display_width;
+
+const HEADINGS: [&str; 5] = ["step", "process", "line", "statement", "changes"];
+const GAP: usize = 2;
+/// A longer statement has its changes on the next line.
+const STATEMENT_WIDTH: usize = 40;
+/// In a folded table, a step with more rows is cut to its two ends.
+const FOLDED_ROWS: usize = 10;
+
+/// Columns only ever widen, so a table can be written in parts.
+pub(crate) struct Table<'t, 'a> {
+    wording: &'t Wording<'a>,
+    /// Of all columns but the last.
+    widths: [usize; 4],
+    folded: bool,
+    has_heading: bool,
+}
+
+#[derive(Default)]
+struct Row {
+    step: String,
+    process: String,
+    style: Style,
+    place: String,
+    statement: String,
+    /// Already painted.
+    changes: Vec<String>,
+}
+
+impl<'t, 'a> Table<'t, 'a> {
+    pub fn new(wording: &'t Wording<'a>, last_step: usize) -> Self {
+        let mut widths = std::array::from_fn(|column| HEADINGS[column].len());
+        widths[0] = widths[0].max(last_step.to_string().len());
+        Self {
+            wording,
+            widths,
+            folded: false,
+            has_heading: false,
+        }
+    }
+
+    /// For steps that are not known yet.
+    pub fn for_any_step(wording: &'t Wording<'a>) -> Self {
+        let mut table = Self::new(wording, 99_999);
+        for id in wording.model.transition_ids() {
+            let name = &wording.model[wording.model[id].owner].name;
+            let row = table.row(format!("{name}[0]"), PLAIN, id);
+            table.widen(&Row {
+                changes: vec![String::new()],
+                ..row
+            });
+        }
+        table
+    }
+
+    pub(super) fn folded(self) -> Self {
+        Self {
+            folded: true,
+            ..self
+        }
+    }
+
+    /// Makes room for steps that will be written later.
+    pub(super) fn fit(&mut self, steps: &[StepView]) {
+        for step in steps {
+            self.rows(step).iter().for_each(|row| self.widen(row));
+        }
+    }
+
+    pub fn write(&mut self, out: &mut dyn Write, steps: &[StepView]) -> io::Result<()> {
+        let rows: Vec<_> = steps.iter().flat_map(|step| self.rows(step)).collect();
+        rows.iter().for_each(|row| self.widen(row));
+        self.write_heading(out)?;
+        rows.iter().try_for_each(|row| self.write_row(out, row))
+    }
+
+    /// A line across the table.
+    pub(super) fn write_rule(&mut self, out: &mut dyn Write, text: &str) -> io::Result<()> {
+        self.write_heading(out)?;
+        let dashes = "-".repeat(self.widths[0]);
+        writeln!(out, "  {}", paint(NOTABLE, &format!("{dashes}  {text}")))
+    }
+
+    fn write_heading(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        if std::mem::replace(&mut self.has_heading, true) {
+            return Ok(());
+        }
+        let ([step, process, line, statement, changes], [a, b, c, d]) = (HEADINGS, self.widths);
+        let heading = format!("{step:>a$}  {process:b$}  {line:>c$}  {statement:d$}  {changes}");
+        writeln!(out, "  {}", paint(FAINT, &heading))
+    }
+
+    fn widen(&mut self, row: &Row) {
+        let statement = display_width(&row.statement);
+        let aligned = statement <= STATEMENT_WIDTH && !row.changes.is_empty();
+        let needed = [
+            row.step.len(),
+            row.process.len(),
+            row.place.len(),
+            if aligned { statement } else { 0 },
+        ];
+        for (width, needed) in self.widths.iter_mut().zip(needed) {
+            *width = needed.max(*width);
+        }
+    }
+
+    fn write_row(&self, out: &mut dyn Write, row: &Row) -> io::Result<()> {
+        let [a, b, c, d] = self.widths;
+        let statement_at = a + b + c + 4 * GAP;
+        let changes_at = statement_at + d + GAP;
+        let room = |at: usize| WIDTH.saturating_sub(at).max(STATEMENT_WIDTH / 2);
+        let statement = paint(PLAIN, &row.statement);
+        let process = paint(row.style, &format!("{:b$}", row.process));
+        let place = paint(FAINT, &format!("{:>c$}", row.place));
+        write!(out, "  {:>a$}  {process}  {place}  {statement}", row.step)?;
+
+        let mut column = statement_at + display_width(&statement);
+        for line in pack(row.changes.iter().cloned(), room(changes_at)) {
+            // What is too wide for its column moves left, as far as the statement's.
+            let start = changes_at
+                .min(WIDTH.saturating_sub(display_width(&line)))
+                .max(statement_at + GAP);
+            if column + GAP > start {
+                writeln!(out)?;
+                column = 0;
+            }
+            write!(out, "{:1$}{line}", "", start - column)?;
+            column = usize::MAX - GAP;
+        }
+        writeln!(out)
+    }
+
+    fn rows(&self, step: &StepView) -> Vec<Row> {
+        let mut rows = self.claim_rows(step);
+        for turn in step.actions.chunk_by(|a, b| a.actor == b.actor) {
+            let first = rows.len();
+            let mut can_join = false;
+            for action in turn {
+                can_join = self.add_action(&mut rows, action, can_join);
+            }
+            rows[first + 1..]
+                .iter_mut()
+                .for_each(|row| row.process.clear());
+        }
+        if self.folded && rows.len() > FOLDED_ROWS + 1 {
+            let hidden = FOLDED_ROWS / 2..rows.len() - FOLDED_ROWS / 2;
+            let statement = format!("... {} of this step", count(hidden.len(), "more line"));
+            rows.splice(
+                hidden,
+                [Row {
+                    statement,
+                    ..Row::default()
+                }],
+            );
+        }
+        if let Some(last) = rows.last_mut() {
+            last.changes.extend(
+                step.channels
+                    .iter()
+                    .map(|each| paint(PLAIN, &each.to_string())),
+            );
+            last.changes
+                .extend(step.remarks().map(|remark| paint(NOTABLE, &remark)));
+            rows[0].step = step.number.to_string();
+        }
+        rows
+    }
+
+    /// A claim that only loops where it is would double the trace and say nothing.
+    fn claim_rows(&self, step: &StepView) -> Vec<Row> {
+        let model = self.wording.model;
+        let loops = |id: TransitionId| model[model[id].target].choices.contains(&id);
+        let shown = step
+            .claim
+            .iter()
+            .filter(|&&id| step.actions.is_empty() || !loops(id));
+        shown
+            .map(|&id| self.row("(claim)".to_owned(), FAINT, id))
+            .collect()
+    }
+
+    /// Short statements of one atomic sequence share a row. Returns whether the next one may.
+    fn add_action(&self, rows: &mut Vec<Row>, action: &ActionView, can_join: bool) -> bool {
+        let (name, style) = (
+            self.wording.process(action.actor),
+            style::process(action.actor.pid),
+        );
+        let mut row = self.row(name, style, action.transition);
+        row.changes.extend(
+            action
+                .outcomes(self.wording)
+                .iter()
+                .map(|each| paint(PLAIN, each)),
+        );
+        row.changes.extend(
+            action
+                .problems
+                .iter()
+                .map(|each| paint(BAD, &each.to_string())),
+        );
+        let mut printed = action
+            .printed
+            .lines()
+            .map(|line| format!("prints \"{}\"", line.replace('\t', " ")));
+        if matches!(
+            self.wording.model[action.transition].action,
+            Action::Print { .. }
+        ) {
+            row.statement = printed.next().unwrap_or(row.statement);
+        }
+        let is_silent = action.printed.is_empty();
+        match rows.last_mut().filter(|_| can_join && is_silent) {
+            Some(last) if last.statement.len() + GAP + row.statement.len() <= STATEMENT_WIDTH => {
+                last.statement += &format!("; {}", row.statement);
+                last.changes.append(&mut row.changes);
+            }
+            _ => rows.push(row),
+        }
+        rows.extend(printed.map(|statement| Row {
+            statement,
+            ..Row::default()
+        }));
+        is_silent
+    }
+
+    fn row(&self, process: String, style: Style, transition: TransitionId) -> Row {
+        let place = self
+            .wording
+            .short_place(self.wording.line(self.wording.model[transition].span));
+        let before = self.widths[0]
+            + self.widths[1].max(process.len())
+            + self.widths[2].max(place.len())
+            + 4 * GAP;
+        let room = WIDTH.saturating_sub(before).max(STATEMENT_WIDTH);
+        let statement = shorten(self.wording.statement(transition), room);
+        Row {
+            process,
+            style,
+            place,
+            statement,
+            ..Row::default()
+        }
+    }
+}

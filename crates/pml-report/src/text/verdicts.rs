@@ -1,0 +1,174 @@
+//! One line for each check.
+
+use super::prose::write_paragraph;
+use super::style::{BAD, FAINT, GOOD, NOTABLE, PLAIN, paint};
+use crate::replay::summary;
+use crate::view::count;
+use pml_engine::{Check, CheckResult, Fairness, Shortfall, Verdict};
+use pml_model::{Model, Question};
+use serde::Serialize;
+use std::io::{self, Write};
+
+/// A longer name does not widen its column.
+const NAME_WIDTH: usize = 28;
+
+/// The results of one verification.
+#[derive(Clone, Copy)]
+pub struct Verdicts<'a> {
+    pub model: &'a Model,
+    pub results: &'a [CheckResult],
+    pub fairness: Fairness,
+    /// Whether it was the time limit, and not the user, that stopped a search.
+    pub timed_out: bool,
+}
+
+/// A result in words.
+#[derive(Serialize)]
+pub(crate) struct VerdictView {
+    name: String,
+    verdict: &'static str,
+    detail: String,
+    states: String,
+    time: String,
+    /// For an incomplete check: how far it got, and what to try next.
+    advice: Option<String>,
+}
+
+pub fn write_verdicts(out: &mut dyn Write, verdicts: Verdicts) -> io::Result<()> {
+    let views = verdicts.views();
+    let widest = |width: fn(&VerdictView) -> usize| views.iter().map(width).max().unwrap_or(0);
+    let a = widest(|view| view.name.chars().count()).min(NAME_WIDTH);
+    let b = widest(|view| view.verdict.len());
+    let c = widest(|view| view.detail.len() + if view.detail.is_empty() { 0 } else { 2 });
+    let d = widest(|view| view.states.len());
+    for (view, result) in views.iter().zip(verdicts.results) {
+        let style = match result.verdict {
+            Verdict::Holds => GOOD,
+            Verdict::Violated => BAD,
+            Verdict::Incomplete(_) => NOTABLE,
+        };
+        let name = paint(PLAIN, &format!("{:a$}", view.name));
+        let verdict = paint(style, &format!("{:b$}", view.verdict));
+        let effort = paint(FAINT, &format!("{:>d$}, {}", view.states, view.time));
+        writeln!(out, "{name}  {verdict}  {:c$}{effort}", view.detail)?;
+    }
+    let mut advice: Vec<_> = views
+        .iter()
+        .filter_map(|view| view.advice.as_ref())
+        .collect();
+    advice.dedup();
+    advice.iter().try_for_each(|advice| {
+        writeln!(out)?;
+        write_paragraph(out, 0, advice)
+    })
+}
+
+impl Verdicts<'_> {
+    pub(crate) fn views(&self) -> Vec<VerdictView> {
+        self.results
+            .iter()
+            .map(|result| self.view(result))
+            .collect()
+    }
+
+    fn view(&self, result: &CheckResult) -> VerdictView {
+        let name = result.check.name(self.model);
+        let mut advice = None;
+        let detail = match &result.verdict {
+            Verdict::Holds => self
+                .finding(result)
+                .unwrap_or_else(|| self.premise(result.check)),
+            Verdict::Violated => self
+                .finding(result)
+                .unwrap_or_else(|| "no run reaches it".to_owned()),
+            Verdict::Incomplete(shortfall) => {
+                let (why, remedy) = self.shortfall(shortfall);
+                let so_far = result.statistics;
+                advice = Some(format!(
+                    "No verdict for {name}: nothing is violated in the {} and {} searched, to depth {}. {remedy}",
+                    count(so_far.states, "state"),
+                    count(so_far.transitions, "transition"),
+                    so_far.depth,
+                ));
+                why
+            }
+        };
+        VerdictView {
+            name: name.to_owned(),
+            verdict: crate::verdict_word(&result.verdict),
+            detail,
+            states: count(result.statistics.states, "state"),
+            time: format!("{:.3} s", result.time.as_secs_f64()),
+            advice,
+        }
+    }
+
+    fn finding(&self, result: &CheckResult) -> Option<String> {
+        let first = summary(result.counterexamples.first()?);
+        Some(match result.counterexamples.len() - 1 {
+            0 => first,
+            more => format!("{first}, and {more} more"),
+        })
+    }
+
+    /// What a "holds" assumes.
+    fn premise(&self, check: Check) -> String {
+        let is_about_cycles = match check {
+            Check::Property(id) => matches!(self.model[id].question, Question::Ltl { .. }),
+            Check::Never(_) | Check::Accept | Check::Progress => true,
+            Check::Safety | Check::Monitor => false,
+        };
+        match self.fairness {
+            Fairness::Weak if is_about_cycles => "under weak fairness",
+            Fairness::Strong if is_about_cycles => "under strong fairness",
+            _ => "",
+        }
+        .to_owned()
+    }
+
+    /// Why a search fell short, and what to try next.
+    fn shortfall(&self, shortfall: &Shortfall) -> (String, String) {
+        let (why, remedy) = match shortfall {
+            Shortfall::Stopped if self.timed_out => (
+                "out of time",
+                "Raise `--max-time`, or try smaller constants in the model.",
+            ),
+            Shortfall::Stopped => (
+                "interrupted",
+                "Let it run for longer, or try smaller constants in the model.",
+            ),
+            Shortfall::OutOfMemory => (
+                "out of memory",
+                "Raise `--max-memory`, try smaller constants in the model, or hunt for bugs in fixed memory with `--bitstate`.",
+            ),
+            Shortfall::Lossy { coverage } => {
+                // Rounding down, as a lossy search must never seem complete.
+                let percent = (coverage * 1000.0).floor().min(999.0) / 10.0;
+                let remedy = "A bitstate search can miss states: repeat it with another `--seed` or more `--max-memory`, or drop `--bitstate` for a proof.";
+                return (
+                    format!("bitstate, about {percent:.1}% covered"),
+                    remedy.to_owned(),
+                );
+            }
+            Shortfall::RuntimeError => (
+                "a run-time error ends some runs",
+                "Fix the run-time error that the safety check shows, then check again.",
+            ),
+            Shortfall::AutomatonTooLarge => (
+                "the formula is too large",
+                "Split the formula into smaller ones, or replace its fairness premises with `--fair`.",
+            ),
+            Shortfall::MonitorTooLarge => (
+                "the monitor grows without bound",
+                "Bound what the model can leave open at once, and the values in its events.",
+            ),
+            Shortfall::Internal(reason) => {
+                let remedy = format!(
+                    "This is a fault in pml-check ({reason}). Please report it; `--no-reduce` may avoid it."
+                );
+                return ("internal error".to_owned(), remedy);
+            }
+        };
+        (why.to_owned(), remedy.to_owned())
+    }
+}
