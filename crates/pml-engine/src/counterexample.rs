@@ -1,10 +1,8 @@
 //! A run that violates a check, in terms of the source alone.
 
-use crate::{Check, Fairness};
+use crate::{Check, Fairness, Pid, Problem};
 use pml_model::TransitionId;
 use pml_source::Span;
-
-pub type Pid = u8;
 
 /// One statement of one process, or a rendezvous.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,48 +68,6 @@ pub struct Fault {
     pub pid: Option<Pid>,
     /// The statement that was executing; it may lie inside the move's `d_step`.
     pub transition: Option<TransitionId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Problem {
-    #[error("assertion failed")]
-    Assertion,
-    #[error("the trace assertion does not allow this event")]
-    Trace,
-    #[error("the notrace assertion is matched to its end")]
-    Notrace,
-    #[error("the monitor rejects this event")]
-    Monitor,
-    #[error("division by zero")]
-    DivisionByZero,
-    #[error("index {index} is outside the array, whose length is {length}")]
-    Index { index: i32, length: u32 },
-    #[error("this channel variable names no channel")]
-    UnsetChannel,
-    #[error("{given} fields are given, but the channel's messages have {expected}")]
-    FieldCount { given: u32, expected: u32 },
-    #[error("a rendezvous channel holds no message to poll or copy")]
-    RendezvousPoll,
-    #[error("a rendezvous cannot happen here, inside a d_step")]
-    RendezvousInDStep,
-    #[error("a d_step blocks after its first statement")]
-    DStepBlocked,
-    #[error("the d_step never terminates")]
-    DStepEndless,
-    #[error("the limit of 255 processes is reached")]
-    TooManyProcesses,
-    #[error("the limit of 255 channels is reached")]
-    TooManyChannels,
-}
-
-impl Problem {
-    /// A run-time error, which ends its run.
-    pub fn is_fatal(self) -> bool {
-        !matches!(
-            self,
-            Problem::Assertion | Problem::Trace | Problem::Notrace | Problem::Monitor
-        )
-    }
 }
 
 /// Why a counterexample does not fit a model.

@@ -1,0 +1,33 @@
+//! What compiled code and Rust agree on.
+
+/// The start of the context that every routine is given.
+#[repr(C)]
+pub struct Pointers {
+    /// The record being built.
+    pub target: *mut u8,
+    /// The buffer's last record. Emitting stops advancing here, and the caller starts again with
+    /// more room.
+    pub last: *mut u8,
+    pub scratch: *mut u8,
+    pub host: HostEntry,
+}
+
+/// Takes the context, the source state and the routine's own id.
+pub type Entry = unsafe extern "C" fn(*mut Pointers, *const u8, u32) -> i32;
+
+/// Takes the context, a pointer to a note, and the arguments with their number.
+pub type HostEntry = unsafe extern "C" fn(*mut Pointers, *const (), *const i32, usize) -> i32;
+
+/// # Safety
+/// As for [`std::ptr::copy`].
+pub unsafe extern "C" fn copy(to: *mut u8, from: *const u8, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::copy(from, to, bytes) }
+}
+
+/// # Safety
+/// As for [`std::ptr::write_bytes`].
+pub unsafe extern "C" fn clear(to: *mut u8, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::write_bytes(to, 0, bytes) }
+}

@@ -1,0 +1,14 @@
+//! Static analyses. Each errs towards doing nothing.
+
+mod constants;
+mod footprints;
+mod graph;
+mod independence;
+mod liveness;
+mod survey;
+mod uses;
+
+pub(crate) use constants::{Constants, operator};
+pub(crate) use independence::Independence;
+pub(crate) use liveness::Liveness;
+pub use survey::{Survey, is_certain};

@@ -1,0 +1,218 @@
+//! Finds the channel that a variable names, and what statements and expressions do with it.
+
+use super::{Lowering, scratch};
+use crate::{ChannelLayout, Problem, protocol::Note};
+use pml_ir::{Address, BlockId, Operand, Operator, Width};
+use pml_model::{ChannelQuery, ChannelType, Expr, Pattern, Place, Receive};
+
+/// A channel at run time. Its type is known.
+pub(super) struct Channel<'m> {
+    pub ty: &'m ChannelType,
+    pub id: Operand,
+    pub possible_ids: Vec<u32>,
+    /// Its offset in a state.
+    pub offset: Operand,
+}
+
+impl<'m> Lowering<'_, 'm> {
+    /// Lowers `body` once for each type of channel that `place` may name.
+    pub(super) fn with_channel(&mut self, place: &Place, mut body: impl FnMut(&mut Self, &Channel<'m>)) {
+        let id = self.read(place);
+        let possible = self.constants().channels(place).filter(|it| id.constant().is_none_or(|id| id == it.id as i32));
+        let possible: Vec<_> = possible.collect();
+        if let Some(offset) = self.offset_in_array(id, &possible, place) {
+            let possible_ids = possible.iter().map(|it| it.id).collect();
+            return self.within(self.frame, |it| body(it, &Channel { ty: possible[0].ty, id, possible_ids, offset }));
+        }
+
+        let (offset, unset, next) = (self.b.register(), self.b.cold_block(), self.b.block());
+        let same_ids: Vec<_> = possible.chunk_by(|a, b| a.id == b.id).map(|same| (same, self.b.block())).collect();
+        self.b.switch(id, same_ids.iter().map(|&(same, block)| (same[0].id as i32, block)).collect(), unset);
+        let mut by_type: Vec<(Channel, BlockId)> = Vec::new();
+        for (same, block) in same_ids {
+            self.b.enter(block);
+            for channel in same {
+                let known = by_type.iter().position(|(it, _)| it.ty == channel.ty).unwrap_or_else(|| {
+                    by_type.push((Channel { ty: channel.ty, id, possible_ids: Vec::new(), offset: offset.into() }, self.b.block()));
+                    by_type.len() - 1
+                });
+                let absent = self.b.block();
+                if let Some((pid, instance)) = channel.owner.filter(|_| !self.surely_exists(channel)) {
+                    self.require_instance(self.layout.slot(pid), |number, _| number == instance, absent);
+                }
+                by_type[known].0.possible_ids.push(channel.id);
+                self.b.set(offset, channel.offset);
+                self.b.jump(by_type[known].1);
+                self.b.enter(absent);
+            }
+            self.b.jump(unset);
+        }
+        self.b.enter(unset);
+        self.fail(Problem::UnsetChannel, place.span);
+        for (channel, block) in by_type {
+            self.b.enter(block);
+            self.within(self.frame, |it| body(it, &channel));
+            self.b.jump(next);
+        }
+        self.b.enter(next);
+    }
+
+    /// Computes the offset, if the channels are alike and evenly spaced.
+    fn offset_in_array(&mut self, id: Operand, possible: &[&ChannelLayout], place: &Place) -> Option<Operand> {
+        let first = possible.first()?;
+        let stride = possible.get(1).map_or(Some(0), |second| second.offset.checked_sub(first.offset))?;
+        let regular = possible.iter().zip(0..).all(|(it, n)| {
+            it.ty == first.ty && it.id == first.id + n && it.offset == first.offset + n * stride && self.surely_exists(it)
+        });
+        regular.then(|| {
+            let number = self.b.compute(Operator::Subtract, id, first.id);
+            self.fail_if(Operator::Outside, number, possible.len() as u32, Problem::UnsetChannel, place.span);
+            let bytes = if stride == 0 { 0.into() } else { self.b.compute(Operator::Multiply, number, stride) };
+            self.b.compute(Operator::Add, bytes, first.offset)
+        })
+    }
+
+    /// Older processes outlive younger ones.
+    fn surely_exists(&self, channel: &ChannelLayout) -> bool {
+        channel.owner.is_none_or(|(owner, instance)| {
+            self.frame.actor.is_some_and(|actor| {
+                (actor.pid, actor.instance) == (owner, instance)
+                    || (owner < actor.pid && actor.pid != crate::CLAIM && self.layout.slot(owner).instances.len() == 1)
+            })
+        })
+    }
+
+    pub(super) fn start_of(&mut self, channel: &Channel) -> Address {
+        self.b.index(self.frame.state, channel.offset)
+    }
+
+    pub(super) fn length(&mut self, channel: &Channel) -> Operand {
+        let start = self.start_of(channel);
+        self.b.load(ChannelLayout::length_width(channel.ty), start)
+    }
+
+    /// Reports that another process could have changed the outcome.
+    pub(super) fn mark_unstable(&mut self) {
+        if self.is_watchful() {
+            self.b.store(Width::U8, scratch::UNSTABLE, 1);
+        }
+    }
+
+    fn is_watchful(&self) -> bool {
+        self.frame.actor.is_some_and(|actor| self.blueprint.independence.is_watchful(actor))
+    }
+
+    pub(super) fn query(&mut self, query: ChannelQuery, place: &Place) -> Operand {
+        let result = self.b.variable(0);
+        self.with_channel(place, |it, channel| {
+            let length = if channel.ty.capacity == 0 { 0.into() } else { it.length(channel) };
+            let (operator, edge) = match query {
+                ChannelQuery::Len => return it.b.set(result, length),
+                ChannelQuery::Empty => (Operator::Equal, 0),
+                ChannelQuery::NotEmpty => (Operator::NotEqual, 0),
+                ChannelQuery::Full => (Operator::Equal, channel.ty.capacity.max(1)),
+                ChannelQuery::NotFull => (Operator::NotEqual, channel.ty.capacity.max(1)),
+            };
+            if it.is_watchful() {
+                it.when(Operator::Equal, length, edge, Self::mark_unstable);
+            }
+            let answer = it.b.compute(operator, length, edge);
+            it.b.set(result, answer);
+        });
+        result.into()
+    }
+
+    pub(super) fn poll(&mut self, receive: &Receive, yes: BlockId, no: BlockId) {
+        self.with_channel(&receive.channel, |it, channel| {
+            if channel.ty.capacity == 0 {
+                return it.fail(Problem::RendezvousPoll, receive.channel.span);
+            }
+            it.find_message(channel, receive, no);
+            let tested = receive.patterns.iter().rposition(|pattern| matches!(pattern, Pattern::Equal(_)));
+            if tested.is_some_and(|last| last >= channel.ty.fields.len()) {
+                it.check_field_count(channel, receive.patterns.len());
+            }
+            it.b.jump(yes);
+        });
+    }
+
+    pub(super) fn send(&mut self, place: &Place, values: &[Expr], sorted: bool, blocked: BlockId) {
+        self.with_channel(place, |it, channel| {
+            if channel.ty.capacity == 0 {
+                return it.offer_rendezvous(channel, values, blocked);
+            }
+            let length = it.length(channel);
+            it.when(Operator::Equal, length, channel.ty.capacity, |it| {
+                it.mark_unstable();
+                it.b.jump(blocked);
+            });
+            if it.is_probing() {
+                return it.commit();
+            }
+            it.check_field_count(channel, values.len());
+            let fields: Vec<_> = values.iter().zip(&channel.ty.fields).map(|(value, &ty)| it.value_as(value, ty)).collect();
+            it.commit();
+            let position = it.insert_message(channel, length, &fields, sorted);
+            it.announce(true, u32::from(it.actor().pid).into(), channel, position, &fields);
+            it.arrive();
+        });
+    }
+
+    pub(super) fn receive(&mut self, receive: &Receive, keep: bool, blocked: BlockId) {
+        if self.frame.listening {
+            return self.accept_rendezvous(receive, blocked);
+        }
+        self.with_channel(&receive.channel, |it, channel| {
+            match (channel.ty.capacity, keep) {
+                (0, true) => return it.fail(Problem::RendezvousPoll, receive.channel.span),
+                (0, false) => return it.b.jump(blocked),
+                _ => {}
+            }
+            let (position, fields) = it.find_message(channel, receive, blocked);
+            it.check_field_count(channel, receive.patterns.len());
+            it.commit();
+            it.bind(channel, &receive.patterns, &fields);
+            if !keep {
+                it.remove_message(channel, position);
+                it.announce(false, u32::from(it.actor().pid).into(), channel, position, &fields);
+            }
+            it.arrive();
+        });
+    }
+
+    pub(super) fn check_field_count(&mut self, channel: &Channel, given: usize) {
+        let (given, expected) = (given as u32, channel.ty.fields.len() as u32);
+        if given != expected {
+            self.fail(Problem::FieldCount { given, expected }, self.statement_span());
+        }
+    }
+
+    /// Goes on if the fields match, and else to `mismatch`.
+    pub(super) fn require_match(&mut self, patterns: &[Pattern], fields: &[Operand], mismatch: BlockId) {
+        for (pattern, &field) in patterns.iter().zip(fields) {
+            if let Pattern::Equal(expected) = pattern {
+                let expected = self.value(expected);
+                self.b.jump_if(Operator::NotEqual, field, expected, mismatch);
+            }
+        }
+    }
+
+    /// From left to right, so that a later index sees an earlier field.
+    pub(super) fn bind(&mut self, channel: &Channel, patterns: &[Pattern], fields: &[Operand]) {
+        for ((pattern, &field), &ty) in patterns.iter().zip(fields).zip(&channel.ty.fields) {
+            if let Pattern::Bind(place) = pattern {
+                let element = self.element(place);
+                let value = self.convert(field, ty, self.model[place.variable].ty);
+                self.write(place.variable, element, value);
+            }
+        }
+    }
+
+    /// Tells the host and the trace assertions of a message.
+    pub(super) fn announce(&mut self, sent: bool, pid: Operand, channel: &Channel, position: Operand, fields: &[Operand]) {
+        if self.is_stepwise() {
+            self.note(Note::Message { sent }, [&[pid, channel.id, position], fields].concat());
+        }
+        self.advance_traces(sent, channel.id, fields);
+    }
+}

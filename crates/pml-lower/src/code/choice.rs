@@ -1,0 +1,90 @@
+//! The routine for one process at one location: which of its choices it may take.
+
+use super::{
+    Lowering, Request,
+    lowering::{Commit, Frame, SOURCE, Step},
+};
+use crate::{CLAIM, protocol::flag};
+use pml_ir::{BlockId, Operator};
+use pml_model::{Action, LocationId, TransitionId};
+
+impl Lowering<'_, '_> {
+    pub(super) fn offer(&mut self, location: LocationId) {
+        let (yes, finished) = (self.b.block(), self.b.block());
+        let listening = matches!(self.request, Request::Receive | Request::CanReceive);
+        let commit = match self.request {
+            Request::Move => Commit::Copy(SOURCE),
+            Request::Receive => Commit::Copy(self.code.scratch.staging()),
+            Request::CanMove | Request::CanReceive => Commit::Probe(yes),
+        };
+        self.frame = Frame { commit, ..self.frame };
+        self.pending.mover = self.pid();
+
+        let at = &self.model[location];
+        if let Some(first) = at.transitions().next() {
+            self.attempt(first, yes, |it| it.gate(finished));
+        }
+        self.frame.listening = listening;
+        for escape in &at.escapes {
+            escape.iter().for_each(|&id| self.choice(location, id, yes));
+            self.b.jump_if(Operator::NotEqual, self.moved, 0, finished);
+            // An executable escape also outranks a rendezvous that the main sequence would receive.
+            for &id in escape.iter().filter(|_| listening) {
+                self.within(Frame { listening: false, ..self.frame }, |it| it.probe(location, id, finished));
+            }
+        }
+        at.choices.iter().for_each(|&id| self.choice(location, id, yes));
+        self.b.enter(finished);
+        self.b.finish_with(self.moved);
+        self.b.enter(yes);
+        self.b.finish_with(1);
+    }
+
+    fn choice(&mut self, location: LocationId, id: TransitionId, yes: BlockId) {
+        self.attempt(id, yes, |it| {
+            if matches!(it.model[id].action, Action::Else) {
+                it.b.jump_if(Operator::NotEqual, it.moved, 0, it.step.done);
+            }
+            it.perform(location, id, it.step.done);
+            it.lower_pending();
+        });
+    }
+
+    /// Lowers `body` as one step, whose run-time errors are records, and goes on after it.
+    fn attempt(&mut self, first: TransitionId, yes: BlockId, body: impl FnOnce(&mut Self)) {
+        self.step = Step::new(&mut self.b, Some(first));
+        self.frame.fault = self.b.cold_block();
+        body(self);
+        self.b.jump(self.step.done);
+        self.b.enter(self.frame.fault);
+        if self.is_probing() {
+            self.b.jump(yes);
+        }
+        self.emit_fault();
+    }
+
+    pub(super) fn emit_fault(&mut self) {
+        if self.b.is_reachable() {
+            let movers = self.movers();
+            self.emit_with(movers, flag::FATAL);
+        }
+        self.b.enter(self.step.done);
+    }
+
+    /// What holds a process back wherever it is: its `provided` clause, and higher priorities.
+    fn gate(&mut self, held: BlockId) {
+        let actor = self.actor();
+        if let Some(condition) = &self.model[self.layout.instance(actor).proctype].provided {
+            self.require(condition, held);
+        }
+        let Some(own) = self.layout.slot(actor.pid).priority.filter(|_| self.request == Request::Move) else { return };
+        let own = self.load(own);
+        for slot in self.layout.slots.iter().filter(|slot| slot.pid != actor.pid && actor.pid != CLAIM) {
+            let other = slot.priority.map_or(0.into(), |priority| self.load(priority));
+            self.when(Operator::Greater, other, own, |it| {
+                let enabled = it.is_enabled(slot);
+                it.b.jump_if(Operator::NotEqual, enabled, 0, held);
+            });
+        }
+    }
+}

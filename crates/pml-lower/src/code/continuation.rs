@@ -1,0 +1,192 @@
+//! What follows a statement within its step: `d_step`s, atomic sequences and merged private steps.
+//!
+//! While just one statement can follow, it is executed in place. At a choice, a rendezvous or a long
+//! loop, the state is emitted with [`flag::CONTINUES`], and the caller explores on from there.
+
+use super::{
+    Lowering,
+    lowering::{Commit, Frame, TARGET},
+};
+use crate::{
+    CLAIM, Pid, Problem, is_certain,
+    protocol::{ANSWER_FAIL, LOOP_PERIOD, Note, flag},
+};
+use pml_ir::{BlockId, Operator, Register};
+use pml_model::{Action, LocationId, TransitionId};
+use rustc_hash::FxHashMap;
+
+/// How many statements are lowered in place after one choice, and in one routine.
+const STEP_BUDGET: usize = 200;
+const ROUTINE_BUDGET: usize = 1_500;
+
+/// The locations that the present step goes on from, each with whether `timeout` may be true.
+#[derive(Default)]
+pub(super) struct Pending {
+    /// The process whose routine this is.
+    pub mover: Option<Pid>,
+    blocks: FxHashMap<(LocationId, bool), BlockId>,
+    unlowered: Vec<(LocationId, bool)>,
+    spent_on_routine: usize,
+}
+
+impl Lowering<'_, '_> {
+    /// Ends the frame's statement, whose effects are done.
+    pub(super) fn arrive(&mut self) {
+        let Some((source, id)) = self.frame.statement.filter(|_| self.b.is_reachable()) else { return };
+        let transition = &self.model[id];
+        self.mark_executed(source, id);
+        if let Some((offered_at, d_step)) = self.frame.opened {
+            self.mark_executed(offered_at, d_step);
+            self.b.set(self.step.d_step_turns, 0);
+        }
+        let labels = self.settle(self.frame.opened.map_or(source, |(offered_at, _)| offered_at), id);
+        self.raise(labels);
+        if self.model[transition.target].in_d_step {
+            return self.go_on(transition.target, self.frame.timeout);
+        }
+        self.set_last();
+        let merged = self.blueprint.independence.at(self.actor(), transition.target).merged;
+        if !transition.stays_atomic && !merged {
+            self.emit(0);
+        } else if self.may_go_on_in_place(transition.target) {
+            self.go_on(transition.target, false);
+        } else {
+            self.emit(flag::CONTINUES);
+        }
+    }
+
+    /// Moves the counter and forgets dead values. Gives the flags of the labels arrived at.
+    pub(super) fn settle(&mut self, source: LocationId, id: TransitionId) -> u32 {
+        let (actor, target) = (self.actor(), self.model[id].target);
+        for variable in self.blueprint.liveness.dying(self.model, source, id) {
+            self.forget(variable);
+        }
+        let (at, setup) = (&self.model[target], &self.blueprint.setup);
+        if !at.in_d_step {
+            let counter = self.layout.instance(actor).counters.start + self.blueprint.survey.rank(target);
+            self.store(self.layout.slot(actor.pid).counter, counter);
+        }
+        let accept = at.accept && (setup.accept_labels || actor.pid == CLAIM);
+        (u32::from(accept) * flag::ACCEPT) | (u32::from(at.progress && setup.progress_labels) * flag::PROGRESS)
+    }
+
+    pub(super) fn set_last(&mut self) {
+        if let Some(last) = self.layout.last.filter(|_| self.pid() != Some(CLAIM)) {
+            self.store(last, u32::from(self.actor().pid));
+        }
+    }
+
+    fn may_go_on_in_place(&self, location: LocationId) -> bool {
+        let at = &self.model[location];
+        let affordable = self.pending.blocks.len() < STEP_BUDGET && self.pending.spent_on_routine < ROUTINE_BUDGET;
+        !self.is_stepwise()
+            && !self.blueprint.survey.features.observes_scheduling
+            && (affordable || self.pending.blocks.contains_key(&(location, false)))
+            && at.choices.iter().filter(|&&id| is_certain(&self.model[id].action)).count() < 2
+            && !at.transitions().any(|id| self.may_offer_rendezvous(id) || matches!(self.model[id].action, Action::Exit))
+    }
+
+    fn go_on(&mut self, location: LocationId, timeout: bool) {
+        let key = (location, timeout && self.blueprint.survey.features.timeout);
+        let block = *self.pending.blocks.entry(key).or_insert_with(|| {
+            self.pending.unlowered.push(key);
+            self.pending.spent_on_routine += self.model[location].transitions().count();
+            self.b.block()
+        });
+        self.b.jump(block);
+    }
+
+    /// Lowers everything that the present step goes on to.
+    pub(super) fn lower_pending(&mut self) {
+        while let Some((location, timeout)) = self.pending.unlowered.pop() {
+            self.b.enter(self.pending.blocks[&(location, timeout)]);
+            let frame = Frame { state: TARGET, commit: Commit::Done, listening: false, timeout, ..self.frame };
+            self.within(frame, |it| if it.model[location].in_d_step { it.continue_d_step(location) } else { it.continue_atomic(location) });
+        }
+        self.pending.blocks.clear();
+    }
+
+    /// A `d_step` is executable if one of its first statements is.
+    pub(super) fn enter_d_step(&mut self, id: TransitionId, blocked: BlockId) {
+        self.frame.opened = self.frame.opened.or(self.frame.statement);
+        self.first_executable(self.model[id].target);
+        self.b.jump(blocked);
+    }
+
+    fn first_executable(&mut self, location: LocationId) {
+        for &id in &self.model[location].choices {
+            let next = self.b.block();
+            self.perform(location, id, next);
+            self.b.enter(next);
+        }
+    }
+
+    fn continue_d_step(&mut self, location: LocationId) {
+        let at = &self.model[location];
+        self.frame.statement = at.choices.first().map(|&id| (location, id));
+        let turns = self.step.d_step_turns;
+        self.each_period(location, turns, |it| {
+            let is_first = it.b.compute(Operator::Equal, turns, LOOP_PERIOD);
+            it.b.set(turns, LOOP_PERIOD);
+            let answer = it.note(Note::Loop, vec![location.0.into(), is_first]);
+            it.halt_if_asked(answer);
+            it.fail_if(Operator::Equal, answer, ANSWER_FAIL, Problem::DStepEndless, at.span);
+        });
+        self.first_executable(location);
+        self.fail(Problem::DStepBlocked, at.span);
+    }
+
+    /// Counts a turn at a loop head, and runs `body` once in a while.
+    fn each_period(&mut self, location: LocationId, turns: Register, body: impl FnOnce(&mut Self)) {
+        if self.blueprint.survey.is_loop_head(location) {
+            self.b.update(turns, Operator::Add, 1);
+            let phase = self.b.compute(Operator::And, turns, LOOP_PERIOD - 1);
+            self.when(Operator::Equal, phase, 0, body);
+        }
+    }
+
+    fn continue_atomic(&mut self, location: LocationId) {
+        let (at, hand_over) = (&self.model[location], self.b.block());
+        self.each_period(location, self.step.turns, |it| it.b.jump(hand_over));
+        for level in at.escapes.iter().chain([&at.choices]) {
+            let is_else = |id: TransitionId| matches!(self.model[id].action, Action::Else);
+            if level.iter().skip(1).all(|&id| is_else(id)) {
+                for &id in level {
+                    let next = self.b.block();
+                    self.perform(location, id, next);
+                    self.b.enter(next);
+                }
+            } else {
+                self.only_executable(location, level, hand_over);
+            }
+        }
+        self.emit(0);
+        self.b.enter(hand_over);
+        self.emit(flag::CONTINUES);
+    }
+
+    /// Takes the one executable choice. Goes to `several` if there are more, and on if there is none.
+    fn only_executable(&mut self, location: LocationId, choices: &[TransitionId], several: BlockId) {
+        let chosen = self.b.variable(0);
+        for (&id, number) in choices.iter().zip(1..) {
+            let (yes, next) = (self.b.block(), self.b.block());
+            let is_else = matches!(self.model[id].action, Action::Else);
+            if is_else {
+                self.b.jump_if(Operator::NotEqual, chosen, 0, next);
+            }
+            self.probe(location, id, yes);
+            self.b.jump(next);
+            self.b.enter(yes);
+            if number > 1 && !is_else {
+                self.b.jump_if(Operator::NotEqual, chosen, 0, several);
+            }
+            self.b.set(chosen, number);
+            self.b.enter(next);
+        }
+        let none = self.b.block();
+        for (&id, number) in choices.iter().zip(1..) {
+            self.when(Operator::Equal, chosen.into(), number, |it| it.perform(location, id, none));
+        }
+        self.b.enter(none);
+    }
+}

@@ -1,0 +1,283 @@
+//! The state of lowering one routine, and the small pieces that all its parts use.
+
+use super::{Code, Request, Style, continuation::Pending, scratch};
+use crate::{
+    Blueprint, CLAIM, Field, Layout, Pid, Problem,
+    analysis::Constants,
+    layout::Actor,
+    protocol::{Note, flag},
+};
+use pml_ir::{Address, BlockId, Builder, Operand, Operator, Register, Routine, Space, Width};
+use pml_model::{LocationId, Model, TransitionId};
+use pml_source::Span;
+
+pub(super) const SOURCE: Address = Address::new(Space::Source, 0);
+pub(super) const TARGET: Address = Address::new(Space::Target, 0);
+
+pub(super) struct Lowering<'c, 'm> {
+    pub code: &'c Code<'m>,
+    pub blueprint: &'c Blueprint<'m>,
+    pub layout: &'c Layout<'m>,
+    pub model: &'m Model,
+    pub request: Request,
+    pub b: Builder,
+    pub frame: Frame,
+    pub step: Step,
+    /// Whether the routine has emitted anything.
+    pub moved: Register,
+    pub pending: Pending,
+    notes: Vec<Note>,
+}
+
+/// What is true at one point of the code. Each branch starts from a copy.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    /// Whose locals and pid an expression means.
+    pub actor: Option<Actor>,
+    /// The actor is being created, so its constants are not checked yet.
+    pub creating: bool,
+    /// The state that is read and written.
+    pub state: Address,
+    pub commit: Commit,
+    /// Where a run-time error goes.
+    pub fault: BlockId,
+    pub statement: Option<(LocationId, TransitionId)>,
+    /// The `d_step` that the statement opens, and where that was offered.
+    pub opened: Option<(LocationId, TransitionId)>,
+    /// Whether `timeout` may be true: only in a step's first statement.
+    pub timeout: bool,
+    /// Only a receive of the rendezvous on offer is executable.
+    pub listening: bool,
+}
+
+/// What happens when a statement has been found executable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Commit {
+    /// The successor starts as a copy of this state.
+    Copy(Address),
+    /// The successor is already being built.
+    Done,
+    /// That was all we asked.
+    Probe(BlockId),
+}
+
+/// The choice that is being lowered, from its guard to its record.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub first: Option<TransitionId>,
+    /// Set when the step commits.
+    pub flags: Register,
+    /// Of the loops in the atomic sequence, and in the present `d_step`.
+    pub turns: Register,
+    pub d_step_turns: Register,
+    /// Where to go after emitting.
+    pub done: BlockId,
+}
+
+impl Step {
+    pub fn new(b: &mut Builder, first: Option<TransitionId>) -> Self {
+        Self { first, flags: b.register(), turns: b.register(), d_step_turns: b.register(), done: b.block() }
+    }
+}
+
+impl<'c, 'm> Lowering<'c, 'm> {
+    pub fn new(code: &'c Code<'m>, actor: Option<Actor>, request: Request) -> Self {
+        let (blueprint, mut b) = (&*code.blueprint, Builder::default());
+        let frame = Frame {
+            actor,
+            creating: false,
+            state: SOURCE,
+            commit: Commit::Copy(SOURCE),
+            fault: b.cold_block(),
+            statement: None,
+            opened: None,
+            timeout: true,
+            listening: false,
+        };
+        Self {
+            code,
+            blueprint,
+            layout: &blueprint.layout,
+            model: blueprint.survey.model,
+            request,
+            frame,
+            step: Step::new(&mut b, None),
+            moved: b.variable(0),
+            pending: Pending::default(),
+            notes: Vec::new(),
+            b,
+        }
+    }
+
+    pub fn lower(mut self, body: impl FnOnce(&mut Self)) -> (Routine, Vec<Note>) {
+        body(&mut self);
+        (self.b.finish(), self.notes)
+    }
+
+    /// Runs `body` in a changed frame, and then restores the frame.
+    pub fn within<T>(&mut self, frame: Frame, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = body(self);
+        self.frame = outer;
+        result
+    }
+
+    pub fn actor(&self) -> Actor {
+        self.frame.actor.expect("statements belong to processes")
+    }
+
+    pub fn pid(&self) -> Option<Pid> {
+        self.frame.actor.map(|actor| actor.pid)
+    }
+
+    pub fn constants(&self) -> Constants<'c, 'm> {
+        Constants { model: self.model, layout: self.layout, actor: self.frame.actor.filter(|_| !self.frame.creating) }
+    }
+
+    pub fn is_probing(&self) -> bool {
+        matches!(self.frame.commit, Commit::Probe(_))
+    }
+
+    pub fn is_stepwise(&self) -> bool {
+        self.code.style == Style::Stepwise
+    }
+
+    pub fn load(&mut self, field: Field) -> Operand {
+        self.b.load(field.width, self.frame.state.plus(field.offset))
+    }
+
+    pub fn store(&mut self, field: Field, value: impl Into<Operand>) {
+        self.b.store(field.width, self.frame.state.plus(field.offset), value);
+    }
+
+    pub fn state_bytes(&self) -> u32 {
+        8 * self.layout.state_words as u32
+    }
+
+    /// Marks the point from which the statement has effects.
+    pub fn commit(&mut self) {
+        match self.frame.commit {
+            Commit::Probe(executable) => self.b.jump(executable),
+            Commit::Copy(origin) => {
+                self.b.copy(TARGET, origin, self.state_bytes());
+                let movers = self.movers();
+                self.b.set(self.step.flags, movers);
+                self.b.set(self.step.turns, 0);
+            }
+            Commit::Done => {}
+        }
+        self.frame = Frame { state: TARGET, commit: Commit::Done, listening: false, ..self.frame };
+    }
+
+    /// The flags that a record starts with.
+    pub fn movers(&mut self) -> Operand {
+        let pid = u32::from(self.pid().unwrap_or(CLAIM));
+        let first = match self.request {
+            Request::Receive => self.b.load(Width::I32, scratch::SENDER_FLAGS),
+            _ => (pid << flag::FIRST_SHIFT).into(),
+        };
+        self.b.compute(Operator::Or, first, pid << flag::LAST_SHIFT)
+    }
+
+    pub fn raise(&mut self, flags: u32) {
+        if flags != 0 {
+            self.b.update(self.step.flags, Operator::Or, flags);
+        }
+    }
+
+    /// Emits the successor, and goes on to the next choice.
+    pub fn emit(&mut self, more_flags: u32) {
+        self.emit_with(self.step.flags.into(), more_flags);
+    }
+
+    pub fn emit_with(&mut self, flags: Operand, more_flags: u32) {
+        if let Some((transition, pid)) = self.step.first.zip(self.pending.mover).filter(|_| self.is_stepwise()) {
+            let mut sender = Vec::new();
+            if self.request == Request::Receive {
+                sender = vec![self.sender(), self.b.load(Width::I32, scratch::SENDER_TRANSITION)];
+            }
+            self.note(Note::Moved { pid, transition }, sender);
+        }
+        let flags = self.b.compute(Operator::Or, flags, more_flags);
+        self.b.emit(flags);
+        self.b.set(self.moved, 1);
+        self.b.jump(self.step.done);
+    }
+
+    /// The pid that offers the rendezvous.
+    pub fn sender(&mut self) -> Operand {
+        self.b.load(Width::U8, scratch::SENDER_FLAGS.plus(flag::FIRST_SHIFT / 8))
+    }
+
+    pub fn note(&mut self, note: Note, arguments: Vec<Operand>) -> Operand {
+        self.notes.push(note);
+        self.b.host(self.notes.len() as u32 - 1, arguments)
+    }
+
+    /// Tells the host of a problem, if the code is stepwise.
+    pub fn narrate(&mut self, problem: Problem, span: Span, arguments: Vec<Operand>) {
+        if self.is_stepwise() && !self.is_probing() && self.b.is_reachable() {
+            let (pid, transition) = (self.pid().filter(|&pid| pid != CLAIM), self.frame.statement.map(|(_, id)| id));
+            let begun = self.frame.commit == Commit::Done;
+            self.note(Note::Fault { problem, span, pid, transition, begun }, arguments);
+        }
+    }
+
+    /// A run-time error.
+    pub fn fail(&mut self, problem: Problem, span: Span) {
+        self.narrate(problem, span, Vec::new());
+        self.b.jump(self.frame.fault);
+    }
+
+    /// A run-time error if the operator gives anything but 0.
+    pub fn fail_if(&mut self, operator: Operator, left: Operand, right: impl Into<Operand>, problem: Problem, span: Span) {
+        let (failed, next) = (self.b.cold_block(), self.b.block());
+        self.b.branch(operator, left, right, failed, next);
+        self.b.enter(failed);
+        self.narrate(problem, span, vec![left]);
+        self.b.jump(self.frame.fault);
+        self.b.enter(next);
+    }
+
+    /// Lowers `body` so that it runs only if the operator gives anything but 0.
+    pub fn when(&mut self, operator: Operator, left: Operand, right: impl Into<Operand>, body: impl FnOnce(&mut Self)) {
+        let (then, next) = (self.b.block(), self.b.block());
+        self.b.branch(operator, left, right, then, next);
+        self.b.enter(then);
+        if self.b.is_reachable() {
+            self.within(self.frame, body);
+        }
+        self.b.enter(next);
+    }
+
+    /// Goes on if `counter` is one of the sorted `values`, and else to `otherwise`.
+    pub fn require_among(&mut self, counter: Operand, values: &[u32], otherwise: BlockId) {
+        let found = self.b.block();
+        let mut rest = values;
+        while let Some(&first) = rest.first() {
+            let run = rest.iter().zip(first..).take_while(|&(&value, expected)| value == expected).count();
+            let near = rest.partition_point(|&value| value < first + u32::BITS);
+            let (offset, next) = (self.b.compute(Operator::Subtract, counter, first), self.b.block());
+            if run >= near {
+                self.b.branch(Operator::Outside, offset, run as u32, next, found);
+            } else {
+                let mask = rest[..near].iter().fold(0, |mask, value| mask | 1_u32 << (value - first));
+                // One unpredictable branch costs less than two.
+                let bit = self.b.compute(Operator::ShiftRight, mask, offset);
+                let outside = self.b.compute(Operator::Outside, offset, u32::BITS);
+                let inside = self.b.compute(Operator::Xor, outside, 1);
+                self.b.branch(Operator::And, bit, inside, found, next);
+            }
+            self.b.enter(next);
+            rest = &rest[run.max(near)..];
+        }
+        self.b.jump(otherwise);
+        self.b.enter(found);
+    }
+
+    /// Puts a request to whoever has `pid`, about the present state.
+    pub fn ask(&mut self, pid: Pid, counter: Operand, request: Request) -> Operand {
+        let routine = self.b.compute(Operator::Add, counter, self.code.first_routine(pid, request));
+        self.b.call(routine, self.frame.state.space)
+    }
+}
