@@ -1,5 +1,6 @@
 //! What can be checked.
 
+use pml_lower::Setup;
 use pml_model::{Model, ProctypeId, PropertyId, Role};
 
 /// A model, with the monitor that watches its printed events if there is one.
@@ -43,6 +44,35 @@ impl Check {
                     .then_some(Check::Progress),
             )
             .collect()
+    }
+
+    /// What must run beside the processes, and be noticed, for this check.
+    pub(crate) fn setup(self) -> Setup {
+        let nothing = Setup::default();
+        match self {
+            Check::Safety => Setup {
+                traces: true,
+                ..nothing
+            },
+            Check::Property(_) => nothing,
+            Check::Never(claim) => Setup {
+                claim: Some(claim),
+                ..nothing
+            },
+            Check::Accept => Setup {
+                accept_labels: true,
+                ..nothing
+            },
+            Check::Progress => Setup {
+                progress_labels: true,
+                ..nothing
+            },
+            Check::Monitor => Setup {
+                events: true,
+                observer_states: u32::MAX,
+                ..nothing
+            },
+        }
     }
 
     pub fn name(self, model: &Model) -> &str {

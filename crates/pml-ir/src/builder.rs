@@ -15,7 +15,12 @@ pub struct Builder {
 
 impl Default for Builder {
     fn default() -> Self {
-        let mut builder = Self { blocks: Vec::new(), reached: Vec::new(), current: None, registers: 0 };
+        let mut builder = Self {
+            blocks: Vec::new(),
+            reached: Vec::new(),
+            current: None,
+            registers: 0,
+        };
         builder.current = Some(builder.block());
         builder
     }
@@ -24,12 +29,19 @@ impl Default for Builder {
 impl Builder {
     pub fn finish(self) -> Routine {
         debug_assert!(self.current.is_none(), "the last block has no terminator");
-        Routine { blocks: tidy(self.blocks), registers: self.registers }
+        Routine {
+            blocks: tidy(self.blocks),
+            registers: self.registers,
+        }
     }
 
     pub fn block(&mut self) -> BlockId {
         let terminator = Terminator::Return(0.into());
-        self.blocks.push(Block { instructions: Vec::new(), terminator, cold: false });
+        self.blocks.push(Block {
+            instructions: Vec::new(),
+            terminator,
+            cold: false,
+        });
         self.reached.push(false);
         BlockId(self.blocks.len() as u32 - 1)
     }
@@ -58,7 +70,10 @@ impl Builder {
     }
 
     pub fn set(&mut self, to: Register, value: impl Into<Operand>) {
-        self.push(Instruction::Set { to, value: value.into() });
+        self.push(Instruction::Set {
+            to,
+            value: value.into(),
+        });
     }
 
     pub fn update(&mut self, variable: Register, operator: Operator, right: impl Into<Operand>) {
@@ -66,7 +81,12 @@ impl Builder {
         self.set(variable, value);
     }
 
-    pub fn compute(&mut self, operator: Operator, left: impl Into<Operand>, right: impl Into<Operand>) -> Operand {
+    pub fn compute(
+        &mut self,
+        operator: Operator,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+    ) -> Operand {
         use Operator::{Add, Multiply, Or, ShiftLeft, Subtract};
         let (left, right) = (left.into(), right.into());
         match (operator, left.constant(), right.constant()) {
@@ -74,7 +94,12 @@ impl Builder {
             (_, Some(left), Some(right)) => operator.apply(left, right).unwrap_or(0).into(),
             (Add | Subtract | Or | ShiftLeft, _, Some(0)) | (Multiply, _, Some(1)) => left,
             (Add | Or, Some(0), _) => right,
-            _ => self.define(|to| Instruction::Compute { to, operator, left, right }),
+            _ => self.define(|to| Instruction::Compute {
+                to,
+                operator,
+                left,
+                right,
+            }),
         }
     }
 
@@ -85,8 +110,14 @@ impl Builder {
             _ => bytes,
         };
         match bytes {
-            Operand::Constant(bytes) => Address { offset: address.offset.wrapping_add(bytes as u32), ..address },
-            Operand::Register(index) => Address { index: Some(index), ..address },
+            Operand::Constant(bytes) => Address {
+                offset: address.offset.wrapping_add(bytes as u32),
+                ..address
+            },
+            Operand::Register(index) => Address {
+                index: Some(index),
+                ..address
+            },
         }
     }
 
@@ -95,7 +126,11 @@ impl Builder {
     }
 
     pub fn store(&mut self, width: Width, address: Address, value: impl Into<Operand>) {
-        self.push(Instruction::Store { width, address, value: value.into() });
+        self.push(Instruction::Store {
+            width,
+            address,
+            value: value.into(),
+        });
     }
 
     pub fn copy(&mut self, to: Address, from: Address, bytes: u32) {
@@ -111,15 +146,25 @@ impl Builder {
     }
 
     pub fn emit(&mut self, flags: impl Into<Operand>) {
-        self.push(Instruction::Emit { flags: flags.into() });
+        self.push(Instruction::Emit {
+            flags: flags.into(),
+        });
     }
 
     pub fn call(&mut self, routine: Operand, source: Space) -> Operand {
-        self.define(|to| Instruction::Call { to, routine, source })
+        self.define(|to| Instruction::Call {
+            to,
+            routine,
+            source,
+        })
     }
 
     pub fn host(&mut self, note: u32, arguments: Vec<Operand>) -> Operand {
-        self.define(|to| Instruction::Host { to, note, arguments })
+        self.define(|to| Instruction::Host {
+            to,
+            note,
+            arguments,
+        })
     }
 
     pub fn jump(&mut self, target: BlockId) {
@@ -136,13 +181,29 @@ impl Builder {
     ) {
         let (left, right) = (left.into(), right.into());
         match left.constant().zip(right.constant()) {
-            Some((left, right)) => self.jump(if operator.apply(left, right) == Some(0) { no } else { yes }),
-            None => self.terminate(Terminator::Branch { operator, left, right, yes, no }),
+            Some((left, right)) => self.jump(if operator.apply(left, right) == Some(0) {
+                no
+            } else {
+                yes
+            }),
+            None => self.terminate(Terminator::Branch {
+                operator,
+                left,
+                right,
+                yes,
+                no,
+            }),
         }
     }
 
     /// Jumps if the operator gives anything but 0, and else goes on.
-    pub fn jump_if(&mut self, operator: Operator, left: impl Into<Operand>, right: impl Into<Operand>, target: BlockId) {
+    pub fn jump_if(
+        &mut self,
+        operator: Operator,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+        target: BlockId,
+    ) {
         let next = self.block();
         self.branch(operator, left, right, target, next);
         self.enter(next);
@@ -158,7 +219,11 @@ impl Builder {
             }
             (_, []) => self.jump(otherwise),
             (_, &[(case, target)]) => self.branch(Operator::Equal, value, case, target, otherwise),
-            _ => self.terminate(Terminator::Switch { value, cases, otherwise }),
+            _ => self.terminate(Terminator::Switch {
+                value,
+                cases,
+                otherwise,
+            }),
         }
     }
 

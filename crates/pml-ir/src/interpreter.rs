@@ -14,7 +14,11 @@ pub trait Machine {
 }
 
 /// Gives the routine's result, and how many instructions it took.
-pub fn interpret(routine: &Routine, registers: &mut Vec<i32>, machine: &mut impl Machine) -> (i32, usize) {
+pub fn interpret(
+    routine: &Routine,
+    registers: &mut Vec<i32>,
+    machine: &mut impl Machine,
+) -> (i32, usize) {
     if registers.len() < routine.registers as usize {
         registers.resize(routine.registers as usize, 0);
     }
@@ -27,10 +31,24 @@ pub fn interpret(routine: &Routine, registers: &mut Vec<i32>, machine: &mut impl
         work += block.instructions.len() + 1;
         let next = match block.terminator {
             Terminator::Jump(target) => target,
-            Terminator::Branch { operator, left, right, yes, no } => {
-                if operator.apply(frame.value(left), frame.value(right)) == Some(0) { no } else { yes }
+            Terminator::Branch {
+                operator,
+                left,
+                right,
+                yes,
+                no,
+            } => {
+                if operator.apply(frame.value(left), frame.value(right)) == Some(0) {
+                    no
+                } else {
+                    yes
+                }
             }
-            Terminator::Switch { value, ref cases, otherwise } => cases
+            Terminator::Switch {
+                value,
+                ref cases,
+                otherwise,
+            } => cases
                 .binary_search_by_key(&frame.value(value), |&(case, _)| case)
                 .map_or(otherwise, |found| cases[found].1),
             Terminator::Return(result) => return (frame.value(result), work),
@@ -52,34 +70,65 @@ impl Frame<'_> {
 
     #[inline(always)]
     fn start(&self, address: Address) -> usize {
-        address.offset as usize + address.index.map_or(0, |index| self.0[index.0 as usize] as u32 as usize)
+        address.offset as usize
+            + address
+                .index
+                .map_or(0, |index| self.0[index.0 as usize] as u32 as usize)
     }
 
     #[inline(always)]
     fn execute(&mut self, instruction: &Instruction, machine: &mut impl Machine) {
         let (to, result) = match *instruction {
             Instruction::Set { to, value } => (to, self.value(value)),
-            Instruction::Compute { to, operator, left, right } => {
+            Instruction::Compute {
+                to,
+                operator,
+                left,
+                right,
+            } => {
                 let result = operator.apply(self.value(left), self.value(right));
                 (to, result.expect("routines test their divisors"))
             }
-            Instruction::Load { to, width, address } => {
-                (to, width.read(&machine.read(address.space)[self.start(address)..]))
-            }
-            Instruction::Store { width, address, value } => {
-                return width.write(&mut machine.write(address.space)[self.start(address)..], self.value(value));
+            Instruction::Load { to, width, address } => (
+                to,
+                width.read(&machine.read(address.space)[self.start(address)..]),
+            ),
+            Instruction::Store {
+                width,
+                address,
+                value,
+            } => {
+                return width.write(
+                    &mut machine.write(address.space)[self.start(address)..],
+                    self.value(value),
+                );
             }
             Instruction::Copy { to, from, bytes } => {
                 let start = self.start(from);
-                return machine.copy((to.space, self.start(to)), (from.space, start..start + bytes as usize));
+                return machine.copy(
+                    (to.space, self.start(to)),
+                    (from.space, start..start + bytes as usize),
+                );
             }
             Instruction::Clear { address, bytes } => {
-                return machine.write(address.space)[self.start(address)..][..bytes as usize].fill(0);
+                return machine.write(address.space)[self.start(address)..][..bytes as usize]
+                    .fill(0);
             }
             Instruction::Emit { flags } => return machine.emit(self.value(flags) as u32),
-            Instruction::Call { to, routine, source } => (to, machine.call(self.value(routine) as u32, source)),
-            Instruction::Host { to, note, ref arguments } => {
-                let values: Vec<_> = arguments.iter().map(|&argument| self.value(argument)).collect();
+            Instruction::Call {
+                to,
+                routine,
+                source,
+            } => (to, machine.call(self.value(routine) as u32, source)),
+            Instruction::Host {
+                to,
+                note,
+                ref arguments,
+            } => {
+                let values: Vec<_> = arguments
+                    .iter()
+                    .map(|&argument| self.value(argument))
+                    .collect();
                 (to, machine.host(note, &values))
             }
         };

@@ -63,11 +63,18 @@ pub struct Address {
 
 impl Address {
     pub const fn new(space: Space, offset: u32) -> Self {
-        Self { space, offset, index: None }
+        Self {
+            space,
+            offset,
+            index: None,
+        }
     }
 
     pub const fn plus(self, bytes: u32) -> Self {
-        Self { offset: self.offset + bytes, ..self }
+        Self {
+            offset: self.offset + bytes,
+            ..self
+        }
     }
 }
 
@@ -113,28 +120,71 @@ impl Width {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Instruction {
-    Set { to: Register, value: Operand },
-    Compute { to: Register, operator: Operator, left: Operand, right: Operand },
-    Load { to: Register, width: Width, address: Address },
-    Store { width: Width, address: Address, value: Operand },
+    Set {
+        to: Register,
+        value: Operand,
+    },
+    Compute {
+        to: Register,
+        operator: Operator,
+        left: Operand,
+        right: Operand,
+    },
+    Load {
+        to: Register,
+        width: Width,
+        address: Address,
+    },
+    Store {
+        width: Width,
+        address: Address,
+        value: Operand,
+    },
     /// The two ranges may overlap.
-    Copy { to: Address, from: Address, bytes: u32 },
-    Clear { address: Address, bytes: u32 },
+    Copy {
+        to: Address,
+        from: Address,
+        bytes: u32,
+    },
+    Clear {
+        address: Address,
+        bytes: u32,
+    },
     /// Writes the target's flag word, and moves on to a new target, whose state is undefined.
-    Emit { flags: Operand },
+    Emit {
+        flags: Operand,
+    },
     /// Runs a routine with `source`, which is not the scratch space, as its source state.
-    Call { to: Register, routine: Operand, source: Space },
+    Call {
+        to: Register,
+        routine: Operand,
+        source: Space,
+    },
     /// Hands the routine's note of this number to the host, and takes its answer.
-    Host { to: Register, note: u32, arguments: Vec<Operand> },
+    Host {
+        to: Register,
+        note: u32,
+        arguments: Vec<Operand>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Terminator {
     Jump(BlockId),
     /// To `yes` if the operator gives anything but 0.
-    Branch { operator: Operator, left: Operand, right: Operand, yes: BlockId, no: BlockId },
+    Branch {
+        operator: Operator,
+        left: Operand,
+        right: Operand,
+        yes: BlockId,
+        no: BlockId,
+    },
     /// The cases are sorted by their values, which are distinct and not negative.
-    Switch { value: Operand, cases: Vec<(i32, BlockId)>, otherwise: BlockId },
+    Switch {
+        value: Operand,
+        cases: Vec<(i32, BlockId)>,
+        otherwise: BlockId,
+    },
     Return(Operand),
 }
 
@@ -143,7 +193,9 @@ impl Terminator {
         match self {
             Terminator::Jump(target) => visit(target),
             Terminator::Branch { yes, no, .. } => [no, yes].into_iter().for_each(visit),
-            Terminator::Switch { cases, otherwise, .. } => {
+            Terminator::Switch {
+                cases, otherwise, ..
+            } => {
                 visit(otherwise);
                 cases.iter_mut().for_each(|(_, target)| visit(target));
             }
@@ -169,6 +221,9 @@ pub struct Routine {
 
 impl Routine {
     pub fn size(&self) -> usize {
-        self.blocks.iter().map(|block| block.instructions.len() + 1).sum()
+        self.blocks
+            .iter()
+            .map(|block| block.instructions.len() + 1)
+            .sum()
     }
 }

@@ -7,14 +7,18 @@ pub(crate) fn tidy(mut blocks: Vec<Block>) -> Vec<Block> {
     let order = reverse_postorder(&mut blocks);
     let mut predecessors = vec![0_u32; blocks.len()];
     for &block in &order {
-        blocks[block].terminator.for_each_target(|target| predecessors[target.0 as usize] += 1);
+        blocks[block]
+            .terminator
+            .for_each_target(|target| predecessors[target.0 as usize] += 1);
     }
 
     let mut blocks: Vec<_> = blocks.into_iter().map(Some).collect();
     let mut new_ids = vec![0; blocks.len()];
     let mut kept = Vec::new();
     for id in order {
-        let Some(mut block) = blocks[id].take() else { continue };
+        let Some(mut block) = blocks[id].take() else {
+            continue;
+        };
         while let Terminator::Jump(BlockId(next)) = block.terminator
             && predecessors[next as usize] == 1
             && let Some(next) = blocks[next as usize].take()
@@ -26,7 +30,9 @@ pub(crate) fn tidy(mut blocks: Vec<Block>) -> Vec<Block> {
         kept.push(block);
     }
     for block in &mut kept {
-        block.terminator.for_each_target(|target| target.0 = new_ids[target.0 as usize]);
+        block
+            .terminator
+            .for_each_target(|target| target.0 = new_ids[target.0 as usize]);
     }
     kept
 }
@@ -42,12 +48,15 @@ fn skip_empty(blocks: &mut [Block]) {
         at
     };
     for (id, block) in blocks.iter().enumerate().skip(1) {
-        if let (true, &Terminator::Jump(next)) = (block.instructions.is_empty(), &block.terminator) {
+        if let (true, &Terminator::Jump(next)) = (block.instructions.is_empty(), &block.terminator)
+        {
             onward[id] = resolve(&mut onward, next.0);
         }
     }
     for block in blocks {
-        block.terminator.for_each_target(|target| target.0 = resolve(&mut onward, target.0));
+        block
+            .terminator
+            .for_each_target(|target| target.0 = resolve(&mut onward, target.0));
     }
 }
 
@@ -60,7 +69,9 @@ fn reverse_postorder(blocks: &mut [Block]) -> Vec<usize> {
             order.push(block);
         } else if !std::mem::replace(&mut seen[block], true) {
             stack.push((block, true));
-            blocks[block].terminator.for_each_target(|target| stack.push((target.0 as usize, false)));
+            blocks[block]
+                .terminator
+                .for_each_target(|target| stack.push((target.0 as usize, false)));
         }
     }
     order.reverse();

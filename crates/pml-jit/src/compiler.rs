@@ -18,14 +18,29 @@ struct Backend {
 
 impl Compiler {
     /// The address of each routine's code, valid while this compiler lives.
-    pub fn compile<'a>(&mut self, batch: impl Iterator<Item = (&'a Routine, Linkage)>) -> Option<Vec<*const u8>> {
+    pub fn compile<'a>(
+        &mut self,
+        batch: impl Iterator<Item = (&'a Routine, Linkage)>,
+    ) -> Option<Vec<*const u8>> {
         let mut functions = Vec::new();
         for (routine, linkage) in batch {
-            let Backend { module, context, builder } = self.backend()?;
+            let Backend {
+                module,
+                context,
+                builder,
+            } = self.backend()?;
             module.clear_context(context);
             context.func.signature = entry_signature(module.target_config());
-            translate(routine, linkage, module.target_config(), &mut context.func, builder);
-            let function = module.declare_anonymous_function(&context.func.signature).ok()?;
+            translate(
+                routine,
+                linkage,
+                module.target_config(),
+                &mut context.func,
+                builder,
+            );
+            let function = module
+                .declare_anonymous_function(&context.func.signature)
+                .ok()?;
             let defined = module.define_function(function, context);
             debug_assert!(defined.is_ok(), "{defined:?}");
             functions.push(defined.ok().and(Some(function))?);
@@ -35,17 +50,35 @@ impl Compiler {
         }
         let module = &mut self.backend()?.module;
         module.finalize_definitions().ok()?;
-        Some(functions.into_iter().map(|function| module.get_finalized_function(function)).collect())
+        Some(
+            functions
+                .into_iter()
+                .map(|function| module.get_finalized_function(function))
+                .collect(),
+        )
     }
 
     fn backend(&mut self) -> Option<&mut Backend> {
         // `JITBuilder` panics on any other machine.
         let supported = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
         if self.0.is_none() && supported {
-            let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-            let flags = [("opt_level", "speed"), ("enable_verifier", verify), ("unwind_info", "false")];
-            let module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names()).ok()?);
-            self.0 = Some(Backend { context: module.make_context(), module, builder: FunctionBuilderContext::new() });
+            let verify = if cfg!(debug_assertions) {
+                "true"
+            } else {
+                "false"
+            };
+            let flags = [
+                ("opt_level", "speed"),
+                ("enable_verifier", verify),
+                ("unwind_info", "false"),
+            ];
+            let module =
+                JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names()).ok()?);
+            self.0 = Some(Backend {
+                context: module.make_context(),
+                module,
+                builder: FunctionBuilderContext::new(),
+            });
         }
         self.0.as_mut()
     }

@@ -67,12 +67,24 @@ impl<L: Library> Processor<L> {
     /// Appends whole records.
     #[inline]
     pub fn extend(&mut self, records: &[u64]) {
-        let end = self.used_words + records.len();
+        let start = self.make_room(records.len());
+        self.buffer[start..self.used_words].copy_from_slice(records);
+    }
+
+    /// Appends a copy of the records in the first `words` words.
+    #[inline]
+    pub fn repeat(&mut self, words: usize) {
+        let start = self.make_room(words);
+        self.buffer.copy_within(..words, start);
+    }
+
+    #[inline]
+    fn make_room(&mut self, words: usize) -> usize {
+        let end = self.used_words + words;
         while self.buffer.len() < end + 2 * self.program.dimensions.record_words {
             self.buffer.resize(self.buffer.len() * 2, 0);
         }
-        self.buffer[self.used_words..end].copy_from_slice(records);
-        self.used_words = end;
+        std::mem::replace(&mut self.used_words, end)
     }
 
     #[inline]
@@ -90,13 +102,23 @@ impl<L: Library> Processor<L> {
     #[inline]
     pub fn call(&mut self, routine: u32, source: &[u64], host: &mut dyn Host<L::Note>) -> i32 {
         // SAFETY: `run` gives a live context, and a source of the right size.
-        self.run(source, host, |context, source| unsafe { enter(context, routine, source) })
+        self.run(source, host, |context, source| unsafe {
+            enter(context, routine, source)
+        })
     }
 
     /// As [`Processor::call`], for a routine that is needed once. It is interpreted.
-    pub fn call_once(&mut self, routine: &Routine, notes: &[L::Note], source: &[u64], host: &mut dyn Host<L::Note>) -> i32 {
+    pub fn call_once(
+        &mut self,
+        routine: &Routine,
+        notes: &[L::Note],
+        source: &[u64],
+        host: &mut dyn Host<L::Note>,
+    ) -> i32 {
         // SAFETY: `run` gives a live context, and a source of the right size.
-        self.run(source, host, |context, source| unsafe { run_interpreted(context, routine, notes, source).0 })
+        self.run(source, host, |context, source| unsafe {
+            run_interpreted(context, routine, notes, source).0
+        })
     }
 
     #[inline(always)]
@@ -117,7 +139,13 @@ impl<L: Library> Processor<L> {
                 scratch: self.scratch.as_mut_ptr(),
                 host: host_entry::<L>,
             };
-            let mut context = Context { pointers, program: &self.program, host, first, frames: &mut self.frames };
+            let mut context = Context {
+                pointers,
+                program: &self.program,
+                host,
+                first,
+                frames: &mut self.frames,
+            };
             let result = body(&raw mut context, source.as_ptr().cast());
             let used_words = (context.pointers.target as usize - first as usize) / size_of::<u64>();
             if used_words < last_word {
@@ -142,9 +170,12 @@ struct Context<'a, L: Library> {
 impl<L: Library> Context<'_, L> {
     fn answer(&mut self, note: &L::Note, arguments: &[i32]) -> i32 {
         let dimensions = self.program.dimensions;
-        let record = (self.pointers.target as usize - self.first as usize) / (dimensions.record_words * size_of::<u64>());
+        let record = (self.pointers.target as usize - self.first as usize)
+            / (dimensions.record_words * size_of::<u64>());
         // SAFETY: the target is always a whole record of the buffer.
-        let target = unsafe { std::slice::from_raw_parts(self.pointers.target.cast(), dimensions.state_words) };
+        let target = unsafe {
+            std::slice::from_raw_parts(self.pointers.target.cast(), dimensions.state_words)
+        };
         self.host.answer(note, arguments, target, record)
     }
 }
@@ -163,7 +194,11 @@ unsafe fn enter<L: Library>(context: *mut Context<L>, routine: u32, source: *con
 }
 
 /// The entry of every routine until it is compiled.
-pub(crate) unsafe extern "C" fn interpreted_entry<L: Library>(pointers: *mut Pointers, source: *const u8, id: u32) -> i32 {
+pub(crate) unsafe extern "C" fn interpreted_entry<L: Library>(
+    pointers: *mut Pointers,
+    source: *const u8,
+    id: u32,
+) -> i32 {
     let context = pointers.cast::<Context<L>>();
     // SAFETY: entries are called with the context that `Processor::run` made, which starts with the
     // pointers.
@@ -179,10 +214,18 @@ pub(crate) unsafe extern "C" fn interpreted_entry<L: Library>(pointers: *mut Poi
     }
 }
 
-unsafe extern "C" fn host_entry<L: Library>(pointers: *mut Pointers, note: *const (), arguments: *const i32, count: usize) -> i32 {
+unsafe extern "C" fn host_entry<L: Library>(
+    pointers: *mut Pointers,
+    note: *const (),
+    arguments: *const i32,
+    count: usize,
+) -> i32 {
     // SAFETY: compiled code passes on its context, a note that its program keeps alive, and
     // arguments on its own stack.
-    unsafe { (*pointers.cast::<Context<L>>()).answer(&*note.cast(), std::slice::from_raw_parts(arguments, count)) }
+    unsafe {
+        (*pointers.cast::<Context<L>>())
+            .answer(&*note.cast(), std::slice::from_raw_parts(arguments, count))
+    }
 }
 
 unsafe fn run_interpreted<L: Library>(
@@ -194,7 +237,15 @@ unsafe fn run_interpreted<L: Library>(
     // SAFETY: the caller's promise.
     let context = unsafe { &mut *context };
     let mut registers = context.frames.pop().unwrap_or_default();
-    let result = interpret(routine, &mut registers, &mut Interpreted { context, notes, source });
+    let result = interpret(
+        routine,
+        &mut registers,
+        &mut Interpreted {
+            context,
+            notes,
+            source,
+        },
+    );
     context.frames.push(registers);
     result
 }
@@ -210,7 +261,10 @@ impl<L: Library> Interpreted<'_, '_, L> {
     fn extent(&self, space: Space) -> (*mut u8, usize) {
         let (pointers, dimensions) = (&self.context.pointers, &self.context.program.dimensions);
         match space {
-            Space::Source => (self.source.cast_mut(), dimensions.state_words * size_of::<u64>()),
+            Space::Source => (
+                self.source.cast_mut(),
+                dimensions.state_words * size_of::<u64>(),
+            ),
             Space::Target => (pointers.target, dimensions.state_words * size_of::<u64>()),
             Space::Scratch => (pointers.scratch, dimensions.scratch_bytes),
         }
@@ -235,8 +289,13 @@ impl<L: Library> Machine for Interpreted<'_, '_, L> {
 
     #[inline]
     fn copy(&mut self, to: (Space, usize), from: (Space, Range<usize>)) {
-        let ((target, target_bytes), (origin, origin_bytes)) = (self.extent(to.0), self.extent(from.0));
-        assert!(to.0 != Space::Source && to.1 + from.1.len() <= target_bytes && from.1.end <= origin_bytes);
+        let ((target, target_bytes), (origin, origin_bytes)) =
+            (self.extent(to.0), self.extent(from.0));
+        assert!(
+            to.0 != Space::Source
+                && to.1 + from.1.len() <= target_bytes
+                && from.1.end <= origin_bytes
+        );
         // SAFETY: both ranges were just checked.
         unsafe { std::ptr::copy(origin.add(from.1.start), target.add(to.1), from.1.len()) }
     }
@@ -245,8 +304,17 @@ impl<L: Library> Machine for Interpreted<'_, '_, L> {
     fn emit(&mut self, flags: u32) {
         let (pointers, dimensions) = (&mut self.context.pointers, &self.context.program.dimensions);
         // SAFETY: the target is a whole record of the buffer, so it has a flag word.
-        unsafe { pointers.target.cast::<u64>().add(dimensions.state_words).write(flags.into()) };
-        pointers.target = pointers.target.wrapping_add(dimensions.record_words * size_of::<u64>()).min(pointers.last);
+        unsafe {
+            pointers
+                .target
+                .cast::<u64>()
+                .add(dimensions.state_words)
+                .write(flags.into())
+        };
+        pointers.target = pointers
+            .target
+            .wrapping_add(dimensions.record_words * size_of::<u64>())
+            .min(pointers.last);
     }
 
     #[inline]

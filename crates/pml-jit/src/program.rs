@@ -54,7 +54,10 @@ impl<L: Library> Program<L> {
         Self {
             dimensions: library.dimensions(),
             execution,
-            entries: ids.clone().map(|_| AtomicPtr::new(interpreted_entry::<L> as *mut ())).collect(),
+            entries: ids
+                .clone()
+                .map(|_| AtomicPtr::new(interpreted_entry::<L> as *mut ()))
+                .collect(),
             lowered: ids.map(|_| OnceLock::new()).collect(),
             waiting: Mutex::default(),
             compiler: Mutex::default(),
@@ -75,8 +78,16 @@ impl<L: Library> Program<L> {
                 Execution::Interpreted => usize::MAX,
                 Execution::Compiled => 0,
             };
-            self.waiting.lock().expect("no panic holds this lock").push(id);
-            Box::new(Lowered { routine, notes, work: AtomicUsize::new(0), hot })
+            self.waiting
+                .lock()
+                .expect("no panic holds this lock")
+                .push(id);
+            Box::new(Lowered {
+                routine,
+                notes,
+                work: AtomicUsize::new(0),
+                hot,
+            })
         })
     }
 
@@ -93,12 +104,19 @@ impl<L: Library> Program<L> {
     /// machine or no memory for code.
     #[cold]
     fn compile_warm(&self) -> bool {
-        let Ok(mut compiler) = self.compiler.try_lock() else { return false };
+        let Ok(mut compiler) = self.compiler.try_lock() else {
+            return false;
+        };
         let is_warm = |id: &mut u32| {
             let lowered = self.lowered[*id as usize].get();
             lowered.is_some_and(|it| it.work.load(Ordering::Relaxed) >= it.hot / WARM)
         };
-        let warm: Vec<_> = self.waiting.lock().expect("no panic holds this lock").extract_if(.., is_warm).collect();
+        let warm: Vec<_> = self
+            .waiting
+            .lock()
+            .expect("no panic holds this lock")
+            .extract_if(.., is_warm)
+            .collect();
         let batch = warm.iter().map(|&id| {
             let lowered = self.lowered(id);
             let linkage = Linkage {
@@ -109,7 +127,9 @@ impl<L: Library> Program<L> {
             };
             (&lowered.routine, linkage)
         });
-        let Some(code) = compiler.compile(batch) else { return false };
+        let Some(code) = compiler.compile(batch) else {
+            return false;
+        };
         for (&id, code) in warm.iter().zip(code) {
             self.entries[id as usize].store(code.cast_mut().cast(), Ordering::Release);
         }

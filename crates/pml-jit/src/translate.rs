@@ -3,14 +3,18 @@
 use crate::abi::{self, Pointers};
 use cranelift_codegen::{
     ir::{
-        self, AbiParam, Function, InstBuilder, MemFlagsData, Signature, StackSlotData, StackSlotKind, Type, Value,
+        self, AbiParam, Function, InstBuilder, MemFlagsData, Signature, StackSlotData,
+        StackSlotKind, Type, Value,
         condcodes::IntCC,
         types::{I8, I8X16, I16, I32, I64},
     },
     isa::TargetFrontendConfig,
 };
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
-use pml_ir::{Address, Dimensions, Instruction, Operand, Operator, Register, Routine, Space, Terminator, Width};
+use pml_ir::{
+    Address, Dimensions, Instruction, Operand, Operator, Register, Routine, Space, Terminator,
+    Width,
+};
 use std::mem::offset_of;
 
 /// Longer copies and clears are calls.
@@ -32,7 +36,9 @@ pub fn entry_signature(config: TargetFrontendConfig) -> Signature {
 
 fn signature(config: TargetFrontendConfig, parameters: &[Type], result: Option<Type>) -> Signature {
     let mut signature = Signature::new(config.default_call_conv);
-    signature.params.extend(parameters.iter().copied().map(AbiParam::new));
+    signature
+        .params
+        .extend(parameters.iter().copied().map(AbiParam::new));
     signature.returns.extend(result.map(AbiParam::new));
     signature
 }
@@ -45,12 +51,28 @@ pub fn translate(
     reused: &mut FunctionBuilderContext,
 ) {
     let mut builder = FunctionBuilder::new(function, reused);
-    let blocks: Vec<_> = routine.blocks.iter().map(|_| builder.create_block()).collect();
+    let blocks: Vec<_> = routine
+        .blocks
+        .iter()
+        .map(|_| builder.create_block())
+        .collect();
     builder.append_block_params_for_function_params(blocks[0]);
     builder.switch_to_block(blocks[0]);
-    let (context, source) = (builder.block_params(blocks[0])[0], builder.block_params(blocks[0])[1]);
+    let (context, source) = (
+        builder.block_params(blocks[0])[0],
+        builder.block_params(blocks[0])[1],
+    );
     let registers = vec![None; routine.registers as usize];
-    let mut translator = Translator { builder, linkage, config, context, source, target: None, blocks, registers };
+    let mut translator = Translator {
+        builder,
+        linkage,
+        config,
+        context,
+        source,
+        target: None,
+        blocks,
+        registers,
+    };
     for (id, block) in routine.blocks.iter().enumerate() {
         if id > 0 {
             translator.builder.switch_to_block(translator.blocks[id]);
@@ -59,7 +81,10 @@ pub fn translate(
             translator.builder.set_cold_block(translator.blocks[id]);
         }
         translator.target = None;
-        block.instructions.iter().for_each(|instruction| translator.instruction(instruction));
+        block
+            .instructions
+            .iter()
+            .for_each(|instruction| translator.instruction(instruction));
         translator.terminator(&block.terminator);
     }
     translator.builder.seal_all_blocks();
@@ -100,7 +125,12 @@ impl Translator<'_> {
                 self.registers[to.0 as usize] = Some(Binding::Variable(variable));
                 self.builder.def_var(variable, value);
             }
-            Instruction::Compute { to, operator, left, right } => {
+            Instruction::Compute {
+                to,
+                operator,
+                left,
+                right,
+            } => {
                 let mut result = self.compute(operator, left, right);
                 if self.builder.func.dfg.value_type(result) != I32 {
                     result = self.builder.ins().uextend(I32, result);
@@ -118,7 +148,11 @@ impl Translator<'_> {
                 };
                 self.define(to, value);
             }
-            Instruction::Store { width, address, value } => {
+            Instruction::Store {
+                width,
+                address,
+                value,
+            } => {
                 let (value, (base, offset)) = (self.value(value), self.address(address));
                 let store = self.builder.ins();
                 match width {
@@ -130,19 +164,30 @@ impl Translator<'_> {
             Instruction::Copy { to, from, bytes } => self.copy(to, from, bytes),
             Instruction::Clear { address, bytes } => self.clear(address, bytes),
             Instruction::Emit { flags } => self.emit(flags),
-            Instruction::Call { to, routine, source } => {
+            Instruction::Call {
+                to,
+                routine,
+                source,
+            } => {
                 let id = self.value(routine);
                 let index = self.builder.ins().uextend(I64, id);
                 let offset = self.builder.ins().ishl_imm_u(index, 3);
                 let table = self.builder.ins().iconst(I64, self.linkage.entries as i64);
                 let slot = self.builder.ins().iadd(table, offset);
-                let entry = self.builder.ins().load(I64, MemFlagsData::trusted(), slot, 0);
+                let entry = self
+                    .builder
+                    .ins()
+                    .load(I64, MemFlagsData::trusted(), slot, 0);
                 let source = self.base(source);
                 let result = self.call(entry, &[self.context, source, id], Some(I32));
                 self.define(to, self.builder.inst_results(result)[0]);
                 self.target = None;
             }
-            Instruction::Host { to, note, ref arguments } => {
+            Instruction::Host {
+                to,
+                note,
+                ref arguments,
+            } => {
                 let result = self.host(note, arguments);
                 self.define(to, result);
             }
@@ -154,12 +199,22 @@ impl Translator<'_> {
             Terminator::Jump(target) => {
                 self.builder.ins().jump(self.blocks[target.0 as usize], &[]);
             }
-            Terminator::Branch { operator, left, right, yes, no } => {
+            Terminator::Branch {
+                operator,
+                left,
+                right,
+                yes,
+                no,
+            } => {
                 let condition = self.compute(operator, left, right);
                 let (yes, no) = (self.blocks[yes.0 as usize], self.blocks[no.0 as usize]);
                 self.builder.ins().brif(condition, yes, &[], no, &[]);
             }
-            Terminator::Switch { value, ref cases, otherwise } => {
+            Terminator::Switch {
+                value,
+                ref cases,
+                otherwise,
+            } => {
                 let value = self.value(value);
                 let mut switch = Switch::new();
                 for &(case, target) in cases {
@@ -209,50 +264,91 @@ impl Translator<'_> {
 
     fn copy(&mut self, to: Address, from: Address, bytes: u32) {
         if bytes > LONGEST_INLINE_BYTES {
-            let arguments = [self.pointer(to), self.pointer(from), self.builder.ins().iconst(I64, i64::from(bytes))];
+            let arguments = [
+                self.pointer(to),
+                self.pointer(from),
+                self.builder.ins().iconst(I64, i64::from(bytes)),
+            ];
             return self.call_rust(abi::copy as *const (), &arguments);
         }
         let ((to, to_offset), (from, from_offset)) = (self.address(to), self.address(from));
         // All loads come before all stores, since the ranges may overlap.
         let loaded: Vec<_> = chunks(bytes, I8X16)
-            .map(|(ty, at)| (self.builder.ins().load(ty, unaligned(), from, from_offset + at), at))
+            .map(|(ty, at)| {
+                (
+                    self.builder
+                        .ins()
+                        .load(ty, unaligned(), from, from_offset + at),
+                    at,
+                )
+            })
             .collect();
         for (value, at) in loaded {
-            self.builder.ins().store(unaligned(), value, to, to_offset + at);
+            self.builder
+                .ins()
+                .store(unaligned(), value, to, to_offset + at);
         }
     }
 
     fn clear(&mut self, address: Address, bytes: u32) {
         if bytes > LONGEST_INLINE_BYTES {
-            let arguments = [self.pointer(address), self.builder.ins().iconst(I64, i64::from(bytes))];
+            let arguments = [
+                self.pointer(address),
+                self.builder.ins().iconst(I64, i64::from(bytes)),
+            ];
             return self.call_rust(abi::clear as *const (), &arguments);
         }
         let (base, offset) = self.address(address);
         for (ty, at) in chunks(bytes, I64) {
             let zero = self.builder.ins().iconst(ty, 0);
-            self.builder.ins().store(unaligned(), zero, base, offset + at);
+            self.builder
+                .ins()
+                .store(unaligned(), zero, base, offset + at);
         }
     }
 
     fn emit(&mut self, flags: Operand) {
-        let Dimensions { state_words, record_words, .. } = self.linkage.dimensions;
+        let Dimensions {
+            state_words,
+            record_words,
+            ..
+        } = self.linkage.dimensions;
         let (flags, target) = (self.value(flags), self.base(Space::Target));
         let flags = self.builder.ins().uextend(I64, flags);
-        self.builder.ins().store(MemFlagsData::trusted(), flags, target, (state_words * 8) as i32);
-        let next = self.builder.ins().iadd_imm_u(target, (record_words * 8) as i64);
+        self.builder.ins().store(
+            MemFlagsData::trusted(),
+            flags,
+            target,
+            (state_words * 8) as i32,
+        );
+        let next = self
+            .builder
+            .ins()
+            .iadd_imm_u(target, (record_words * 8) as i64);
         let last = self.context_field(offset_of!(Pointers, last));
         let next = self.builder.ins().umin(next, last);
-        self.builder.ins().store(MemFlagsData::trusted(), next, self.context, offset_of!(Pointers, target) as i32);
+        self.builder.ins().store(
+            MemFlagsData::trusted(),
+            next,
+            self.context,
+            offset_of!(Pointers, target) as i32,
+        );
         self.target = Some(next);
     }
 
     fn host(&mut self, note: u32, arguments: &[Operand]) -> Value {
-        let room = StackSlotData::new(StackSlotKind::ExplicitSlot, 4 * (arguments.len() as u32 + 1), 2);
+        let room = StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            4 * (arguments.len() as u32 + 1),
+            2,
+        );
         let slot = self.builder.create_sized_stack_slot(room);
         let start = self.builder.ins().stack_addr(I64, slot, 0);
         for (index, &argument) in arguments.iter().enumerate() {
             let value = self.value(argument);
-            self.builder.ins().store(MemFlagsData::trusted(), value, start, 4 * index as i32);
+            self.builder
+                .ins()
+                .store(MemFlagsData::trusted(), value, start, 4 * index as i32);
         }
         let note = self.linkage.notes + note as usize * self.linkage.note_bytes;
         let note = self.builder.ins().iconst(I64, note as i64);
@@ -268,13 +364,22 @@ impl Translator<'_> {
     }
 
     fn call(&mut self, entry: Value, arguments: &[Value], result: Option<Type>) -> ir::Inst {
-        let types: Vec<_> = arguments.iter().map(|&value| self.builder.func.dfg.value_type(value)).collect();
-        let signature = self.builder.import_signature(signature(self.config, &types, result));
-        self.builder.ins().call_indirect(signature, entry, arguments)
+        let types: Vec<_> = arguments
+            .iter()
+            .map(|&value| self.builder.func.dfg.value_type(value))
+            .collect();
+        let signature = self
+            .builder
+            .import_signature(signature(self.config, &types, result));
+        self.builder
+            .ins()
+            .call_indirect(signature, entry, arguments)
     }
 
     fn context_field(&mut self, offset: usize) -> Value {
-        self.builder.ins().load(I64, MemFlagsData::trusted(), self.context, offset as i32)
+        self.builder
+            .ins()
+            .load(I64, MemFlagsData::trusted(), self.context, offset as i32)
     }
 
     fn base(&mut self, space: Space) -> Value {
@@ -324,7 +429,9 @@ impl Translator<'_> {
 fn chunks(bytes: u32, widest: Type) -> impl Iterator<Item = (Type, i32)> {
     let mut done = 0;
     std::iter::from_fn(move || {
-        let ty = [widest, I64, I32, I16, I8].into_iter().find(|ty| done + ty.bytes() <= bytes)?;
+        let ty = [widest, I64, I32, I16, I8]
+            .into_iter()
+            .find(|ty| done + ty.bytes() <= bytes)?;
         done += ty.bytes();
         Some((ty, (done - ty.bytes()) as i32))
     })

@@ -66,16 +66,26 @@ impl<'m> Blueprint<'m> {
         let layout = Layout::new(&survey, plan, &setup);
         let liveness = Liveness::new(&survey, &setup);
         let independence = match setup.reduction {
-            Reduction::Order { fair } if !survey.features.observes_scheduling && !survey.observes_scheduling(&setup) => {
+            Reduction::Order { fair }
+                if !survey.features.observes_scheduling && !survey.observes_scheduling(&setup) =>
+            {
                 Independence::new(&survey, &layout, &liveness, &setup, fair)
             }
             _ => Independence::default(),
         };
-        Self { survey, setup, layout, liveness, independence }
+        Self {
+            survey,
+            setup,
+            layout,
+            liveness,
+            independence,
+        }
     }
 
     /// In any case the step must exist, and leave [`UNSTABLE`](crate::protocol::UNSTABLE) clear.
     pub fn urgency(&self, pid: Pid, instance: usize, location: LocationId) -> Urgency {
-        self.independence.at(Actor { pid, instance }, location).urgency
+        self.independence
+            .at(Actor { pid, instance }, location)
+            .urgency
     }
 }

@@ -111,23 +111,43 @@ impl ChannelLayout<'_> {
     /// The fields of the oldest message, from the start of the channel.
     pub(crate) fn fields(ty: &ChannelType) -> impl Iterator<Item = Field> {
         let mut next = Self::length_width(ty).bytes();
-        ty.fields.iter().map(move |&field| place(&mut next, width_of(field)))
+        ty.fields
+            .iter()
+            .map(move |&field| place(&mut next, width_of(field)))
     }
 
     fn bytes(ty: &ChannelType) -> u32 {
-        if ty.capacity == 0 { 0 } else { Self::length_width(ty).bytes() + ty.capacity * Self::message_bytes(ty) }
+        if ty.capacity == 0 {
+            0
+        } else {
+            Self::length_width(ty).bytes() + ty.capacity * Self::message_bytes(ty)
+        }
     }
 
     pub fn messages(&self, state: &[u8]) -> Vec<Vec<i32>> {
         let bytes = &state[self.offset as usize..];
-        let length = if self.ty.capacity == 0 { 0 } else { Self::length_width(self.ty).read(bytes) };
-        let message = |position| &bytes[position as usize * Self::message_bytes(self.ty) as usize..];
-        (0..length).map(|position| Self::fields(self.ty).map(|field| field.read(message(position))).collect()).collect()
+        let length = if self.ty.capacity == 0 {
+            0
+        } else {
+            Self::length_width(self.ty).read(bytes)
+        };
+        let message =
+            |position| &bytes[position as usize * Self::message_bytes(self.ty) as usize..];
+        (0..length)
+            .map(|position| {
+                Self::fields(self.ty)
+                    .map(|field| field.read(message(position)))
+                    .collect()
+            })
+            .collect()
     }
 }
 
 fn place(next: &mut u32, width: Width) -> Field {
-    let field = Field { offset: *next, width };
+    let field = Field {
+        offset: *next,
+        width,
+    };
     *next = field.end();
     field
 }
@@ -135,7 +155,9 @@ fn place(next: &mut u32, width: Width) -> Field {
 impl Slot {
     /// The number of the instance that a counter belongs to.
     pub fn instance_at(&self, counter: u32) -> Option<usize> {
-        self.instances.iter().position(|instance| instance.counters.contains(&counter))
+        self.instances
+            .iter()
+            .position(|instance| instance.counters.contains(&counter))
     }
 
     pub fn location_at(&self, survey: &Survey, counter: u32) -> Option<LocationId> {
@@ -145,15 +167,27 @@ impl Slot {
 
     /// One more than the largest counter.
     pub fn counter_limit(&self) -> u32 {
-        self.instances.last().map_or(1, |instance| instance.counters.end)
+        self.instances
+            .last()
+            .map_or(1, |instance| instance.counters.end)
     }
 
     /// Each counter but 0, with its instance's number and its location.
-    pub fn points<'a>(&'a self, survey: &'a Survey) -> impl Iterator<Item = (u32, usize, LocationId)> + 'a {
-        self.instances.iter().enumerate().flat_map(move |(number, instance)| {
-            let locations = survey.ranked(instance.proctype);
-            instance.counters.clone().zip(locations).map(move |(counter, &location)| (counter, number, location))
-        })
+    pub fn points<'a>(
+        &'a self,
+        survey: &'a Survey,
+    ) -> impl Iterator<Item = (u32, usize, LocationId)> + 'a {
+        self.instances
+            .iter()
+            .enumerate()
+            .flat_map(move |(number, instance)| {
+                let locations = survey.ranked(instance.proctype);
+                instance
+                    .counters
+                    .clone()
+                    .zip(locations)
+                    .map(move |(counter, &location)| (counter, number, location))
+            })
     }
 }
 
@@ -170,48 +204,94 @@ impl<'m> Layout<'m> {
             last: None,
             channels: Vec::new(),
             offsets: vec![0; model.variables.len()],
-            known_globals: if setup.specialise { plan.globals.clone() } else { FxHashMap::default() },
+            known_globals: if setup.specialise {
+                plan.globals.clone()
+            } else {
+                FxHashMap::default()
+            },
         };
-        let local_bytes: Vec<_> = model.proctype_ids().map(|id| layout.place_variables(survey, Some(id))).collect();
+        let local_bytes: Vec<_> = model
+            .proctype_ids()
+            .map(|id| layout.place_variables(survey, Some(id)))
+            .collect();
         let mut next = layout.place_variables(survey, None);
         let (_, known) = layout.place_channels(survey, None, 1, &mut next);
         layout.known_globals.extend(known);
         layout.last = survey.features.last.then(|| place(&mut next, Width::U8));
-        layout.observer = (setup.observer_states > 0).then(|| place(&mut next, width_for(setup.observer_states - 1)));
-        let traces = model.proctype_ids().filter(|&id| setup.traces && matches!(model[id].role, Role::Trace | Role::Notrace));
-        layout.traces = traces.map(|id| (id, place(&mut next, width_for(survey.ranked(id).len() as u32)))).collect();
+        layout.observer = (setup.observer_states > 0)
+            .then(|| place(&mut next, width_for(setup.observer_states - 1)));
+        let traces = model
+            .proctype_ids()
+            .filter(|&id| setup.traces && matches!(model[id].role, Role::Trace | Role::Notrace));
+        layout.traces = traces
+            .map(|id| {
+                (
+                    id,
+                    place(&mut next, width_for(survey.ranked(id).len() as u32)),
+                )
+            })
+            .collect();
 
         let mut place_slot = |layout: &mut Self, pid: Pid, instances: &[crate::plan::Instance]| {
-            let counters: u32 = instances.iter().map(|it| survey.ranked(it.proctype).len() as u32).sum();
+            let counters: u32 = instances
+                .iter()
+                .map(|it| survey.ranked(it.proctype).len() as u32)
+                .sum();
             let counter = place(&mut next, width_for(counters));
-            let priority = (survey.features.priorities && pid != CLAIM).then(|| place(&mut next, Width::U8));
-            let mut slot = Slot { pid, counter, priority, locals: next..next, instances: Vec::new() };
+            let priority =
+                (survey.features.priorities && pid != CLAIM).then(|| place(&mut next, Width::U8));
+            let mut slot = Slot {
+                pid,
+                counter,
+                priority,
+                locals: next..next,
+                instances: Vec::new(),
+            };
             for (number, instance) in instances.iter().enumerate() {
                 let mut end = slot.locals.start + local_bytes[instance.proctype.index()];
                 let owner = (pid != CLAIM).then_some((pid, number, instance.proctype));
                 let (channels, mut known) = match owner {
-                    Some(_) => layout.place_channels(survey, owner, instance.first_channel, &mut end),
+                    Some(_) => {
+                        layout.place_channels(survey, owner, instance.first_channel, &mut end)
+                    }
                     None => Default::default(),
                 };
-                let constants = instance.constants.iter().flatten().filter(|_| setup.specialise);
+                let constants = instance
+                    .constants
+                    .iter()
+                    .flatten()
+                    .filter(|_| setup.specialise);
                 let constants = survey.constants(instance.proctype).iter().zip(constants);
                 known.extend(constants.filter_map(|(&id, &value)| Some((id, vec![value?]))));
                 let start = slot.counter_limit();
                 let counters = start..start + survey.ranked(instance.proctype).len() as u32;
                 let seen = instance.constants.is_some();
-                slot.instances.push(InstanceLayout { proctype: instance.proctype, counters, channels, known, seen });
+                slot.instances.push(InstanceLayout {
+                    proctype: instance.proctype,
+                    counters,
+                    channels,
+                    known,
+                    seen,
+                });
                 slot.locals.end = slot.locals.end.max(end);
             }
             next = slot.locals.end;
             slot
         };
-        let claim = setup.claim.map(|proctype| crate::plan::Instance { proctype, first_channel: 0, constants: None });
+        let claim = setup.claim.map(|proctype| crate::plan::Instance {
+            proctype,
+            first_channel: 0,
+            constants: None,
+        });
         layout.claim = claim.map(|claim| place_slot(&mut layout, CLAIM, &[claim]));
         for (pid, instances) in plan.slots.iter().enumerate() {
             let slot = place_slot(&mut layout, pid as Pid, instances);
             layout.slots.push(slot);
         }
-        layout.shared_bytes = layout.slots.first().map_or(next, |slot| slot.counter.offset);
+        layout.shared_bytes = layout
+            .slots
+            .first()
+            .map_or(next, |slot| slot.counter.offset);
         layout.state_words = (next as usize).div_ceil(size_of::<u64>()).max(1);
         layout.channels.sort_by_key(|channel| channel.id);
         layout
@@ -237,14 +317,22 @@ impl<'m> Layout<'m> {
     ) -> (Range<u32>, FxHashMap<VariableId, Vec<i32>>) {
         let (mut id, mut known) = (first_id, FxHashMap::default());
         for &variable in survey.variables(owner.map(|(_, _, proctype)| proctype)) {
-            let Initial::Channels(ty) = &survey.model[variable].initial else { continue };
+            let Initial::Channels(ty) = &survey.model[variable].initial else {
+                continue;
+            };
             let elements = survey.model[variable].elements();
             if !survey.is_written(variable) {
                 known.insert(variable, (id as i32..).take(elements as usize).collect());
             }
             for element in 0..elements {
                 let owner = owner.map(|(pid, number, _)| (pid, number));
-                self.channels.push(ChannelLayout { id, ty, offset: *next, owner, declared: (variable, element) });
+                self.channels.push(ChannelLayout {
+                    id,
+                    ty,
+                    offset: *next,
+                    owner,
+                    declared: (variable, element),
+                });
                 *next += ChannelLayout::bytes(ty);
                 id += 1;
             }
@@ -261,16 +349,30 @@ impl<'m> Layout<'m> {
     }
 
     /// `pid` matters only for a local.
-    pub fn element(&self, model: &Model, pid: Option<Pid>, variable: VariableId, element: u32) -> Field {
-        let start = model[variable].owner.and(pid).map_or(0, |pid| self.slot(pid).locals.start);
+    pub fn element(
+        &self,
+        model: &Model,
+        pid: Option<Pid>,
+        variable: VariableId,
+        element: u32,
+    ) -> Field {
+        let start = model[variable]
+            .owner
+            .and(pid)
+            .map_or(0, |pid| self.slot(pid).locals.start);
         let width = width_of(model[variable].ty);
-        Field { offset: start + self.offsets[variable.index()] + element * width.bytes(), width }
+        Field {
+            offset: start + self.offsets[variable.index()] + element * width.bytes(),
+            width,
+        }
     }
 
     /// The elements of a variable that has the same value whenever this process reads it.
     pub(crate) fn known(&self, actor: Option<Actor>, variable: VariableId) -> Option<&[i32]> {
         let local = actor.and_then(|actor| self.instance(actor).known.get(&variable));
-        local.or_else(|| self.known_globals.get(&variable)).map(Vec::as_slice)
+        local
+            .or_else(|| self.known_globals.get(&variable))
+            .map(Vec::as_slice)
     }
 
     pub(crate) fn instance(&self, actor: Actor) -> &InstanceLayout {
@@ -279,7 +381,12 @@ impl<'m> Layout<'m> {
 
     /// Every instance of every process.
     pub(crate) fn actors(&self) -> impl Iterator<Item = Actor> + '_ {
-        self.slots.iter().flat_map(|slot| (0..slot.instances.len()).map(|instance| Actor { pid: slot.pid, instance }))
+        self.slots.iter().flat_map(|slot| {
+            (0..slot.instances.len()).map(|instance| Actor {
+                pid: slot.pid,
+                instance,
+            })
+        })
     }
 }
 

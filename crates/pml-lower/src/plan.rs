@@ -32,9 +32,16 @@ impl Plan {
         let model = survey.model;
         let mut plan = Self::default();
         let mut first_channel = survey.channel_count(None) + 1;
-        for proctype in model.proctype_ids().filter(|&id| model[id].role == Role::Process) {
+        for proctype in model
+            .proctype_ids()
+            .filter(|&id| model[id].role == Role::Process)
+        {
             for _ in 0..model[proctype].active {
-                plan.slots.push(vec![Instance { proctype, first_channel, constants: None }]);
+                plan.slots.push(vec![Instance {
+                    proctype,
+                    first_channel,
+                    constants: None,
+                }]);
                 first_channel += survey.channel_count(Some(proctype));
             }
         }
@@ -43,12 +50,17 @@ impl Plan {
 
     pub fn learn(&mut self, note: &Note, arguments: &[i32]) {
         match *note {
-            Note::Unplanned { pid, proctype, first_channel } => {
+            Note::Unplanned {
+                pid,
+                proctype,
+                first_channel,
+            } => {
                 self.instance(pid, proctype, first_channel);
             }
             Note::Created { pid, instance } => {
                 let constants = &mut self.slots[usize::from(pid)][instance as usize].constants;
-                let known = constants.get_or_insert_with(|| arguments.iter().copied().map(Some).collect());
+                let known =
+                    constants.get_or_insert_with(|| arguments.iter().copied().map(Some).collect());
                 for (known, &seen) in known.iter_mut().zip(arguments) {
                     *known = known.filter(|&value| value == seen);
                 }
@@ -59,9 +71,17 @@ impl Plan {
 
     pub fn learn_globals(&mut self, survey: &Survey, layout: &Layout, initial: &[u8]) {
         let model = survey.model;
-        for id in model.variable_ids().filter(|&id| model[id].owner.is_none() && !survey.is_written(id)) {
+        for id in model
+            .variable_ids()
+            .filter(|&id| model[id].owner.is_none() && !survey.is_written(id))
+        {
             let elements = 0..model[id].elements();
-            self.globals.insert(id, elements.map(|element| layout.element(model, None, id, element).read(initial)).collect());
+            self.globals.insert(
+                id,
+                elements
+                    .map(|element| layout.element(model, None, id, element).read(initial))
+                    .collect(),
+            );
         }
     }
 
@@ -69,15 +89,25 @@ impl Plan {
     /// that was seen to be created may have any later pid, with any values.
     pub fn widen(&mut self, survey: &Survey) {
         let actives = Self::new(survey).slots.len();
-        let created = self.slots.iter().enumerate().flat_map(|(pid, slot)| &slot[usize::from(pid < actives)..]);
+        let created = self
+            .slots
+            .iter()
+            .enumerate()
+            .flat_map(|(pid, slot)| &slot[usize::from(pid < actives)..]);
         let mut proctypes: Vec<_> = created.map(|instance| instance.proctype).collect();
         proctypes.sort_unstable();
         proctypes.dedup();
         for pid in actives.max(1)..(self.slots.len() + 2).min(MAX_PROCESSES) {
             let older = self.slots.get(pid - 1).cloned().unwrap_or_default();
-            for (older, &proctype) in older.iter().flat_map(|older| proctypes.iter().map(move |it| (older, it))) {
-                let first_channel = older.first_channel + survey.channel_count(Some(older.proctype));
-                if first_channel + survey.channel_count(Some(proctype)) <= crate::layout::CHANNEL_IDS {
+            for (older, &proctype) in older
+                .iter()
+                .flat_map(|older| proctypes.iter().map(move |it| (older, it)))
+            {
+                let first_channel =
+                    older.first_channel + survey.channel_count(Some(older.proctype));
+                if first_channel + survey.channel_count(Some(proctype))
+                    <= crate::layout::CHANNEL_IDS
+                {
                     let unknown = vec![None; survey.constants(proctype).len()];
                     self.instance(pid as Pid, proctype, first_channel).constants = Some(unknown);
                 }
@@ -87,11 +117,18 @@ impl Plan {
 
     fn instance(&mut self, pid: Pid, proctype: ProctypeId, first_channel: u32) -> &mut Instance {
         let pid = usize::from(pid);
-        self.slots.resize_with(self.slots.len().max(pid + 1), Vec::new);
+        self.slots
+            .resize_with(self.slots.len().max(pid + 1), Vec::new);
         let slot = &mut self.slots[pid];
-        let found = slot.iter().position(|it| (it.proctype, it.first_channel) == (proctype, first_channel));
+        let found = slot
+            .iter()
+            .position(|it| (it.proctype, it.first_channel) == (proctype, first_channel));
         let index = found.unwrap_or_else(|| {
-            slot.push(Instance { proctype, first_channel, constants: None });
+            slot.push(Instance {
+                proctype,
+                first_channel,
+                constants: None,
+            });
             slot.len() - 1
         });
         &mut slot[index]

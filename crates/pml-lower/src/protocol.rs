@@ -54,7 +54,11 @@ pub const LOOP_PERIOD: i32 = 256;
 #[derive(Clone, Copy, Debug)]
 pub enum Note {
     /// The plan has no such instance, whose first channel would have this number.
-    Unplanned { pid: Pid, proctype: ProctypeId, first_channel: u32 },
+    Unplanned {
+        pid: Pid,
+        proctype: ProctypeId,
+        first_channel: u32,
+    },
     /// A process was created. The arguments are its constants, which in specialised code differ from
     /// the plan's.
     Created { pid: Pid, instance: u32 },
@@ -75,5 +79,11 @@ pub enum Note {
     /// The arguments are the values.
     Printed(TransitionId),
     /// The argument, if any, is the bad index. The target holds a state if `begun`.
-    Fault { problem: Problem, span: Span, pid: Option<Pid>, transition: Option<TransitionId>, begun: bool },
+    Fault {
+        problem: Problem,
+        span: Span,
+        pid: Option<Pid>,
+        transition: Option<TransitionId>,
+        begun: bool,
+    },
 }

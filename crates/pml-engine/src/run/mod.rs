@@ -1,145 +1,226 @@
-//! One run of a model in the interpreter, with no reduction: for replay and simulation.
-#![allow(unused)]
+//! One run of a model, a statement at a time and with no reduction: for replay and simulation.
 
-use crate::{Check, Counterexample, Fault, Misfit, Move, Pid, Step, Subject};
-use pml_model::{ChannelType, Expr, LocationId, ProctypeId, VariableId};
-use std::sync::atomic::AtomicBool;
+mod confirm;
+mod snapshot;
+mod steps;
+mod view;
 
-pub struct Run<'a>(Subject<'a>);
+pub use confirm::confirm;
+pub use snapshot::Snapshot;
+pub use view::*;
 
-/// A moment of a run. Equal snapshots are the same state.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Snapshot(Vec<u8>);
+use crate::{Check, Execution, Fault, Move, Pid, Subject, host::Host, words::bytes};
+use pml_jit::{Processor, Program};
+use pml_lower::{Blueprint, CLAIM, Code, Layout, Plan, Setup, Style, Survey, protocol::flag};
+use std::sync::{Arc, atomic::AtomicBool};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Process {
-    pub pid: Pid,
-    pub proctype: ProctypeId,
-    pub location: LocationId,
+pub struct Run<'a> {
+    subject: Subject<'a>,
+    survey: Arc<Survey<'a>>,
+    /// Grows as processes are created.
+    plan: Plan,
+    processor: Processor<Code<'a>>,
+    host: Host<'a>,
+    state: Vec<u64>,
+    /// Who is inside an atomic sequence, and not blocked.
+    holder: Option<Pid>,
+    /// A run-time error has ended the run.
+    over: bool,
+    /// Whose moves from this state the processor's records are.
+    offered: Option<Turn>,
+    /// The flags of the last move's record.
+    last_flags: u32,
 }
 
-/// One element of a global, or of one process's local.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Cell {
-    pub pid: Option<Pid>,
-    pub variable: VariableId,
-    pub element: u32,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turn {
+    Everyone,
+    Only(Pid),
 }
 
-/// The value of a `chan` variable.
-pub type ChannelId = u8;
-
-#[derive(Clone, Debug)]
-pub struct Channel<'a> {
-    /// The declaration that made it.
-    pub declared: Cell,
-    pub ty: &'a ChannelType,
-    pub messages: Vec<Vec<i32>>,
-}
-
-/// What one move did.
-#[derive(Clone, Debug, Default)]
-pub struct Effects {
-    /// Each store in order, with the value stored, whether or not that changed anything.
-    pub writes: Vec<Write>,
-    /// A rendezvous has a send and a receive.
-    pub messages: Vec<Message>,
-    /// One for each `printf`.
-    pub printed: Vec<String>,
-    pub created: Vec<Pid>,
-    pub faults: Vec<Fault>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Write {
-    pub cell: Cell,
-    pub old: i32,
-    pub new: i32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub pid: Pid,
-    pub channel: ChannelId,
-    pub sent: bool,
-    /// Where in the queue it was put, or taken from.
-    pub position: u32,
-    pub fields: Vec<i32>,
+fn processor<'a>(survey: &Arc<Survey<'a>>, plan: &Plan, setup: Setup) -> Processor<Code<'a>> {
+    let code = Code::new(
+        Arc::new(Blueprint::new(survey.clone(), plan, setup)),
+        Style::Stepwise,
+        0,
+    );
+    Processor::new(Arc::new(Program::new(code, Execution::Interpreted)))
 }
 
 impl<'a> Run<'a> {
     /// `check` says whether a never claim or the monitor runs too. `stop` ends a long `d_step`.
     pub fn start(subject: Subject<'a>, check: Check, stop: &'a AtomicBool) -> Result<Self, Fault> {
-        unimplemented!()
+        Self::with_survey(subject, Arc::new(Survey::new(subject.model)), check, stop)
+    }
+
+    pub(crate) fn with_survey(
+        subject: Subject<'a>,
+        survey: Arc<Survey<'a>>,
+        check: Check,
+        stop: &'a AtomicBool,
+    ) -> Result<Self, Fault> {
+        let mut plan = Plan::new(&survey);
+        let mut processor = processor(&survey, &plan, check.setup());
+        let mut host = Host::new(subject, stop);
+        let mut state = vec![0; processor.library().blueprint.layout.state_words];
+        processor.call(Code::START, &state, &mut host);
+        if let Some(fault) = host.log.entries().find_map(|entry| entry.fault()) {
+            return Err(fault);
+        }
+        let words = state.len();
+        state.copy_from_slice(&processor.records()[..words]);
+        host.log
+            .entries()
+            .for_each(|entry| plan.learn(&entry.note, entry.arguments));
+        plan.learn_globals(
+            &survey,
+            &processor.library().blueprint.layout,
+            bytes(&state),
+        );
+        Ok(Self {
+            subject,
+            survey,
+            plan,
+            processor,
+            host,
+            state,
+            holder: None,
+            over: false,
+            offered: None,
+            last_flags: 0,
+        })
+    }
+
+    /// All that the run has learnt about which processes can exist.
+    pub(crate) fn into_plan(self) -> Plan {
+        self.plan
     }
 
     /// What can happen next: only the moves of the process in an atomic sequence, if it has any.
     /// None at the end of a run.
     pub fn moves(&mut self) -> Vec<Move> {
-        unimplemented!()
+        self.moves_in(self.turn())
     }
 
     /// None if it is not one of [`Run::moves`]. After a fatal fault the run is over, and its
     /// state is as it was when the faulty statement began.
     pub fn take(&mut self, chosen: Move) -> Option<Effects> {
-        unimplemented!()
+        let record = self.record_of(chosen)?;
+        let effects = self.effects(record);
+        let words = self.state.len();
+        let (state, rest) = self.processor.records()[record * (words + 1)..].split_at(words);
+        let flags = rest[0];
+        self.last_flags = flags as u32;
+        self.over = self.last_flags & flag::FATAL != 0;
+        if !self.over {
+            self.state.copy_from_slice(state);
+        } else if let Some(state) = self
+            .host
+            .log
+            .of_record(record)
+            .filter_map(|entry| entry.state)
+            .last()
+        {
+            self.state.copy_from_slice(state);
+        }
+        self.offered = None;
+        let mover = flag::last_mover(flags);
+        self.holder = (self.last_flags & flag::CONTINUES != 0 && self.offer(Turn::Only(mover)) > 0)
+            .then_some(mover);
+        Some(effects)
     }
 
     /// Whether the last move began an atomic sequence, or went on with one, and it is not blocked.
     pub fn is_inside_atomic(&mut self) -> bool {
-        unimplemented!()
-    }
-
-    /// Takes a whole step, giving the effects of each move, or else why it cannot be taken.
-    pub fn take_step(&mut self, step: &Step) -> Result<Vec<Effects>, String> {
-        unimplemented!()
-    }
-
-    /// Every whole step from here, with the state that it ends in, or None after a fatal fault.
-    pub fn steps(&mut self) -> Vec<(Step, Option<Snapshot>)> {
-        unimplemented!()
+        self.holder.is_some()
     }
 
     /// The state just before the first assertion that fails in `chosen`, even inside a `d_step`.
     pub fn before_failure(&mut self, chosen: Move) -> Option<Snapshot> {
-        unimplemented!()
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        unimplemented!()
-    }
-
-    /// Goes back, or forward, to a snapshot of this same run.
-    pub fn restore(&mut self, snapshot: &Snapshot) {
-        unimplemented!()
-    }
-
-    /// The live processes, in order of pid.
-    pub fn processes(&self) -> Vec<Process> {
-        unimplemented!()
+        let record = self.record_of(chosen)?;
+        let failure = self
+            .host
+            .log
+            .of_record(record)
+            .find(|entry| entry.fault().is_some())?;
+        Some(self.snapshot_of(failure.state.unwrap_or(&self.state)))
     }
 
     /// The processes that fairness regards as enabled. A waiting rendezvous receiver is not.
     pub fn enabled(&mut self) -> Vec<Pid> {
-        unimplemented!()
+        let mut pids: Vec<_> = self
+            .moves_in(Turn::Everyone)
+            .iter()
+            .map(|it| it.pid)
+            .collect();
+        pids.dedup();
+        pids
     }
 
-    pub fn read(&self, cell: Cell) -> i32 {
-        unimplemented!()
+    fn layout(&self) -> &Layout<'a> {
+        &self.processor.library().blueprint.layout
     }
 
-    /// The value of any expression or part of one, as process `pid` sees it.
-    pub fn evaluate(&mut self, expression: &Expr, pid: Option<Pid>) -> Result<i32, Fault> {
-        unimplemented!()
+    fn turn(&self) -> Turn {
+        self.holder.map_or(Turn::Everyone, Turn::Only)
     }
 
-    /// The live channels have the ids from 1 to some number.
-    pub fn channel(&self, id: ChannelId) -> Option<Channel<'a>> {
-        unimplemented!()
+    fn moves_in(&mut self, turn: Turn) -> Vec<Move> {
+        (0..self.offer(turn))
+            .filter_map(|record| self.host.log.move_of(record))
+            .collect()
     }
-}
 
-/// Re-executes a counterexample, and checks that it shows what it says.
-pub fn confirm(subject: Subject, counterexample: &Counterexample) -> Result<(), Misfit> {
-    unimplemented!()
+    fn record_of(&mut self, chosen: Move) -> Option<usize> {
+        let is_claim = chosen.pid == CLAIM && self.layout().claim.is_some();
+        let turn = if is_claim && self.holder.is_none() {
+            Turn::Only(CLAIM)
+        } else {
+            self.turn()
+        };
+        (0..self.offer(turn)).find(|&record| self.host.log.move_of(record) == Some(chosen))
+    }
+
+    /// Makes the processor's records the moves of this turn, and gives their number.
+    fn offer(&mut self, turn: Turn) -> usize {
+        while self.offered != Some(turn) {
+            self.processor.truncate(0);
+            self.host.log.truncate(0);
+            self.offered = Some(turn);
+            if self.over {
+                break;
+            }
+            let routine = match turn {
+                Turn::Everyone => Code::MOVES,
+                Turn::Only(pid) => self.processor.library().moves_of(pid, bytes(&self.state)),
+            };
+            self.processor.call(routine, &self.state, &mut self.host);
+            self.host
+                .log
+                .entries()
+                .for_each(|entry| self.plan.learn(&entry.note, entry.arguments));
+            let words = self.state.len();
+            if self
+                .processor
+                .records()
+                .chunks(words + 1)
+                .any(|record| record[words] as u32 & flag::HALT != 0)
+            {
+                self.recover();
+            }
+        }
+        self.processor.records().len() / (self.state.len() + 1)
+    }
+
+    /// After a step that halted: either the plan has just grown, or the run cannot go on.
+    fn recover(&mut self) {
+        let snapshot = self.snapshot();
+        self.processor = processor(
+            &self.survey,
+            &self.plan,
+            self.processor.library().blueprint.setup.clone(),
+        );
+        self.restore(&snapshot);
+        self.over = self.host.interruption.take().is_some();
+    }
 }

@@ -1,16 +1,180 @@
 //! Gives each check its verdict.
 
+mod job;
 mod options;
 mod result;
+mod scout;
+mod searcher;
+mod trail;
+mod warnings;
 
 pub use options::*;
 pub use result::*;
 
-use crate::{Check, Subject};
+use crate::{
+    Check, Counterexample, Kind, Statistics, Subject, explore::SAFETY_GOAL, host::Interruption,
+};
+use job::Job;
+use pml_lower::Reduction;
+use pml_model::Question;
+use pml_search::End;
+use searcher::{Found, Searched, Searcher};
+use std::time::{Duration, Instant};
 
 /// The results are in the order of `checks`. If safety was not asked for but found violated, its
 /// result comes last.
 pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verification {
-    let _ = (subject, checks, options);
-    unimplemented!()
+    let unsearched = |check, verdict| CheckResult {
+        check,
+        verdict,
+        statistics: Statistics::default(),
+        time: Duration::ZERO,
+        counterexamples: Vec::new(),
+        shortest: false,
+    };
+    let mut results: Vec<_> = checks
+        .iter()
+        .map(|&check| unsearched(check, Verdict::Incomplete(Shortfall::RuntimeError)))
+        .collect();
+    let Some(mut searcher) = Searcher::new(subject, options) else {
+        let (kind, fairness) = (Kind::RuntimeError, options.fairness);
+        let counterexamples = vec![Counterexample {
+            check: Check::Safety,
+            fairness,
+            kind,
+            steps: Vec::new(),
+            cycle_start: None,
+        }];
+        record(
+            &mut results,
+            CheckResult {
+                counterexamples,
+                shortest: true,
+                ..unsearched(Check::Safety, Verdict::Violated)
+            },
+        );
+        return Verification {
+            results,
+            warnings: Vec::new(),
+        };
+    };
+
+    let mut warnings = warnings::Warnings::default();
+    for group in job::groups(subject.model, checks, options) {
+        let started = Instant::now();
+        let job = match Job::new(subject.model, &group, options) {
+            Ok(job) => job,
+            Err(shortfall) => {
+                record(
+                    &mut results,
+                    unsearched(group[0], Verdict::Incomplete(shortfall)),
+                );
+                continue;
+            }
+        };
+        let mut searched = searcher.search(&job, job.reduction);
+        // Reduction may run into an error early, and so miss a violation that comes before it.
+        let is_undecided = |&(_, goal): &(Check, u32)| !searched.found.contains_key(&goal);
+        if searched.findings.fatal
+            && matches!(job.reduction, Reduction::Order { .. })
+            && job.goals.iter().any(is_undecided)
+        {
+            searched = searcher.search(&job, Reduction::DeadValues);
+        }
+        let safety_is_known = results
+            .iter()
+            .any(|it| it.check == Check::Safety && it.verdict == Verdict::Violated);
+        if safety_is_known {
+            searched.found.remove(&SAFETY_GOAL);
+        }
+        searcher.shorten(&job, &mut searched);
+        warnings.gather(&searcher.survey, &job, &mut searched);
+
+        let met_on_the_way = (Check::Safety, SAFETY_GOAL);
+        let extra = (searched.found.contains_key(&SAFETY_GOAL)
+            && !job.goals.contains(&met_on_the_way))
+        .then_some(met_on_the_way);
+        for (check, goal) in job.goals.iter().copied().chain(extra) {
+            let (verdict, counterexamples, shortest) = decide(subject, check, goal, &mut searched);
+            let (statistics, time) = (searched.statistics, started.elapsed());
+            record(
+                &mut results,
+                CheckResult {
+                    check,
+                    verdict,
+                    statistics,
+                    time,
+                    counterexamples,
+                    shortest,
+                },
+            );
+        }
+    }
+    Verification {
+        results,
+        warnings: warnings.finish(),
+    }
+}
+
+fn record(results: &mut Vec<CheckResult>, result: CheckResult) {
+    if results.iter().all(|it| it.check != result.check) {
+        return results.push(result);
+    }
+    results
+        .iter_mut()
+        .filter(|it| it.check == result.check)
+        .for_each(|it| *it = result.clone());
+}
+
+fn decide(
+    subject: Subject,
+    check: Check,
+    goal: u32,
+    searched: &mut Searched,
+) -> (Verdict, Vec<Counterexample>, bool) {
+    let is_reach = matches!(check, Check::Property(id) if matches!(subject.model[id].question, Question::Reach(_)));
+    let (met, unmet) = if is_reach {
+        (Verdict::Holds, Verdict::Violated)
+    } else {
+        (Verdict::Violated, Verdict::Holds)
+    };
+    let findings = &searched.findings;
+    let shortfall = match (
+        searched.found.remove(&goal),
+        findings.interruption,
+        searched.end,
+    ) {
+        (
+            Some(Ok(Found {
+                counterexamples,
+                shortest,
+            })),
+            ..,
+        ) => {
+            match counterexamples
+                .iter()
+                .try_for_each(|it| crate::confirm(subject, it))
+            {
+                Ok(()) => return (met, counterexamples, shortest),
+                Err(misfit) => {
+                    Shortfall::Internal(format!("a counterexample does not re-execute at {misfit}"))
+                }
+            }
+        }
+        (_, Some(Interruption::OutOfMemory), _) | (None, _, End::OutOfMemory) => {
+            Shortfall::OutOfMemory
+        }
+        (_, Some(Interruption::MonitorTooLarge), _) => Shortfall::MonitorTooLarge,
+        (_, Some(Interruption::Stopped), _) | (None, _, End::Stopped) => Shortfall::Stopped,
+        (Some(Err(reason)), ..) => Shortfall::Internal(reason.into()),
+        (None, _, End::Lossy { coverage }) => Shortfall::Lossy { coverage },
+        (None, _, End::Exhausted) if findings.fatal || findings.doubtful & 1 << goal != 0 => {
+            Shortfall::RuntimeError
+        }
+        (None, _, End::Exhausted) => return (unmet, Vec::new(), false),
+        (None, _, end) => {
+            Shortfall::Internal(format!("the search ended as {end:?}, with no answer"))
+        }
+    };
+    (Verdict::Incomplete(shortfall), Vec::new(), false)
 }

@@ -1,6 +1,6 @@
 //! How to verify.
 
-use crate::{Check, Fairness, Statistics, Threads};
+use crate::{Check, Execution, Fairness, Statistics, Threads};
 use std::sync::atomic::AtomicBool;
 
 #[derive(Clone, Copy)]
@@ -21,14 +21,4 @@ pub struct Options<'a> {
     pub stop: &'a AtomicBool,
     /// Called many times a second, with the checks that the current search serves.
     pub progress: &'a (dyn Fn(&[Check], &Statistics) + Sync),
-}
-
-/// How a search runs the model's code. No result depends on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Execution {
-    /// Interpret each piece until it is worth compiling.
-    #[default]
-    Tiered,
-    Interpreted,
-    Compiled,
 }

@@ -12,7 +12,10 @@ use super::{
 use crate::{CLAIM, Layout, Pid, Setup, Survey, layout::Actor, layout::CHANNEL_IDS};
 use bit_set::BitSet;
 use petgraph::Direction;
-use pml_model::{Action, BinaryOp, ChannelQuery, Expr, ExprKind, LocationId, Place, Role, TransitionId, VariableId};
+use pml_model::{
+    Action, BinaryOp, ChannelQuery, Expr, ExprKind, LocationId, Place, Role, TransitionId,
+    VariableId,
+};
 use rustc_hash::FxHashMap;
 
 /// Observers count as the pid [`CLAIM`].
@@ -26,7 +29,11 @@ pub(super) enum Users {
 
 impl Users {
     fn add(&mut self, pid: Pid) {
-        *self = if self.at_most(pid) { Users::One(pid) } else { Users::Many };
+        *self = if self.at_most(pid) {
+            Users::One(pid)
+        } else {
+            Users::Many
+        };
     }
 
     pub fn at_most(self, pid: Pid) -> bool {
@@ -45,12 +52,19 @@ pub(super) struct VariableUsers {
 impl VariableUsers {
     fn add(&mut self, pid: Pid, element: Option<u32>) {
         self.any.add(pid);
-        element.map_or(&mut self.unknown, |element| self.elements.entry(element).or_default()).add(pid);
+        element
+            .map_or(&mut self.unknown, |element| {
+                self.elements.entry(element).or_default()
+            })
+            .add(pid);
     }
 
     pub fn at_most(&self, pid: Pid, element: Option<u32>) -> bool {
         match element {
-            Some(element) => self.unknown.at_most(pid) && self.elements.get(&element).is_none_or(|it| it.at_most(pid)),
+            Some(element) => {
+                self.unknown.at_most(pid)
+                    && self.elements.get(&element).is_none_or(|it| it.at_most(pid))
+            }
             None => self.any.at_most(pid),
         }
     }
@@ -91,36 +105,73 @@ impl Footprints {
             remote_locals: BitSet::new(),
             counts_processes: false,
         };
-        let outside = Constants { model, layout, actor: None };
-        let mut observer = Recorder { all: &mut all, liveness, constants: outside, pid: CLAIM };
+        let outside = Constants {
+            model,
+            layout,
+            actor: None,
+        };
+        let mut observer = Recorder {
+            all: &mut all,
+            liveness,
+            constants: outside,
+            pid: CLAIM,
+        };
         all_uses(&setup.propositions, &mut |used| observer.record(used, &[]));
         for id in model.proctype_ids() {
             if model[id].role == Role::Process {
-                all_uses(initialisers(model, id), &mut |used| observer.record(used, &[]));
+                all_uses(initialisers(model, id), &mut |used| {
+                    observer.record(used, &[])
+                });
             } else if setup.traces && model[id].role != Role::Never {
-                model[id].transition_ids().for_each(|transition| observer.record_action(transition, false));
+                model[id]
+                    .transition_ids()
+                    .for_each(|transition| observer.record_action(transition, false));
             }
         }
-        observer.watch(|at| (setup.accept_labels && at.accept) || (setup.progress_labels && at.progress));
+        observer.watch(|at| {
+            (setup.accept_labels && at.accept) || (setup.progress_labels && at.progress)
+        });
 
         let alone = prologue(survey, layout);
         for actor in layout.actors() {
-            let constants = Constants { actor: Some(actor), ..outside };
-            let mut recorder = Recorder { all: &mut all, liveness, constants, pid: actor.pid };
+            let constants = Constants {
+                actor: Some(actor),
+                ..outside
+            };
+            let mut recorder = Recorder {
+                all: &mut all,
+                liveness,
+                constants,
+                pid: actor.pid,
+            };
             let proctype = &model[layout.instance(actor).proctype];
             let guards = d_step_guards(survey, proctype.location_ids());
-            for location in proctype.location_ids().filter(|at| actor.pid > 0 || !alone.contains(at.index())) {
-                let has_else = model[location].transitions().any(|id| matches!(model[id].action, Action::Else));
-                let patient = !has_else && (!survey.is_continued(location) || guards.contains(location.index()));
-                model[location].choices.iter().for_each(|&id| recorder.record_action(id, patient));
-                model[location].escapes.iter().flatten().for_each(|&id| recorder.record_action(id, false));
+            for location in proctype
+                .location_ids()
+                .filter(|at| actor.pid > 0 || !alone.contains(at.index()))
+            {
+                let has_else = model[location]
+                    .transitions()
+                    .any(|id| matches!(model[id].action, Action::Else));
+                let patient = !has_else
+                    && (!survey.is_continued(location) || guards.contains(location.index()));
+                model[location]
+                    .choices
+                    .iter()
+                    .for_each(|&id| recorder.record_action(id, patient));
+                model[location]
+                    .escapes
+                    .iter()
+                    .flatten()
+                    .for_each(|&id| recorder.record_action(id, false));
             }
         }
         all
     }
 
     pub fn is_watched(&self, actor: Actor, location: LocationId) -> bool {
-        self.watched.contains(&(None, location)) || self.watched.contains(&(Some(actor.pid), location))
+        self.watched.contains(&(None, location))
+            || self.watched.contains(&(Some(actor.pid), location))
     }
 }
 
@@ -128,17 +179,31 @@ impl Footprints {
 /// it last was. What it does there is concurrent with nothing.
 fn prologue(survey: &Survey, layout: &Layout) -> BitSet {
     let model = survey.model;
-    let actives: u32 = model.proctypes.iter().filter(|it| it.role == Role::Process).map(|it| it.active).sum();
+    let actives: u32 = model
+        .proctypes
+        .iter()
+        .filter(|it| it.role == Role::Process)
+        .map(|it| it.active)
+        .sum();
     if actives != 1 {
         return BitSet::new();
     }
     let id = layout.slots[0].instances[0].proctype;
     let flow = Flow::new(model, id, |_, _| true);
-    let runs = model[id].transition_ids().filter(|&it| matches!(model[it].action, Action::Run { .. }));
+    let runs = model[id]
+        .transition_ids()
+        .filter(|&it| matches!(model[it].action, Action::Run { .. }));
     let after_run = flow.closure(runs.map(|it| model[it].target), Direction::Outgoing);
-    let accompanied = flow.closure(after_run.into_iter().filter(|&at| survey.is_interruptible(at)), Direction::Outgoing);
+    let accompanied = flow.closure(
+        after_run
+            .into_iter()
+            .filter(|&at| survey.is_interruptible(at)),
+        Direction::Outgoing,
+    );
     let mut alone: BitSet = model[id].location_ids().map(LocationId::index).collect();
-    accompanied.iter().for_each(|at| _ = alone.remove(at.index()));
+    accompanied
+        .iter()
+        .for_each(|at| _ = alone.remove(at.index()));
     alone
 }
 
@@ -147,7 +212,9 @@ fn d_step_guards(survey: &Survey, locations: impl Iterator<Item = LocationId> + 
     let model = survey.model;
     let (mut guards, mut others) = (BitSet::new(), BitSet::new());
     for location in locations {
-        let has_else = model[location].transitions().any(|id| matches!(model[id].action, Action::Else));
+        let has_else = model[location]
+            .transitions()
+            .any(|id| matches!(model[id].action, Action::Else));
         for id in model[location].transitions() {
             let waits = matches!(model[id].action, Action::DStep)
                 && !has_else
@@ -164,7 +231,9 @@ fn d_step_guards(survey: &Survey, locations: impl Iterator<Item = LocationId> + 
 /// The conjuncts of a guard.
 fn conjuncts<'a>(condition: &'a Expr, found: &mut Vec<&'a Expr>) {
     match &condition.kind {
-        ExprKind::Binary(BinaryOp::And, left, right) => [left, right].into_iter().for_each(|part| conjuncts(part, found)),
+        ExprKind::Binary(BinaryOp::And, left, right) => [left, right]
+            .into_iter()
+            .for_each(|part| conjuncts(part, found)),
         _ => found.push(condition),
     }
 }
@@ -182,13 +251,25 @@ impl Recorder<'_, '_> {
         let mut awaited = Vec::new();
         match action {
             Action::Condition(condition) if patient => conjuncts(condition, &mut awaited),
-            Action::Send { channel, sorted, .. } => self.on_channels(channel, |users| {
+            Action::Send {
+                channel, sorted, ..
+            } => self.on_channels(channel, |users| {
                 users.senders.add(pid);
-                if patient && !sorted { &mut users.waiting_for_room } else { &mut users.sense_receives }.add(pid);
+                if patient && !sorted {
+                    &mut users.waiting_for_room
+                } else {
+                    &mut users.sense_receives
+                }
+                .add(pid);
             }),
             Action::Receive { receive, .. } => self.on_channels(&receive.channel, |users| {
                 users.receivers.add(pid);
-                if patient { &mut users.waiting } else { &mut users.sense_sends }.add(pid);
+                if patient {
+                    &mut users.waiting
+                } else {
+                    &mut users.sense_sends
+                }
+                .add(pid);
             }),
             Action::Event { pattern, .. } => self.sense(&pattern.channel),
             _ => {}
@@ -206,22 +287,35 @@ impl Recorder<'_, '_> {
             Use::Evaluate(expression) => {
                 let waits = awaited.iter().any(|&it| std::ptr::eq(it, expression));
                 match &expression.kind {
-                    ExprKind::Channel(ChannelQuery::NotFull, channel) if waits => self.on_channels(channel, |users| {
-                        users.waiting_for_room.add(pid);
-                        users.sense_sends.add(pid);
-                    }),
-                    ExprKind::Channel(ChannelQuery::NotEmpty, channel) | ExprKind::Poll(pml_model::Receive { channel, .. }) if waits => {
+                    ExprKind::Channel(ChannelQuery::NotFull, channel) if waits => {
+                        self.on_channels(channel, |users| {
+                            users.waiting_for_room.add(pid);
+                            users.sense_sends.add(pid);
+                        })
+                    }
+                    ExprKind::Channel(ChannelQuery::NotEmpty, channel)
+                    | ExprKind::Poll(pml_model::Receive { channel, .. })
+                        if waits =>
+                    {
                         self.on_channels(channel, |users| {
                             users.waiting.add(pid);
                             users.sense_receives.add(pid);
                         });
                     }
-                    ExprKind::Channel(_, channel) | ExprKind::Poll(pml_model::Receive { channel, .. }) => self.sense(channel),
+                    ExprKind::Channel(_, channel)
+                    | ExprKind::Poll(pml_model::Receive { channel, .. }) => self.sense(channel),
                     ExprKind::At(remote, locations) => {
-                        let pid = remote.pid.as_ref().and_then(|pid| self.constants.value(pid)?.try_into().ok());
-                        self.all.watched.extend(locations.iter().map(|&at| (pid, at)));
+                        let pid = remote
+                            .pid
+                            .as_ref()
+                            .and_then(|pid| self.constants.value(pid)?.try_into().ok());
+                        self.all
+                            .watched
+                            .extend(locations.iter().map(|&at| (pid, at)));
                     }
-                    ExprKind::RemoteRead(_, place) => _ = self.all.remote_locals.insert(place.variable.index()),
+                    ExprKind::RemoteRead(_, place) => {
+                        _ = self.all.remote_locals.insert(place.variable.index())
+                    }
                     ExprKind::NoProgress => self.watch(|at| at.progress),
                     ExprKind::ProcessCount => self.all.counts_processes = true,
                     _ => {}
@@ -232,7 +326,11 @@ impl Recorder<'_, '_> {
 
     fn access(&mut self, variable: VariableId, element: Option<u32>, write: bool) {
         if self.constants.model[variable].owner.is_none() && !self.liveness.is_tracked(variable) {
-            let users = if write { &mut self.all.writers } else { &mut self.all.readers };
+            let users = if write {
+                &mut self.all.writers
+            } else {
+                &mut self.all.readers
+            };
             users.entry(variable).or_default().add(self.pid, element);
         }
     }
@@ -246,11 +344,18 @@ impl Recorder<'_, '_> {
     }
 
     fn on_channels(&mut self, place: &Place, mut update: impl FnMut(&mut ChannelUsers)) {
-        self.constants.channels(place).for_each(|channel| update(&mut self.all.channels[channel.id as usize]));
+        self.constants
+            .channels(place)
+            .for_each(|channel| update(&mut self.all.channels[channel.id as usize]));
     }
 
     fn watch(&mut self, labelled: impl Fn(&pml_model::Location) -> bool) {
         let model = self.constants.model;
-        self.all.watched.extend(model.location_ids().filter(|&at| labelled(&model[at])).map(|at| (None, at)));
+        self.all.watched.extend(
+            model
+                .location_ids()
+                .filter(|&at| labelled(&model[at]))
+                .map(|at| (None, at)),
+        );
     }
 }

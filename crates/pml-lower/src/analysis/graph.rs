@@ -10,14 +10,25 @@ pub(crate) struct Flow {
 
 impl Flow {
     /// Has the transitions that `keep` accepts at each location.
-    pub fn new(model: &Model, proctype: ProctypeId, mut keep: impl FnMut(LocationId, TransitionId) -> bool) -> Self {
-        let mut flow = Self { graph: DiGraph::new(), first: model[proctype].locations.start };
+    pub fn new(
+        model: &Model,
+        proctype: ProctypeId,
+        mut keep: impl FnMut(LocationId, TransitionId) -> bool,
+    ) -> Self {
+        let mut flow = Self {
+            graph: DiGraph::new(),
+            first: model[proctype].locations.start,
+        };
         for _ in model[proctype].location_ids() {
             flow.graph.add_node(());
         }
         for location in model[proctype].location_ids() {
-            for id in model[location].transitions().filter(|&id| keep(location, id)) {
-                flow.graph.add_edge(flow.node(location), flow.node(model[id].target), id);
+            for id in model[location]
+                .transitions()
+                .filter(|&id| keep(location, id))
+            {
+                flow.graph
+                    .add_edge(flow.node(location), flow.node(model[id].target), id);
             }
         }
         flow
@@ -28,7 +39,9 @@ impl Flow {
         let components = petgraph::algo::kosaraju_scc(&self.graph);
         let mut component_of = vec![0; self.graph.node_count()];
         for (number, nodes) in components.iter().enumerate() {
-            nodes.iter().for_each(|node| component_of[node.index()] = number);
+            nodes
+                .iter()
+                .for_each(|node| component_of[node.index()] = number);
         }
         let mut cycles = vec![Vec::new(); components.len()];
         for edge in self.graph.raw_edges() {
@@ -52,12 +65,20 @@ impl Flow {
                 finished += 1;
             }
         }
-        let back = self.graph.raw_edges().iter().filter(|edge| order[edge.target().index()] >= order[edge.source().index()]);
+        let back = self
+            .graph
+            .raw_edges()
+            .iter()
+            .filter(|edge| order[edge.target().index()] >= order[edge.source().index()]);
         back.map(|edge| self.location(edge.target())).collect()
     }
 
     /// The locations that `starts` lead to, or that lead to them, and `starts` themselves.
-    pub fn closure(&self, starts: impl IntoIterator<Item = LocationId>, direction: Direction) -> Vec<LocationId> {
+    pub fn closure(
+        &self,
+        starts: impl IntoIterator<Item = LocationId>,
+        direction: Direction,
+    ) -> Vec<LocationId> {
         let mut seen = vec![false; self.graph.node_count()];
         let mut pending: Vec<_> = starts.into_iter().map(|start| self.node(start)).collect();
         let mut found = Vec::new();

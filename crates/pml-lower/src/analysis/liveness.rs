@@ -26,18 +26,32 @@ impl Liveness {
     pub fn new(survey: &Survey, setup: &Setup) -> Self {
         let model = survey.model;
         let wanted = |id: &VariableId| setup.reduction != Reduction::None || model[*id].hidden;
-        let candidates = model.variable_ids().filter(wanted).filter(|&id| survey.is_written(id));
-        let mut liveness = Self { tracked: candidates.map(VariableId::index).collect(), ..Self::default() };
+        let candidates = model
+            .variable_ids()
+            .filter(wanted)
+            .filter(|&id| survey.is_written(id));
+        let mut liveness = Self {
+            tracked: candidates.map(VariableId::index).collect(),
+            ..Self::default()
+        };
         if liveness.tracked.is_empty() {
             return liveness;
         }
         liveness.spare_observed(model, setup);
         liveness.live = vec![BitSet::new(); model.locations.len()];
-        model.proctype_ids().for_each(|proctype| liveness.solve(model, proctype));
+        model
+            .proctype_ids()
+            .for_each(|proctype| liveness.solve(model, proctype));
 
-        for location in model.location_ids().filter(|&at| survey.is_interruptible(at)) {
+        for location in model
+            .location_ids()
+            .filter(|&at| survey.is_interruptible(at))
+        {
             let (variables, _) = &liveness.numbered[model[location].owner.index()];
-            for variable in liveness.live[location.index()].iter().map(|number| variables[number]) {
+            for variable in liveness.live[location.index()]
+                .iter()
+                .map(|number| variables[number])
+            {
                 if model[variable].owner.is_none() {
                     liveness.tracked.remove(variable.index());
                 }
@@ -49,10 +63,15 @@ impl Liveness {
     /// Stops tracking what is read from outside a process's own statements.
     fn spare_observed(&mut self, model: &Model, setup: &Setup) {
         let mut spare = |used: Use, outside: bool| match used {
-            Use::Evaluate(pml_model::Expr { kind: ExprKind::RemoteRead(_, place), .. }) => {
+            Use::Evaluate(pml_model::Expr {
+                kind: ExprKind::RemoteRead(_, place),
+                ..
+            }) => {
                 self.tracked.remove(place.variable.index());
             }
-            Use::Read(&pml_model::Place { variable, .. }) | Use::Write(&pml_model::Place { variable, .. }) | Use::WriteAll(variable)
+            Use::Read(&pml_model::Place { variable, .. })
+            | Use::Write(&pml_model::Place { variable, .. })
+            | Use::WriteAll(variable)
                 if outside =>
             {
                 self.tracked.remove(variable.index());
@@ -61,14 +80,21 @@ impl Liveness {
         };
         // An unreduced state must not depend on the check, since trails are replayed on it.
         let unreduced = setup.reduction == Reduction::None;
-        all_uses(stated_propositions(model).filter(|_| unreduced).chain(&setup.propositions), &mut |used| spare(used, true));
+        all_uses(
+            stated_propositions(model)
+                .filter(|_| unreduced)
+                .chain(&setup.propositions),
+            &mut |used| spare(used, true),
+        );
         for id in model.proctype_ids() {
             let role = model[id].role;
             if role != Role::Never || unreduced || setup.claim == Some(id) {
                 proctype_uses(model, id, &mut |used| spare(used, role != Role::Process));
                 all_uses(&model[id].provided, &mut |used| spare(used, true));
                 let reads_global = |used: Use| matches!(used, Use::Read(place) if model[place.variable].owner.is_none());
-                all_uses(initialisers(model, id), &mut |used| spare(used, reads_global(used)));
+                all_uses(initialisers(model, id), &mut |used| {
+                    spare(used, reads_global(used))
+                });
             }
         }
     }
@@ -89,7 +115,9 @@ impl Liveness {
             let (mut read, mut killed) = (Vec::new(), Vec::new());
             action_uses(&model[transition].action, &mut |used| match used {
                 Use::Read(place) => read.extend(number(place.variable)),
-                Use::Write(place) => killed.extend(number(place.variable).filter(|_| model[place.variable].elements() == 1)),
+                Use::Write(place) => killed.extend(
+                    number(place.variable).filter(|_| model[place.variable].elements() == 1),
+                ),
                 Use::WriteAll(variable) => killed.extend(number(variable)),
                 Use::Evaluate(_) => {}
             });
@@ -103,7 +131,9 @@ impl Liveness {
         let first = proctype.locations.start as usize;
         let mut predecessors = vec![Vec::new(); proctype.locations.len()];
         for location in proctype.location_ids() {
-            model[location].transitions().for_each(|it| predecessors[model[it].target.index() - first].push(location));
+            model[location]
+                .transitions()
+                .for_each(|it| predecessors[model[it].target.index() - first].push(location));
         }
         let mut pending: Vec<_> = proctype.location_ids().collect();
         let mut is_pending = vec![true; pending.len()];
@@ -120,7 +150,10 @@ impl Liveness {
             if !live.is_subset(&self.live[location.index()]) {
                 self.live[location.index()] = live;
                 let waking = predecessors[location.index() - first].iter();
-                pending.extend(waking.filter(|at| !std::mem::replace(&mut is_pending[at.index() - first], true)));
+                pending
+                    .extend(waking.filter(|at| {
+                        !std::mem::replace(&mut is_pending[at.index() - first], true)
+                    }));
             }
         }
     }
@@ -131,18 +164,29 @@ impl Liveness {
 
     pub fn is_dead(&self, model: &Model, variable: VariableId, location: LocationId) -> bool {
         self.is_tracked(variable) && {
-            let number = self.numbered[model[location].owner.index()].1.get(&variable);
+            let number = self.numbered[model[location].owner.index()]
+                .1
+                .get(&variable);
             !number.is_some_and(|&number| self.live[location.index()].contains(number))
         }
     }
 
     /// The variables that are live at `source` and dead after the transition.
-    pub fn dying(&self, model: &Model, source: LocationId, transition: TransitionId) -> Vec<VariableId> {
+    pub fn dying(
+        &self,
+        model: &Model,
+        source: LocationId,
+        transition: TransitionId,
+    ) -> Vec<VariableId> {
         if self.tracked.is_empty() {
             return Vec::new();
         }
         let (variables, _) = &self.numbered[model[source].owner.index()];
-        let dying = self.live[source.index()].difference(&self.live[model[transition].target.index()]);
-        dying.map(|number| variables[number]).filter(|&variable| self.is_tracked(variable)).collect()
+        let dying =
+            self.live[source.index()].difference(&self.live[model[transition].target.index()]);
+        dying
+            .map(|number| variables[number])
+            .filter(|&variable| self.is_tracked(variable))
+            .collect()
     }
 }

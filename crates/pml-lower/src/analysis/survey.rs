@@ -7,7 +7,9 @@ use super::{
 use crate::Setup;
 use bit_set::BitSet;
 use petgraph::Direction;
-use pml_model::{Action, Expr, ExprKind, Initial, LocationId, Model, ProctypeId, Question, Role, VariableId};
+use pml_model::{
+    Action, Expr, ExprKind, Initial, LocationId, Model, ProctypeId, Question, Role, VariableId,
+};
 
 pub struct Survey<'m> {
     pub model: &'m Model,
@@ -39,14 +41,24 @@ pub(crate) struct Features {
 /// Whether the action is executable in every state.
 pub fn is_certain(action: &Action) -> bool {
     match action {
-        Action::Condition(condition) => matches!(condition.kind, ExprKind::Number(value) if value != 0),
-        Action::Else | Action::Send { .. } | Action::Receive { .. } | Action::DStep | Action::Exit | Action::Event { .. } => false,
+        Action::Condition(condition) => {
+            matches!(condition.kind, ExprKind::Number(value) if value != 0)
+        }
+        Action::Else
+        | Action::Send { .. }
+        | Action::Receive { .. }
+        | Action::DStep
+        | Action::Exit
+        | Action::Event { .. } => false,
         _ => true,
     }
 }
 
 fn is_about_scheduling(expression: &Expr) -> bool {
-    matches!(expression.kind, ExprKind::Last | ExprKind::Enabled(_) | ExprKind::PcValue(_) | ExprKind::Priority(_))
+    matches!(
+        expression.kind,
+        ExprKind::Last | ExprKind::Enabled(_) | ExprKind::PcValue(_) | ExprKind::Priority(_)
+    )
 }
 
 impl<'m> Survey<'m> {
@@ -55,7 +67,10 @@ impl<'m> Survey<'m> {
             model,
             features: Features::default(),
             written: BitSet::new(),
-            globals: model.variable_ids().filter(|&id| model[id].owner.is_none()).collect(),
+            globals: model
+                .variable_ids()
+                .filter(|&id| model[id].owner.is_none())
+                .collect(),
             constants: Vec::new(),
             ranked: Vec::new(),
             ranks: vec![0; model.locations.len()],
@@ -65,7 +80,9 @@ impl<'m> Survey<'m> {
             may_run: BitSet::new(),
         };
         survey.find_features();
-        model.proctype_ids().for_each(|proctype| survey.follow_flow(proctype));
+        model
+            .proctype_ids()
+            .for_each(|proctype| survey.follow_flow(proctype));
         survey
     }
 
@@ -84,16 +101,39 @@ impl<'m> Survey<'m> {
             Use::Read(_) => {}
         };
         for proctype in model.proctype_ids() {
-            proctype_uses(model, proctype, &mut |used| notice(used, model[proctype].role == Role::Process));
+            proctype_uses(model, proctype, &mut |used| {
+                notice(used, model[proctype].role == Role::Process)
+            });
         }
         all_uses(stated_propositions(model), &mut |used| notice(used, false));
 
-        let sets_priority = |action: &Action| matches!(action, Action::SetPriority { .. } | Action::Run { priority: Some(_), .. });
-        features.priorities = model.proctypes.iter().any(|proctype| proctype.priority.is_some())
-            || model.transitions.iter().any(|transition| sets_priority(&transition.action));
+        let sets_priority = |action: &Action| {
+            matches!(
+                action,
+                Action::SetPriority { .. }
+                    | Action::Run {
+                        priority: Some(_),
+                        ..
+                    }
+            )
+        };
+        features.priorities = model
+            .proctypes
+            .iter()
+            .any(|proctype| proctype.priority.is_some())
+            || model
+                .transitions
+                .iter()
+                .any(|transition| sets_priority(&transition.action));
         features.observes_scheduling |= features.priorities || features.last;
-        features.observes_scheduling |= model.proctypes.iter().any(|proctype| proctype.provided.is_some());
-        features.rendezvous = model.variables.iter().any(|it| matches!(&it.initial, Initial::Channels(ty) if ty.capacity == 0));
+        features.observes_scheduling |= model
+            .proctypes
+            .iter()
+            .any(|proctype| proctype.provided.is_some());
+        features.rendezvous = model
+            .variables
+            .iter()
+            .any(|it| matches!(&it.initial, Initial::Channels(ty) if ty.capacity == 0));
     }
 
     fn follow_flow(&mut self, id: ProctypeId) {
@@ -102,46 +142,78 @@ impl<'m> Survey<'m> {
         self.interruptible.insert(proctype.entry.index());
         for transition in proctype.transition_ids().map(|id| &model[id]) {
             let target = &model[transition.target];
-            let may_hand_over = self.features.rendezvous && matches!(transition.action, Action::Send { .. });
+            let may_hand_over =
+                self.features.rendezvous && matches!(transition.action, Action::Send { .. });
             if transition.stays_atomic || target.in_d_step {
                 self.continued.insert(transition.target.index());
             }
-            if !target.in_d_step && (!transition.stays_atomic || gated || may_hand_over || self.may_block(transition.target)) {
+            if !target.in_d_step
+                && (!transition.stays_atomic
+                    || gated
+                    || may_hand_over
+                    || self.may_block(transition.target))
+            {
                 self.interruptible.insert(transition.target.index());
             }
         }
 
         // The locations that states really hold get the small numbers, which take the fewest bits.
-        let mut ranked: Vec<_> = proctype.location_ids().filter(|&at| !model[at].in_d_step).collect();
+        let mut ranked: Vec<_> = proctype
+            .location_ids()
+            .filter(|&at| !model[at].in_d_step)
+            .collect();
         ranked.sort_by_key(|&at| !self.is_interruptible(at));
-        ranked.iter().zip(0..).for_each(|(at, rank)| self.ranks[at.index()] = rank);
+        ranked
+            .iter()
+            .zip(0..)
+            .for_each(|(at, rank)| self.ranks[at.index()] = rank);
         self.ranked.push(ranked);
 
         let flow = Flow::new(model, id, |_, _| true);
-        self.loop_heads.extend(flow.loop_heads(proctype.entry).iter().map(|at| at.index()));
-        let runs = |at: &LocationId| model[*at].transitions().any(|id| matches!(model[id].action, Action::Run { .. }));
+        self.loop_heads
+            .extend(flow.loop_heads(proctype.entry).iter().map(|at| at.index()));
+        let runs = |at: &LocationId| {
+            model[*at]
+                .transitions()
+                .any(|id| matches!(model[id].action, Action::Run { .. }))
+        };
         let before_run = flow.closure(proctype.location_ids().filter(runs), Direction::Incoming);
         self.may_run.extend(before_run.iter().map(|at| at.index()));
 
         let is_constant = |local: &VariableId| {
             let variable = &model[*local];
-            !self.is_written(*local) && variable.elements() == 1 && !matches!(variable.initial, Initial::Channels(_))
+            !self.is_written(*local)
+                && variable.elements() == 1
+                && !matches!(variable.initial, Initial::Channels(_))
         };
-        self.constants.push(proctype.locals.iter().copied().filter(is_constant).collect());
+        self.constants.push(
+            proctype
+                .locals
+                .iter()
+                .copied()
+                .filter(is_constant)
+                .collect(),
+        );
     }
 
     fn may_block(&self, location: LocationId) -> bool {
-        !self.model[location].choices.iter().map(|&id| &self.model[id]).any(|transition| match transition.action {
-            Action::Else => true,
-            Action::DStep => !self.may_block(transition.target),
-            ref action => is_certain(action),
-        })
+        !self.model[location]
+            .choices
+            .iter()
+            .map(|&id| &self.model[id])
+            .any(|transition| match transition.action {
+                Action::Else => true,
+                Action::DStep => !self.may_block(transition.target),
+                ref action => is_certain(action),
+            })
     }
 
     /// Whether the setup's propositions depend on the very order of private steps.
     pub(crate) fn observes_scheduling(&self, setup: &Setup) -> bool {
         let mut found = setup.claim.is_some();
-        all_uses(&setup.propositions, &mut |used| found |= matches!(used, Use::Evaluate(it) if is_about_scheduling(it)));
+        all_uses(&setup.propositions, &mut |used| {
+            found |= matches!(used, Use::Evaluate(it) if is_about_scheduling(it))
+        });
         found
     }
 
@@ -161,7 +233,10 @@ impl<'m> Survey<'m> {
 
     pub(crate) fn channel_count(&self, owner: Option<ProctypeId>) -> u32 {
         let variables = self.variables(owner).iter().map(|&id| &self.model[id]);
-        variables.filter(|it| matches!(it.initial, Initial::Channels(_))).map(|it| it.elements()).sum()
+        variables
+            .filter(|it| matches!(it.initial, Initial::Channels(_)))
+            .map(|it| it.elements())
+            .sum()
     }
 
     /// The locations outside `d_step`s, in order of rank.
@@ -198,8 +273,13 @@ impl<'m> Survey<'m> {
 
 /// The expressions of all the model's properties.
 pub(crate) fn stated_propositions(model: &Model) -> impl Iterator<Item = &Expr> {
-    model.properties.iter().flat_map(|property| match &property.question {
-        Question::Ltl { propositions, .. } => &propositions[..],
-        Question::Invariant(expression) | Question::Reach(expression) => std::slice::from_ref(expression),
-    })
+    model
+        .properties
+        .iter()
+        .flat_map(|property| match &property.question {
+            Question::Ltl { propositions, .. } => &propositions[..],
+            Question::Invariant(expression) | Question::Reach(expression) => {
+                std::slice::from_ref(expression)
+            }
+        })
 }

@@ -1,6 +1,8 @@
 //! One walk over what a statement or an expression touches, for all analyses to share.
 
-use pml_model::{Action, Expr, ExprKind, Initial, Model, Pattern, Place, ProctypeId, Receive, VariableId};
+use pml_model::{
+    Action, Expr, ExprKind, Initial, Model, Pattern, Place, ProctypeId, Receive, VariableId,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Use<'a> {
@@ -14,15 +16,23 @@ pub(crate) enum Use<'a> {
 pub(crate) fn expression_uses<'a>(expression: &'a Expr, visit: &mut impl FnMut(Use<'a>)) {
     visit(Use::Evaluate(expression));
     match &expression.kind {
-        ExprKind::Read(place) | ExprKind::Channel(_, place) => place_uses(Use::Read(place), place, visit),
-        ExprKind::Unary(_, inner) | ExprKind::Enabled(inner) | ExprKind::PcValue(inner) | ExprKind::Priority(inner) => {
+        ExprKind::Read(place) | ExprKind::Channel(_, place) => {
+            place_uses(Use::Read(place), place, visit)
+        }
+        ExprKind::Unary(_, inner)
+        | ExprKind::Enabled(inner)
+        | ExprKind::PcValue(inner)
+        | ExprKind::Priority(inner) => {
             expression_uses(inner, visit);
         }
         ExprKind::Binary(_, left, right) => all_uses([&**left, right], visit),
         ExprKind::Conditional(parts) => all_uses(parts.iter(), visit),
         ExprKind::Poll(receive) => matching_uses(receive, visit),
         ExprKind::At(remote, _) => all_uses(remote.pid.as_deref(), visit),
-        ExprKind::RemoteRead(remote, place) => all_uses(remote.pid.as_deref().into_iter().chain(&place.indices), visit),
+        ExprKind::RemoteRead(remote, place) => all_uses(
+            remote.pid.as_deref().into_iter().chain(&place.indices),
+            visit,
+        ),
         ExprKind::Number(_)
         | ExprKind::Symbol(..)
         | ExprKind::Pid
@@ -37,7 +47,9 @@ pub(crate) fn expression_uses<'a>(expression: &'a Expr, visit: &mut impl FnMut(U
 pub(crate) fn action_uses<'a>(action: &'a Action, visit: &mut impl FnMut(Use<'a>)) {
     match action {
         Action::Skip | Action::Else | Action::DStep | Action::Exit => {}
-        Action::Condition(value) | Action::Discard(value) | Action::Assert(value) => expression_uses(value, visit),
+        Action::Condition(value) | Action::Discard(value) | Action::Assert(value) => {
+            expression_uses(value, visit)
+        }
         Action::Assign(place, value) => {
             expression_uses(value, visit);
             place_uses(Use::Write(place), place, visit);
@@ -47,7 +59,9 @@ pub(crate) fn action_uses<'a>(action: &'a Action, visit: &mut impl FnMut(Use<'a>
             visit(Use::WriteAll(*variable));
         }
         Action::Print { arguments, .. } => all_uses(arguments, visit),
-        Action::Send { channel, values, .. } => {
+        Action::Send {
+            channel, values, ..
+        } => {
             place_uses(Use::Read(channel), channel, visit);
             all_uses(values, visit);
         }
@@ -59,9 +73,13 @@ pub(crate) fn action_uses<'a>(action: &'a Action, visit: &mut impl FnMut(Use<'a>
                 }
             }
         }
-        Action::Run { arguments, result, .. } => {
+        Action::Run {
+            arguments, result, ..
+        } => {
             all_uses(arguments, visit);
-            result.iter().for_each(|place| place_uses(Use::Write(place), place, visit));
+            result
+                .iter()
+                .for_each(|place| place_uses(Use::Write(place), place, visit));
         }
         Action::SetPriority { pid, value } => all_uses([pid, value], visit),
         Action::Event { pattern, .. } => matching_uses(pattern, visit),
@@ -70,20 +88,37 @@ pub(crate) fn action_uses<'a>(action: &'a Action, visit: &mut impl FnMut(Use<'a>
 
 /// What is evaluated when a process is created.
 pub(crate) fn initialisers(model: &Model, proctype: ProctypeId) -> impl Iterator<Item = &Expr> {
-    model[proctype].locals.iter().flat_map(|&local| match &model[local].initial {
-        Initial::Values(values) => &values[..],
-        Initial::Zero | Initial::Channels(_) => &[],
-    })
+    model[proctype]
+        .locals
+        .iter()
+        .flat_map(|&local| match &model[local].initial {
+            Initial::Values(values) => &values[..],
+            Initial::Zero | Initial::Channels(_) => &[],
+        })
 }
 
 /// Everything that a proctype's statements, initialisers and `provided` clause touch.
-pub(crate) fn proctype_uses<'a>(model: &'a Model, proctype: ProctypeId, visit: &mut impl FnMut(Use<'a>)) {
-    all_uses(initialisers(model, proctype).chain(&model[proctype].provided), visit);
-    model[proctype].transition_ids().for_each(|id| action_uses(&model[id].action, visit));
+pub(crate) fn proctype_uses<'a>(
+    model: &'a Model,
+    proctype: ProctypeId,
+    visit: &mut impl FnMut(Use<'a>),
+) {
+    all_uses(
+        initialisers(model, proctype).chain(&model[proctype].provided),
+        visit,
+    );
+    model[proctype]
+        .transition_ids()
+        .for_each(|id| action_uses(&model[id].action, visit));
 }
 
-pub(crate) fn all_uses<'a>(expressions: impl IntoIterator<Item = &'a Expr>, visit: &mut impl FnMut(Use<'a>)) {
-    expressions.into_iter().for_each(|expression| expression_uses(expression, visit));
+pub(crate) fn all_uses<'a>(
+    expressions: impl IntoIterator<Item = &'a Expr>,
+    visit: &mut impl FnMut(Use<'a>),
+) {
+    expressions
+        .into_iter()
+        .for_each(|expression| expression_uses(expression, visit));
 }
 
 fn place_uses<'a>(kind: Use<'a>, place: &'a Place, visit: &mut impl FnMut(Use<'a>)) {

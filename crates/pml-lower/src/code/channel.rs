@@ -16,29 +16,73 @@ pub(super) struct Channel<'m> {
 
 impl<'m> Lowering<'_, 'm> {
     /// Lowers `body` once for each type of channel that `place` may name.
-    pub(super) fn with_channel(&mut self, place: &Place, mut body: impl FnMut(&mut Self, &Channel<'m>)) {
+    pub(super) fn with_channel(
+        &mut self,
+        place: &Place,
+        mut body: impl FnMut(&mut Self, &Channel<'m>),
+    ) {
         let id = self.read(place);
-        let possible = self.constants().channels(place).filter(|it| id.constant().is_none_or(|id| id == it.id as i32));
+        let possible = self
+            .constants()
+            .channels(place)
+            .filter(|it| id.constant().is_none_or(|id| id == it.id as i32));
         let possible: Vec<_> = possible.collect();
         if let Some(offset) = self.offset_in_array(id, &possible, place) {
             let possible_ids = possible.iter().map(|it| it.id).collect();
-            return self.within(self.frame, |it| body(it, &Channel { ty: possible[0].ty, id, possible_ids, offset }));
+            return self.within(self.frame, |it| {
+                body(
+                    it,
+                    &Channel {
+                        ty: possible[0].ty,
+                        id,
+                        possible_ids,
+                        offset,
+                    },
+                )
+            });
         }
 
         let (offset, unset, next) = (self.b.register(), self.b.cold_block(), self.b.block());
-        let same_ids: Vec<_> = possible.chunk_by(|a, b| a.id == b.id).map(|same| (same, self.b.block())).collect();
-        self.b.switch(id, same_ids.iter().map(|&(same, block)| (same[0].id as i32, block)).collect(), unset);
+        let same_ids: Vec<_> = possible
+            .chunk_by(|a, b| a.id == b.id)
+            .map(|same| (same, self.b.block()))
+            .collect();
+        self.b.switch(
+            id,
+            same_ids
+                .iter()
+                .map(|&(same, block)| (same[0].id as i32, block))
+                .collect(),
+            unset,
+        );
         let mut by_type: Vec<(Channel, BlockId)> = Vec::new();
         for (same, block) in same_ids {
             self.b.enter(block);
             for channel in same {
-                let known = by_type.iter().position(|(it, _)| it.ty == channel.ty).unwrap_or_else(|| {
-                    by_type.push((Channel { ty: channel.ty, id, possible_ids: Vec::new(), offset: offset.into() }, self.b.block()));
-                    by_type.len() - 1
-                });
+                let known = by_type
+                    .iter()
+                    .position(|(it, _)| it.ty == channel.ty)
+                    .unwrap_or_else(|| {
+                        by_type.push((
+                            Channel {
+                                ty: channel.ty,
+                                id,
+                                possible_ids: Vec::new(),
+                                offset: offset.into(),
+                            },
+                            self.b.block(),
+                        ));
+                        by_type.len() - 1
+                    });
                 let absent = self.b.block();
-                if let Some((pid, instance)) = channel.owner.filter(|_| !self.surely_exists(channel)) {
-                    self.require_instance(self.layout.slot(pid), |number, _| number == instance, absent);
+                if let Some((pid, instance)) =
+                    channel.owner.filter(|_| !self.surely_exists(channel))
+                {
+                    self.require_instance(
+                        self.layout.slot(pid),
+                        |number, _| number == instance,
+                        absent,
+                    );
                 }
                 by_type[known].0.possible_ids.push(channel.id);
                 self.b.set(offset, channel.offset);
@@ -58,16 +102,36 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// Computes the offset, if the channels are alike and evenly spaced.
-    fn offset_in_array(&mut self, id: Operand, possible: &[&ChannelLayout], place: &Place) -> Option<Operand> {
+    fn offset_in_array(
+        &mut self,
+        id: Operand,
+        possible: &[&ChannelLayout],
+        place: &Place,
+    ) -> Option<Operand> {
         let first = possible.first()?;
-        let stride = possible.get(1).map_or(Some(0), |second| second.offset.checked_sub(first.offset))?;
+        let stride = possible
+            .get(1)
+            .map_or(Some(0), |second| second.offset.checked_sub(first.offset))?;
         let regular = possible.iter().zip(0..).all(|(it, n)| {
-            it.ty == first.ty && it.id == first.id + n && it.offset == first.offset + n * stride && self.surely_exists(it)
+            it.ty == first.ty
+                && it.id == first.id + n
+                && it.offset == first.offset + n * stride
+                && self.surely_exists(it)
         });
         regular.then(|| {
             let number = self.b.compute(Operator::Subtract, id, first.id);
-            self.fail_if(Operator::Outside, number, possible.len() as u32, Problem::UnsetChannel, place.span);
-            let bytes = if stride == 0 { 0.into() } else { self.b.compute(Operator::Multiply, number, stride) };
+            self.fail_if(
+                Operator::Outside,
+                number,
+                possible.len() as u32,
+                Problem::UnsetChannel,
+                place.span,
+            );
+            let bytes = if stride == 0 {
+                0.into()
+            } else {
+                self.b.compute(Operator::Multiply, number, stride)
+            };
             self.b.compute(Operator::Add, bytes, first.offset)
         })
     }
@@ -77,7 +141,9 @@ impl<'m> Lowering<'_, 'm> {
         channel.owner.is_none_or(|(owner, instance)| {
             self.frame.actor.is_some_and(|actor| {
                 (actor.pid, actor.instance) == (owner, instance)
-                    || (owner < actor.pid && actor.pid != crate::CLAIM && self.layout.slot(owner).instances.len() == 1)
+                    || (owner < actor.pid
+                        && actor.pid != crate::CLAIM
+                        && self.layout.slot(owner).instances.len() == 1)
             })
         })
     }
@@ -99,13 +165,19 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     fn is_watchful(&self) -> bool {
-        self.frame.actor.is_some_and(|actor| self.blueprint.independence.is_watchful(actor))
+        self.frame
+            .actor
+            .is_some_and(|actor| self.blueprint.independence.is_watchful(actor))
     }
 
     pub(super) fn query(&mut self, query: ChannelQuery, place: &Place) -> Operand {
         let result = self.b.variable(0);
         self.with_channel(place, |it, channel| {
-            let length = if channel.ty.capacity == 0 { 0.into() } else { it.length(channel) };
+            let length = if channel.ty.capacity == 0 {
+                0.into()
+            } else {
+                it.length(channel)
+            };
             let (operator, edge) = match query {
                 ChannelQuery::Len => return it.b.set(result, length),
                 ChannelQuery::Empty => (Operator::Equal, 0),
@@ -128,7 +200,10 @@ impl<'m> Lowering<'_, 'm> {
                 return it.fail(Problem::RendezvousPoll, receive.channel.span);
             }
             it.find_message(channel, receive, no);
-            let tested = receive.patterns.iter().rposition(|pattern| matches!(pattern, Pattern::Equal(_)));
+            let tested = receive
+                .patterns
+                .iter()
+                .rposition(|pattern| matches!(pattern, Pattern::Equal(_)));
             if tested.is_some_and(|last| last >= channel.ty.fields.len()) {
                 it.check_field_count(channel, receive.patterns.len());
             }
@@ -150,10 +225,20 @@ impl<'m> Lowering<'_, 'm> {
                 return it.commit();
             }
             it.check_field_count(channel, values.len());
-            let fields: Vec<_> = values.iter().zip(&channel.ty.fields).map(|(value, &ty)| it.value_as(value, ty)).collect();
+            let fields: Vec<_> = values
+                .iter()
+                .zip(&channel.ty.fields)
+                .map(|(value, &ty)| it.value_as(value, ty))
+                .collect();
             it.commit();
             let position = it.insert_message(channel, length, &fields, sorted);
-            it.announce(true, u32::from(it.actor().pid).into(), channel, position, &fields);
+            it.announce(
+                true,
+                u32::from(it.actor().pid).into(),
+                channel,
+                position,
+                &fields,
+            );
             it.arrive();
         });
     }
@@ -174,7 +259,13 @@ impl<'m> Lowering<'_, 'm> {
             it.bind(channel, &receive.patterns, &fields);
             if !keep {
                 it.remove_message(channel, position);
-                it.announce(false, u32::from(it.actor().pid).into(), channel, position, &fields);
+                it.announce(
+                    false,
+                    u32::from(it.actor().pid).into(),
+                    channel,
+                    position,
+                    &fields,
+                );
             }
             it.arrive();
         });
@@ -183,16 +274,25 @@ impl<'m> Lowering<'_, 'm> {
     pub(super) fn check_field_count(&mut self, channel: &Channel, given: usize) {
         let (given, expected) = (given as u32, channel.ty.fields.len() as u32);
         if given != expected {
-            self.fail(Problem::FieldCount { given, expected }, self.statement_span());
+            self.fail(
+                Problem::FieldCount { given, expected },
+                self.statement_span(),
+            );
         }
     }
 
     /// Goes on if the fields match, and else to `mismatch`.
-    pub(super) fn require_match(&mut self, patterns: &[Pattern], fields: &[Operand], mismatch: BlockId) {
+    pub(super) fn require_match(
+        &mut self,
+        patterns: &[Pattern],
+        fields: &[Operand],
+        mismatch: BlockId,
+    ) {
         for (pattern, &field) in patterns.iter().zip(fields) {
             if let Pattern::Equal(expected) = pattern {
                 let expected = self.value(expected);
-                self.b.jump_if(Operator::NotEqual, field, expected, mismatch);
+                self.b
+                    .jump_if(Operator::NotEqual, field, expected, mismatch);
             }
         }
     }
@@ -209,9 +309,19 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     /// Tells the host and the trace assertions of a message.
-    pub(super) fn announce(&mut self, sent: bool, pid: Operand, channel: &Channel, position: Operand, fields: &[Operand]) {
+    pub(super) fn announce(
+        &mut self,
+        sent: bool,
+        pid: Operand,
+        channel: &Channel,
+        position: Operand,
+        fields: &[Operand],
+    ) {
         if self.is_stepwise() {
-            self.note(Note::Message { sent }, [&[pid, channel.id, position], fields].concat());
+            self.note(
+                Note::Message { sent },
+                [&[pid, channel.id, position], fields].concat(),
+            );
         }
         self.advance_traces(sent, channel.id, fields);
     }

@@ -17,7 +17,10 @@ impl Lowering<'_, '_> {
             Request::Receive => Commit::Copy(self.code.scratch.staging()),
             Request::CanMove | Request::CanReceive => Commit::Probe(yes),
         };
-        self.frame = Frame { commit, ..self.frame };
+        self.frame = Frame {
+            commit,
+            ..self.frame
+        };
         self.pending.mover = self.pid();
 
         let at = &self.model[location];
@@ -30,10 +33,18 @@ impl Lowering<'_, '_> {
             self.b.jump_if(Operator::NotEqual, self.moved, 0, finished);
             // An executable escape also outranks a rendezvous that the main sequence would receive.
             for &id in escape.iter().filter(|_| listening) {
-                self.within(Frame { listening: false, ..self.frame }, |it| it.probe(location, id, finished));
+                self.within(
+                    Frame {
+                        listening: false,
+                        ..self.frame
+                    },
+                    |it| it.probe(location, id, finished),
+                );
             }
         }
-        at.choices.iter().for_each(|&id| self.choice(location, id, yes));
+        at.choices
+            .iter()
+            .for_each(|&id| self.choice(location, id, yes));
         self.b.enter(finished);
         self.b.finish_with(self.moved);
         self.b.enter(yes);
@@ -77,10 +88,24 @@ impl Lowering<'_, '_> {
         if let Some(condition) = &self.model[self.layout.instance(actor).proctype].provided {
             self.require(condition, held);
         }
-        let Some(own) = self.layout.slot(actor.pid).priority.filter(|_| self.request == Request::Move) else { return };
+        let Some(own) = self
+            .layout
+            .slot(actor.pid)
+            .priority
+            .filter(|_| self.request == Request::Move)
+        else {
+            return;
+        };
         let own = self.load(own);
-        for slot in self.layout.slots.iter().filter(|slot| slot.pid != actor.pid && actor.pid != CLAIM) {
-            let other = slot.priority.map_or(0.into(), |priority| self.load(priority));
+        for slot in self
+            .layout
+            .slots
+            .iter()
+            .filter(|slot| slot.pid != actor.pid && actor.pid != CLAIM)
+        {
+            let other = slot
+                .priority
+                .map_or(0.into(), |priority| self.load(priority));
             self.when(Operator::Greater, other, own, |it| {
                 let enabled = it.is_enabled(slot);
                 it.b.jump_if(Operator::NotEqual, enabled, 0, held);

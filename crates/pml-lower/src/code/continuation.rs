@@ -32,20 +32,31 @@ pub(super) struct Pending {
 impl Lowering<'_, '_> {
     /// Ends the frame's statement, whose effects are done.
     pub(super) fn arrive(&mut self) {
-        let Some((source, id)) = self.frame.statement.filter(|_| self.b.is_reachable()) else { return };
+        let Some((source, id)) = self.frame.statement.filter(|_| self.b.is_reachable()) else {
+            return;
+        };
         let transition = &self.model[id];
         self.mark_executed(source, id);
         if let Some((offered_at, d_step)) = self.frame.opened {
             self.mark_executed(offered_at, d_step);
             self.b.set(self.step.d_step_turns, 0);
         }
-        let labels = self.settle(self.frame.opened.map_or(source, |(offered_at, _)| offered_at), id);
+        let labels = self.settle(
+            self.frame
+                .opened
+                .map_or(source, |(offered_at, _)| offered_at),
+            id,
+        );
         self.raise(labels);
         if self.model[transition.target].in_d_step {
             return self.go_on(transition.target, self.frame.timeout);
         }
         self.set_last();
-        let merged = self.blueprint.independence.at(self.actor(), transition.target).merged;
+        let merged = self
+            .blueprint
+            .independence
+            .at(self.actor(), transition.target)
+            .merged;
         if !transition.stays_atomic && !merged {
             self.emit(0);
         } else if self.may_go_on_in_place(transition.target) {
@@ -63,11 +74,13 @@ impl Lowering<'_, '_> {
         }
         let (at, setup) = (&self.model[target], &self.blueprint.setup);
         if !at.in_d_step {
-            let counter = self.layout.instance(actor).counters.start + self.blueprint.survey.rank(target);
+            let counter =
+                self.layout.instance(actor).counters.start + self.blueprint.survey.rank(target);
             self.store(self.layout.slot(actor.pid).counter, counter);
         }
         let accept = at.accept && (setup.accept_labels || actor.pid == CLAIM);
-        (u32::from(accept) * flag::ACCEPT) | (u32::from(at.progress && setup.progress_labels) * flag::PROGRESS)
+        (u32::from(accept) * flag::ACCEPT)
+            | (u32::from(at.progress && setup.progress_labels) * flag::PROGRESS)
     }
 
     pub(super) fn set_last(&mut self) {
@@ -78,12 +91,20 @@ impl Lowering<'_, '_> {
 
     fn may_go_on_in_place(&self, location: LocationId) -> bool {
         let at = &self.model[location];
-        let affordable = self.pending.blocks.len() < STEP_BUDGET && self.pending.spent_on_routine < ROUTINE_BUDGET;
+        let affordable = self.pending.blocks.len() < STEP_BUDGET
+            && self.pending.spent_on_routine < ROUTINE_BUDGET;
         !self.is_stepwise()
             && !self.blueprint.survey.features.observes_scheduling
             && (affordable || self.pending.blocks.contains_key(&(location, false)))
-            && at.choices.iter().filter(|&&id| is_certain(&self.model[id].action)).count() < 2
-            && !at.transitions().any(|id| self.may_offer_rendezvous(id) || matches!(self.model[id].action, Action::Exit))
+            && at
+                .choices
+                .iter()
+                .filter(|&&id| is_certain(&self.model[id].action))
+                .count()
+                < 2
+            && !at.transitions().any(|id| {
+                self.may_offer_rendezvous(id) || matches!(self.model[id].action, Action::Exit)
+            })
     }
 
     fn go_on(&mut self, location: LocationId, timeout: bool) {
@@ -100,8 +121,20 @@ impl Lowering<'_, '_> {
     pub(super) fn lower_pending(&mut self) {
         while let Some((location, timeout)) = self.pending.unlowered.pop() {
             self.b.enter(self.pending.blocks[&(location, timeout)]);
-            let frame = Frame { state: TARGET, commit: Commit::Done, listening: false, timeout, ..self.frame };
-            self.within(frame, |it| if it.model[location].in_d_step { it.continue_d_step(location) } else { it.continue_atomic(location) });
+            let frame = Frame {
+                state: TARGET,
+                commit: Commit::Done,
+                listening: false,
+                timeout,
+                ..self.frame
+            };
+            self.within(frame, |it| {
+                if it.model[location].in_d_step {
+                    it.continue_d_step(location)
+                } else {
+                    it.continue_atomic(location)
+                }
+            });
         }
         self.pending.blocks.clear();
     }
@@ -130,7 +163,13 @@ impl Lowering<'_, '_> {
             it.b.set(turns, LOOP_PERIOD);
             let answer = it.note(Note::Loop, vec![location.0.into(), is_first]);
             it.halt_if_asked(answer);
-            it.fail_if(Operator::Equal, answer, ANSWER_FAIL, Problem::DStepEndless, at.span);
+            it.fail_if(
+                Operator::Equal,
+                answer,
+                ANSWER_FAIL,
+                Problem::DStepEndless,
+                at.span,
+            );
         });
         self.first_executable(location);
         self.fail(Problem::DStepBlocked, at.span);
@@ -166,7 +205,12 @@ impl Lowering<'_, '_> {
     }
 
     /// Takes the one executable choice. Goes to `several` if there are more, and on if there is none.
-    fn only_executable(&mut self, location: LocationId, choices: &[TransitionId], several: BlockId) {
+    fn only_executable(
+        &mut self,
+        location: LocationId,
+        choices: &[TransitionId],
+        several: BlockId,
+    ) {
         let chosen = self.b.variable(0);
         for (&id, number) in choices.iter().zip(1..) {
             let (yes, next) = (self.b.block(), self.b.block());
@@ -185,7 +229,9 @@ impl Lowering<'_, '_> {
         }
         let none = self.b.block();
         for (&id, number) in choices.iter().zip(1..) {
-            self.when(Operator::Equal, chosen.into(), number, |it| it.perform(location, id, none));
+            self.when(Operator::Equal, chosen.into(), number, |it| {
+                it.perform(location, id, none)
+            });
         }
         self.b.enter(none);
     }

@@ -27,7 +27,13 @@ fn implied(survey: &Survey, location: LocationId) -> Option<TransitionId> {
 impl Coverage {
     /// Adds the marks in one thread's scratch space.
     pub fn gather(&mut self, code: &Code, scratch: &[u8]) {
-        for id in code.blueprint.survey.model.transition_ids().filter(|_| code.blueprint.setup.coverage) {
+        for id in code
+            .blueprint
+            .survey
+            .model
+            .transition_ids()
+            .filter(|_| code.blueprint.setup.coverage)
+        {
             if scratch[code.scratch.executed(id).offset as usize] != 0 {
                 self.executed.insert(id.index());
             }
@@ -40,9 +46,16 @@ impl Coverage {
     /// Works out the rest, after an exhaustive search that met no run-time error.
     pub fn complete(&mut self, survey: &Survey) {
         let model = survey.model;
-        let actives = model.proctypes.iter().filter(|it| it.role == Role::Process && it.active > 0);
+        let actives = model
+            .proctypes
+            .iter()
+            .filter(|it| it.role == Role::Process && it.active > 0);
         let mut locations: Vec<_> = actives.map(|proctype| proctype.entry).collect();
-        let mut transitions: Vec<_> = self.executed.iter().map(|id| TransitionId(id as u32)).collect();
+        let mut transitions: Vec<_> = self
+            .executed
+            .iter()
+            .map(|id| TransitionId(id as u32))
+            .collect();
         while !(transitions.is_empty() && locations.is_empty()) {
             for id in transitions.drain(..) {
                 self.executed.insert(id.index());
@@ -51,7 +64,9 @@ impl Coverage {
                     locations.push(model[proctype].entry);
                 }
             }
-            let new = locations.drain(..).filter(|location| self.reached.insert(location.index()));
+            let new = locations
+                .drain(..)
+                .filter(|location| self.reached.insert(location.index()));
             transitions.extend(new.filter_map(|location| implied(survey, location)));
         }
     }
@@ -72,16 +87,23 @@ impl Coverage {
 impl Lowering<'_, '_> {
     pub(super) fn mark_executed(&mut self, source: LocationId, transition: TransitionId) {
         if self.blueprint.setup.coverage && implied(&self.blueprint.survey, source).is_none() {
-            self.b.store(Width::U8, self.code.scratch.executed(transition), 1);
+            self.b
+                .store(Width::U8, self.code.scratch.executed(transition), 1);
         }
     }
 
     pub(super) fn mark_if_truncated(&mut self, value: pml_ir::Operand, kept: pml_ir::Operand) {
-        if let Some((_, transition)) = self.frame.statement.filter(|_| self.blueprint.setup.coverage && value != kept) {
+        if let Some((_, transition)) = self
+            .frame
+            .statement
+            .filter(|_| self.blueprint.setup.coverage && value != kept)
+        {
             let (lost, next) = (self.b.cold_block(), self.b.block());
-            self.b.branch(pml_ir::Operator::Equal, value, kept, next, lost);
+            self.b
+                .branch(pml_ir::Operator::Equal, value, kept, next, lost);
             self.b.enter(lost);
-            self.b.store(Width::U8, self.code.scratch.truncated(transition), 1);
+            self.b
+                .store(Width::U8, self.code.scratch.truncated(transition), 1);
             self.b.enter(next);
         }
     }

@@ -25,14 +25,26 @@ impl Lowering<'_, '_> {
                 Some(operator) => {
                     let (left, right) = (self.value(left), self.value(right));
                     if matches!(operator, Operator::Divide | Operator::Remainder) {
-                        self.fail_if(Operator::Equal, right, 0, Problem::DivisionByZero, expression.span);
+                        self.fail_if(
+                            Operator::Equal,
+                            right,
+                            0,
+                            Problem::DivisionByZero,
+                            expression.span,
+                        );
                     }
                     self.b.compute(operator, left, right)
                 }
                 None => self.choose(expression, |_| 1.into(), |_| 0.into()),
             },
-            ExprKind::Conditional(parts) => self.choose(&parts[0], |it| it.value(&parts[1]), |it| it.value(&parts[2])),
-            ExprKind::Poll(_) | ExprKind::At(..) => self.choose(expression, |_| 1.into(), |_| 0.into()),
+            ExprKind::Conditional(parts) => self.choose(
+                &parts[0],
+                |it| it.value(&parts[1]),
+                |it| it.value(&parts[2]),
+            ),
+            ExprKind::Poll(_) | ExprKind::At(..) => {
+                self.choose(expression, |_| 1.into(), |_| 0.into())
+            }
             ExprKind::Channel(query, channel) => self.query(*query, channel),
             ExprKind::RemoteRead(remote, place) => self.remote_read(remote, place),
             ExprKind::Pid => self.pid().map_or(0, i32::from).into(),
@@ -44,12 +56,17 @@ impl Lowering<'_, '_> {
             ExprKind::NoProgress => self.no_progress(),
             ExprKind::Enabled(pid) => self.about_process(pid, |it, slot| it.is_enabled(slot)),
             ExprKind::PcValue(pid) => self.about_process(pid, |it, slot| it.counter_value(slot)),
-            ExprKind::Priority(pid) => self.about_process(pid, |it, slot| slot.priority.map_or(1.into(), |field| it.load(field))),
+            ExprKind::Priority(pid) => self.about_process(pid, |it, slot| {
+                slot.priority.map_or(1.into(), |field| it.load(field))
+            }),
         }
     }
 
     pub(super) fn values(&mut self, expressions: &[Expr]) -> Vec<Operand> {
-        expressions.iter().map(|expression| self.value(expression)).collect()
+        expressions
+            .iter()
+            .map(|expression| self.value(expression))
+            .collect()
     }
 
     pub(super) fn branch(&mut self, condition: &Expr, yes: BlockId, no: BlockId) {
@@ -57,7 +74,11 @@ impl Lowering<'_, '_> {
             ExprKind::Unary(UnaryOp::Not, inner) => self.branch(inner, no, yes),
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
                 let undecided = self.b.block();
-                if *op == BinaryOp::And { self.branch(left, undecided, no) } else { self.branch(left, yes, undecided) }
+                if *op == BinaryOp::And {
+                    self.branch(left, undecided, no)
+                } else {
+                    self.branch(left, yes, undecided)
+                }
                 self.b.enter(undecided);
                 self.branch(right, yes, no);
             }
@@ -109,23 +130,46 @@ impl Lowering<'_, '_> {
         let mut element = 0.into();
         for (length, index) in self.model[place.variable].dimensions().zip(&place.indices) {
             let value = self.value(index);
-            self.fail_if(Operator::Outside, value, length, Problem::Index { index: 0, length }, place.span);
+            self.fail_if(
+                Operator::Outside,
+                value,
+                length,
+                Problem::Index { index: 0, length },
+                place.span,
+            );
             let row = self.b.compute(Operator::Multiply, element, length);
             element = self.b.compute(Operator::Add, row, value);
         }
-        if self.b.is_reachable() { element } else { 0.into() }
+        if self.b.is_reachable() {
+            element
+        } else {
+            0.into()
+        }
     }
 
-    pub(super) fn address(&mut self, pid: Option<Pid>, variable: VariableId, element: Operand) -> (Width, Address) {
+    pub(super) fn address(
+        &mut self,
+        pid: Option<Pid>,
+        variable: VariableId,
+        element: Operand,
+    ) -> (Width, Address) {
         let first = self.layout.element(self.model, pid, variable, 0);
-        let bytes = self.b.compute(Operator::Multiply, element, first.width.bytes());
-        (first.width, self.b.index(self.frame.state.plus(first.offset), bytes))
+        let bytes = self
+            .b
+            .compute(Operator::Multiply, element, first.width.bytes());
+        (
+            first.width,
+            self.b.index(self.frame.state.plus(first.offset), bytes),
+        )
     }
 
     pub(super) fn read(&mut self, place: &Place) -> Operand {
         let element = self.element(place);
         // An initialiser may read a global that is constant, but not yet set.
-        let known = self.layout.known(self.constants().actor, place.variable).filter(|_| !self.frame.creating);
+        let known = self
+            .layout
+            .known(self.constants().actor, place.variable)
+            .filter(|_| !self.frame.creating);
         if let Some((known, element)) = known.zip(element.constant()) {
             return known[element as usize].into();
         }
@@ -155,7 +199,9 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn convert(&mut self, value: Operand, from: Type, to: Type) -> Operand {
-        if from.is_signed() <= to.is_signed() && from.bits() + u32::from(from.is_signed() != to.is_signed()) <= to.bits() {
+        if from.is_signed() <= to.is_signed()
+            && from.bits() + u32::from(from.is_signed() != to.is_signed()) <= to.bits()
+        {
             return value;
         }
         let kept = self.cut(value, to);
@@ -169,7 +215,10 @@ impl Lowering<'_, '_> {
             return;
         }
         let (width, address) = self.address(self.pid(), variable, element);
-        if let Some(pid) = self.pid().filter(|_| self.is_stepwise() && !self.frame.creating) {
+        if let Some(pid) = self
+            .pid()
+            .filter(|_| self.is_stepwise() && !self.frame.creating)
+        {
             let old = self.b.load(width, address);
             self.note(Note::Wrote { pid, variable }, vec![element, old, value]);
         }
@@ -180,9 +229,16 @@ impl Lowering<'_, '_> {
     pub(super) fn fill(&mut self, variable: VariableId, values: &[Expr]) {
         const LONGEST_UNROLLED: u32 = 16;
         let (elements, period) = (self.model[variable].elements(), values.len() as u32);
-        let values: Vec<_> = values.iter().map(|value| self.value_as(value, self.model[variable].ty)).collect();
+        let values: Vec<_> = values
+            .iter()
+            .map(|value| self.value_as(value, self.model[variable].ty))
+            .collect();
         self.commit();
-        let whole_periods = if elements > LONGEST_UNROLLED.max(period) { elements - elements % period } else { 0 };
+        let whole_periods = if elements > LONGEST_UNROLLED.max(period) {
+            elements - elements % period
+        } else {
+            0
+        };
         if whole_periods > 0 {
             let (first, head, end) = (self.b.variable(0), self.b.block(), self.b.block());
             self.b.enter(head);
@@ -191,22 +247,38 @@ impl Lowering<'_, '_> {
                 self.write(variable, element, value);
             }
             self.b.update(first, Operator::Add, period);
-            self.b.branch(Operator::Less, first, whole_periods, head, end);
+            self.b
+                .branch(Operator::Less, first, whole_periods, head, end);
             self.b.enter(end);
         }
         for element in whole_periods..elements {
-            self.write(variable, element.into(), values[(element % period) as usize]);
+            self.write(
+                variable,
+                element.into(),
+                values[(element % period) as usize],
+            );
         }
     }
 
     pub(super) fn forget(&mut self, variable: VariableId) {
         let (_, address) = self.address(self.pid(), variable, 0.into());
-        self.b.clear(address, self.model[variable].elements() * width_of(self.model[variable].ty).bytes());
+        self.b.clear(
+            address,
+            self.model[variable].elements() * width_of(self.model[variable].ty).bytes(),
+        );
     }
 
     /// A variable that is dead before and after the statement is zero, and stays so.
     fn is_unread(&self, variable: VariableId) -> bool {
-        let is_dead = |location| self.blueprint.liveness.is_dead(self.model, variable, location);
-        !self.frame.creating && self.frame.statement.is_some_and(|(source, id)| is_dead(source) && is_dead(self.model[id].target))
+        let is_dead = |location| {
+            self.blueprint
+                .liveness
+                .is_dead(self.model, variable, location)
+        };
+        !self.frame.creating
+            && self
+                .frame
+                .statement
+                .is_some_and(|(source, id)| is_dead(source) && is_dead(self.model[id].target))
     }
 }

@@ -76,7 +76,13 @@ pub(super) struct Step {
 
 impl Step {
     pub fn new(b: &mut Builder, first: Option<TransitionId>) -> Self {
-        Self { first, flags: b.register(), turns: b.register(), d_step_turns: b.register(), done: b.block() }
+        Self {
+            first,
+            flags: b.register(),
+            turns: b.register(),
+            d_step_turns: b.register(),
+            done: b.block(),
+        }
     }
 }
 
@@ -131,7 +137,11 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     pub fn constants(&self) -> Constants<'c, 'm> {
-        Constants { model: self.model, layout: self.layout, actor: self.frame.actor.filter(|_| !self.frame.creating) }
+        Constants {
+            model: self.model,
+            layout: self.layout,
+            actor: self.frame.actor.filter(|_| !self.frame.creating),
+        }
     }
 
     pub fn is_probing(&self) -> bool {
@@ -143,11 +153,13 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     pub fn load(&mut self, field: Field) -> Operand {
-        self.b.load(field.width, self.frame.state.plus(field.offset))
+        self.b
+            .load(field.width, self.frame.state.plus(field.offset))
     }
 
     pub fn store(&mut self, field: Field, value: impl Into<Operand>) {
-        self.b.store(field.width, self.frame.state.plus(field.offset), value);
+        self.b
+            .store(field.width, self.frame.state.plus(field.offset), value);
     }
 
     pub fn state_bytes(&self) -> u32 {
@@ -166,7 +178,12 @@ impl<'c, 'm> Lowering<'c, 'm> {
             }
             Commit::Done => {}
         }
-        self.frame = Frame { state: TARGET, commit: Commit::Done, listening: false, ..self.frame };
+        self.frame = Frame {
+            state: TARGET,
+            commit: Commit::Done,
+            listening: false,
+            ..self.frame
+        };
     }
 
     /// The flags that a record starts with.
@@ -191,10 +208,18 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     pub fn emit_with(&mut self, flags: Operand, more_flags: u32) {
-        if let Some((transition, pid)) = self.step.first.zip(self.pending.mover).filter(|_| self.is_stepwise()) {
+        if let Some((transition, pid)) = self
+            .step
+            .first
+            .zip(self.pending.mover)
+            .filter(|_| self.is_stepwise())
+        {
             let mut sender = Vec::new();
             if self.request == Request::Receive {
-                sender = vec![self.sender(), self.b.load(Width::I32, scratch::SENDER_TRANSITION)];
+                sender = vec![
+                    self.sender(),
+                    self.b.load(Width::I32, scratch::SENDER_TRANSITION),
+                ];
             }
             self.note(Note::Moved { pid, transition }, sender);
         }
@@ -206,7 +231,8 @@ impl<'c, 'm> Lowering<'c, 'm> {
 
     /// The pid that offers the rendezvous.
     pub fn sender(&mut self) -> Operand {
-        self.b.load(Width::U8, scratch::SENDER_FLAGS.plus(flag::FIRST_SHIFT / 8))
+        self.b
+            .load(Width::U8, scratch::SENDER_FLAGS.plus(flag::FIRST_SHIFT / 8))
     }
 
     pub fn note(&mut self, note: Note, arguments: Vec<Operand>) -> Operand {
@@ -217,9 +243,21 @@ impl<'c, 'm> Lowering<'c, 'm> {
     /// Tells the host of a problem, if the code is stepwise.
     pub fn narrate(&mut self, problem: Problem, span: Span, arguments: Vec<Operand>) {
         if self.is_stepwise() && !self.is_probing() && self.b.is_reachable() {
-            let (pid, transition) = (self.pid().filter(|&pid| pid != CLAIM), self.frame.statement.map(|(_, id)| id));
+            let (pid, transition) = (
+                self.pid().filter(|&pid| pid != CLAIM),
+                self.frame.statement.map(|(_, id)| id),
+            );
             let begun = self.frame.commit == Commit::Done;
-            self.note(Note::Fault { problem, span, pid, transition, begun }, arguments);
+            self.note(
+                Note::Fault {
+                    problem,
+                    span,
+                    pid,
+                    transition,
+                    begun,
+                },
+                arguments,
+            );
         }
     }
 
@@ -230,7 +268,14 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     /// A run-time error if the operator gives anything but 0.
-    pub fn fail_if(&mut self, operator: Operator, left: Operand, right: impl Into<Operand>, problem: Problem, span: Span) {
+    pub fn fail_if(
+        &mut self,
+        operator: Operator,
+        left: Operand,
+        right: impl Into<Operand>,
+        problem: Problem,
+        span: Span,
+    ) {
         let (failed, next) = (self.b.cold_block(), self.b.block());
         self.b.branch(operator, left, right, failed, next);
         self.b.enter(failed);
@@ -240,7 +285,13 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     /// Lowers `body` so that it runs only if the operator gives anything but 0.
-    pub fn when(&mut self, operator: Operator, left: Operand, right: impl Into<Operand>, body: impl FnOnce(&mut Self)) {
+    pub fn when(
+        &mut self,
+        operator: Operator,
+        left: Operand,
+        right: impl Into<Operand>,
+        body: impl FnOnce(&mut Self),
+    ) {
         let (then, next) = (self.b.block(), self.b.block());
         self.b.branch(operator, left, right, then, next);
         self.b.enter(then);
@@ -255,13 +306,23 @@ impl<'c, 'm> Lowering<'c, 'm> {
         let found = self.b.block();
         let mut rest = values;
         while let Some(&first) = rest.first() {
-            let run = rest.iter().zip(first..).take_while(|&(&value, expected)| value == expected).count();
+            let run = rest
+                .iter()
+                .zip(first..)
+                .take_while(|&(&value, expected)| value == expected)
+                .count();
             let near = rest.partition_point(|&value| value < first + u32::BITS);
-            let (offset, next) = (self.b.compute(Operator::Subtract, counter, first), self.b.block());
+            let (offset, next) = (
+                self.b.compute(Operator::Subtract, counter, first),
+                self.b.block(),
+            );
             if run >= near {
-                self.b.branch(Operator::Outside, offset, run as u32, next, found);
+                self.b
+                    .branch(Operator::Outside, offset, run as u32, next, found);
             } else {
-                let mask = rest[..near].iter().fold(0, |mask, value| mask | 1_u32 << (value - first));
+                let mask = rest[..near]
+                    .iter()
+                    .fold(0, |mask, value| mask | 1_u32 << (value - first));
                 // One unpredictable branch costs less than two.
                 let bit = self.b.compute(Operator::ShiftRight, mask, offset);
                 let outside = self.b.compute(Operator::Outside, offset, u32::BITS);
@@ -277,7 +338,11 @@ impl<'c, 'm> Lowering<'c, 'm> {
 
     /// Puts a request to whoever has `pid`, about the present state.
     pub fn ask(&mut self, pid: Pid, counter: Operand, request: Request) -> Operand {
-        let routine = self.b.compute(Operator::Add, counter, self.code.first_routine(pid, request));
+        let routine = self.b.compute(
+            Operator::Add,
+            counter,
+            self.code.first_routine(pid, request),
+        );
         self.b.call(routine, self.frame.state.space)
     }
 }

@@ -29,8 +29,8 @@ use std::sync::{Arc, OnceLock};
 /// Both styles reach the same states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
-    /// Runs as much of an atomic sequence at once as it can. Records end in this many spare words.
-    Fast { spare_words: usize },
+    /// Runs as much of an atomic sequence at once as it can.
+    Fast,
     /// Emits a record for each statement, and notes all that it does.
     Stepwise,
 }
@@ -47,11 +47,18 @@ enum Request {
     CanReceive,
 }
 
-const REQUESTS: [Request; 4] = [Request::Move, Request::Receive, Request::CanMove, Request::CanReceive];
+const REQUESTS: [Request; 4] = [
+    Request::Move,
+    Request::Receive,
+    Request::CanMove,
+    Request::CanReceive,
+];
 
 pub struct Code<'m> {
     pub blueprint: Arc<Blueprint<'m>>,
     style: Style,
+    /// Records end in this many words for the caller's use.
+    spare_words: usize,
     scratch: Scratch,
     /// The first routine of each slot, then of the claim, then the number of routines.
     first_routines: Vec<u32>,
@@ -67,21 +74,34 @@ impl<'m> Code<'m> {
     /// Evaluates the setup's propositions; see [`Code::valuation`].
     pub const PROPOSITIONS: u32 = 2;
 
-    pub fn new(blueprint: Arc<Blueprint<'m>>, style: Style) -> Self {
+    pub fn new(blueprint: Arc<Blueprint<'m>>, style: Style, spare_words: usize) -> Self {
         let (layout, features) = (&blueprint.layout, &blueprint.survey.features);
         let probes = features.priorities || features.asks_enabled || layout.claim.is_some();
-        let requests = if probes { REQUESTS.len() as u32 } else { 1 + u32::from(features.rendezvous) };
+        let requests = if probes {
+            REQUESTS.len() as u32
+        } else {
+            1 + u32::from(features.rendezvous)
+        };
         let mut first_routines = vec![Self::PROPOSITIONS + 1];
         for slot in layout.slots.iter().chain(&layout.claim) {
-            first_routines.push(first_routines[first_routines.len() - 1] + requests * slot.counter_limit());
+            first_routines
+                .push(first_routines[first_routines.len() - 1] + requests * slot.counter_limit());
         }
-        Self { scratch: Scratch::new(&blueprint), blueprint, style, first_routines, listeners: OnceLock::new() }
+        Self {
+            scratch: Scratch::new(&blueprint),
+            blueprint,
+            style,
+            spare_words,
+            first_routines,
+            listeners: OnceLock::new(),
+        }
     }
 
     /// The routine that emits the steps of one process, or of the claim.
     #[inline]
     pub fn moves_of(&self, pid: Pid, state: &[u8]) -> u32 {
-        self.first_routine(pid, Request::Move) + self.blueprint.layout.slot(pid).counter.read(state) as u32
+        self.first_routine(pid, Request::Move)
+            + self.blueprint.layout.slot(pid).counter.read(state) as u32
     }
 
     /// After [`Code::PROPOSITIONS`]: which of 32 propositions are true, and which hit a run-time error.
@@ -93,7 +113,11 @@ impl<'m> Code<'m> {
     }
 
     /// A routine that returns the value of `expression`, as one instance sees it.
-    pub fn evaluation(&self, expression: &Expr, process: Option<(Pid, usize)>) -> (Routine, Vec<Note>) {
+    pub fn evaluation(
+        &self,
+        expression: &Expr,
+        process: Option<(Pid, usize)>,
+    ) -> (Routine, Vec<Note>) {
         let actor = process.map(|(pid, instance)| Actor { pid, instance });
         Lowering::new(self, actor, Request::Move).lower(|lowering| lowering.evaluation(expression))
     }
@@ -101,8 +125,16 @@ impl<'m> Code<'m> {
     #[inline]
     fn first_routine(&self, pid: Pid, request: Request) -> u32 {
         let layout = &self.blueprint.layout;
-        let first = self.first_routines[if pid == CLAIM { layout.slots.len() } else { pid.into() }];
-        if request == Request::Move { first } else { first + request as u32 * layout.slot(pid).counter_limit() }
+        let first = self.first_routines[if pid == CLAIM {
+            layout.slots.len()
+        } else {
+            pid.into()
+        }];
+        if request == Request::Move {
+            first
+        } else {
+            first + request as u32 * layout.slot(pid).counter_limit()
+        }
     }
 }
 
@@ -114,8 +146,11 @@ unsafe impl Library for Code<'_> {
 
     fn dimensions(&self) -> Dimensions {
         let state_words = self.blueprint.layout.state_words;
-        let spare_words = if let Style::Fast { spare_words } = self.style { spare_words } else { 0 };
-        Dimensions { state_words, record_words: state_words + 1 + spare_words, scratch_bytes: self.scratch.bytes() }
+        Dimensions {
+            state_words,
+            record_words: state_words + 1 + self.spare_words,
+            scratch_bytes: self.scratch.bytes(),
+        }
     }
 
     fn routine_count(&self) -> u32 {
@@ -132,13 +167,24 @@ unsafe impl Library for Code<'_> {
         }
         let layout = &self.blueprint.layout;
         let number = self.first_routines.partition_point(|&first| first <= id) - 1;
-        let slot = layout.slots.get(number).unwrap_or_else(|| layout.slot(CLAIM));
+        let slot = layout
+            .slots
+            .get(number)
+            .unwrap_or_else(|| layout.slot(CLAIM));
         let within = id - self.first_routines[number];
-        let (request, counter) = (REQUESTS[(within / slot.counter_limit()) as usize], within % slot.counter_limit());
-        let actor = slot.instance_at(counter).map(|instance| Actor { pid: slot.pid, instance });
-        Lowering::new(self, actor, request).lower(|lowering| match slot.location_at(&self.blueprint.survey, counter) {
-            Some(location) => lowering.offer(location),
-            None => lowering.b.finish_with(0),
+        let (request, counter) = (
+            REQUESTS[(within / slot.counter_limit()) as usize],
+            within % slot.counter_limit(),
+        );
+        let actor = slot.instance_at(counter).map(|instance| Actor {
+            pid: slot.pid,
+            instance,
+        });
+        Lowering::new(self, actor, request).lower(|lowering| {
+            match slot.location_at(&self.blueprint.survey, counter) {
+                Some(location) => lowering.offer(location),
+                None => lowering.b.finish_with(0),
+            }
         })
     }
 }

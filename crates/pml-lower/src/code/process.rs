@@ -12,9 +12,17 @@ use pml_model::{Expr, Initial, LocationId, MAX_PROCESSES, Place, ProctypeId, Rem
 pub(super) const DEFAULT_PRIORITY: u8 = 1;
 
 impl<'c> Lowering<'c, '_> {
-    pub(super) fn run(&mut self, proctype: ProctypeId, arguments: &[Expr], priority: Option<u8>, result: Option<&Place>) {
+    pub(super) fn run(
+        &mut self,
+        proctype: ProctypeId,
+        arguments: &[Expr],
+        priority: Option<u8>,
+        result: Option<&Place>,
+    ) {
         let parameters = arguments.iter().zip(&self.model[proctype].parameters);
-        let values: Vec<_> = parameters.map(|(value, to)| self.value_as(value, self.model[to.variable].ty)).collect();
+        let values: Vec<_> = parameters
+            .map(|(value, to)| self.value_as(value, self.model[to.variable].ty))
+            .collect();
         self.commit();
         let (new_pid, created) = (self.b.variable(0), self.b.block());
         // Pids are dense, so the new process takes the first empty slot.
@@ -27,15 +35,29 @@ impl<'c> Lowering<'c, '_> {
                 let counter = self.load(slot.counter);
                 self.b.jump_if(Operator::NotEqual, counter, 0, occupied);
             }
-            let mut first_channels: Vec<_> = youngest.instances.iter().map(|it| it.channels.end).collect();
+            let mut first_channels: Vec<_> = youngest
+                .instances
+                .iter()
+                .map(|it| it.channels.end)
+                .collect();
             first_channels.sort_unstable();
             first_channels.dedup();
             for &first_channel in &first_channels {
                 let other = self.b.block();
                 if first_channels.len() > 1 {
-                    self.require_instance(youngest, |_, it| it.channels.end == first_channel, other);
+                    self.require_instance(
+                        youngest,
+                        |_, it| it.channels.end == first_channel,
+                        other,
+                    );
                 }
-                self.create_planned(pid as Pid, proctype, first_channel, &values, priority.unwrap_or(DEFAULT_PRIORITY));
+                self.create_planned(
+                    pid as Pid,
+                    proctype,
+                    first_channel,
+                    &values,
+                    priority.unwrap_or(DEFAULT_PRIORITY),
+                );
                 self.b.set(new_pid, pid as u32);
                 self.b.jump(created);
                 self.b.enter(other);
@@ -51,15 +73,34 @@ impl<'c> Lowering<'c, '_> {
         }
     }
 
-    fn create_planned(&mut self, pid: Pid, proctype: ProctypeId, first_channel: u32, arguments: &[Operand], priority: u8) {
+    fn create_planned(
+        &mut self,
+        pid: Pid,
+        proctype: ProctypeId,
+        first_channel: u32,
+        arguments: &[Operand],
+        priority: u8,
+    ) {
         if first_channel + self.blueprint.survey.channel_count(Some(proctype)) > CHANNEL_IDS {
             return self.fail(Problem::TooManyChannels, self.statement_span());
         }
-        let mut planned = self.layout.slots.get(usize::from(pid)).into_iter().flat_map(|slot| &slot.instances);
+        let mut planned = self
+            .layout
+            .slots
+            .get(usize::from(pid))
+            .into_iter()
+            .flat_map(|slot| &slot.instances);
         match planned.position(|it| it.proctype == proctype && it.channels.start == first_channel) {
             Some(instance) => self.create(Actor { pid, instance }, arguments, priority),
             None => {
-                self.note(Note::Unplanned { pid, proctype, first_channel }, Vec::new());
+                self.note(
+                    Note::Unplanned {
+                        pid,
+                        proctype,
+                        first_channel,
+                    },
+                    Vec::new(),
+                );
                 self.emit(flag::HALT);
             }
         }
@@ -69,23 +110,39 @@ impl<'c> Lowering<'c, '_> {
     pub(super) fn create(&mut self, actor: Actor, arguments: &[Operand], priority: u8) {
         let (slot, instance) = (self.layout.slot(actor.pid), self.layout.instance(actor));
         let proctype = &self.model[instance.proctype];
-        self.within(Frame { actor: Some(actor), creating: true, ..self.frame }, |it| {
-            it.store(slot.counter, instance.counters.start + it.blueprint.survey.rank(proctype.entry));
-            slot.priority.into_iter().for_each(|field| it.store(field, u32::from(priority)));
-            for (parameter, &value) in proctype.parameters.iter().zip(arguments) {
-                let element = it.element(parameter);
-                it.write(parameter.variable, element, value);
-            }
-            it.initialise(Some(instance.proctype), instance.channels.start);
-            if actor.pid != crate::CLAIM {
-                it.check_constants(actor, instance);
-            }
-            for &local in &proctype.locals {
-                if it.blueprint.liveness.is_dead(it.model, local, proctype.entry) {
-                    it.forget(local);
+        self.within(
+            Frame {
+                actor: Some(actor),
+                creating: true,
+                ..self.frame
+            },
+            |it| {
+                it.store(
+                    slot.counter,
+                    instance.counters.start + it.blueprint.survey.rank(proctype.entry),
+                );
+                slot.priority
+                    .into_iter()
+                    .for_each(|field| it.store(field, u32::from(priority)));
+                for (parameter, &value) in proctype.parameters.iter().zip(arguments) {
+                    let element = it.element(parameter);
+                    it.write(parameter.variable, element, value);
                 }
-            }
-        });
+                it.initialise(Some(instance.proctype), instance.channels.start);
+                if actor.pid != crate::CLAIM {
+                    it.check_constants(actor, instance);
+                }
+                for &local in &proctype.locals {
+                    if it
+                        .blueprint
+                        .liveness
+                        .is_dead(it.model, local, proctype.entry)
+                    {
+                        it.forget(local);
+                    }
+                }
+            },
+        );
     }
 
     /// Sets the globals, or a new process's locals, which are zero so far.
@@ -106,8 +163,14 @@ impl<'c> Lowering<'c, '_> {
 
     fn check_constants(&mut self, actor: Actor, instance: &InstanceLayout) {
         let constants = self.blueprint.survey.constants(instance.proctype);
-        let values: Vec<_> = constants.iter().map(|&it| self.load(self.layout.element(self.model, Some(actor.pid), it, 0))).collect();
-        let note = Note::Created { pid: actor.pid, instance: actor.instance as u32 };
+        let values: Vec<_> = constants
+            .iter()
+            .map(|&it| self.load(self.layout.element(self.model, Some(actor.pid), it, 0)))
+            .collect();
+        let note = Note::Created {
+            pid: actor.pid,
+            instance: actor.instance as u32,
+        };
         if !self.blueprint.setup.specialise {
             self.note(note, values);
             return;
@@ -115,10 +178,12 @@ impl<'c> Lowering<'c, '_> {
         let (surprising, planned) = (self.b.cold_block(), self.b.block());
         for (constant, &value) in constants.iter().zip(&values) {
             if let Some(known) = instance.known.get(constant) {
-                self.b.jump_if(Operator::NotEqual, value, known[0], surprising);
+                self.b
+                    .jump_if(Operator::NotEqual, value, known[0], surprising);
             }
         }
-        self.b.jump(if instance.seen { planned } else { surprising });
+        self.b
+            .jump(if instance.seen { planned } else { surprising });
         self.b.enter(surprising);
         self.note(note, values);
         self.emit(flag::HALT);
@@ -133,7 +198,10 @@ impl<'c> Lowering<'c, '_> {
             self.b.jump_if(Operator::NotEqual, counter, 0, blocked);
         }
         self.commit();
-        self.b.clear(self.frame.state.plus(slot.counter.offset), slot.locals.end - slot.counter.offset);
+        self.b.clear(
+            self.frame.state.plus(slot.counter.offset),
+            slot.locals.end - slot.counter.offset,
+        );
         self.set_last();
         self.emit(0);
     }
@@ -142,22 +210,42 @@ impl<'c> Lowering<'c, '_> {
         let value = self.value_as(value, Type::Byte);
         self.commit();
         self.about_process(pid, |it, slot| {
-            slot.priority.into_iter().for_each(|field| it.store(field, value));
+            slot.priority
+                .into_iter()
+                .for_each(|field| it.store(field, value));
             0.into()
         });
     }
 
     /// Goes on if the slot holds an instance that `accepts`, and else to `otherwise`.
-    pub(super) fn require_instance(&mut self, slot: &Slot, accepts: impl Fn(usize, &InstanceLayout) -> bool, otherwise: BlockId) {
-        let accepted = slot.instances.iter().enumerate().filter(|&(number, instance)| accepts(number, instance));
-        let counters: Vec<_> = accepted.flat_map(|(_, instance)| instance.counters.clone()).collect();
+    pub(super) fn require_instance(
+        &mut self,
+        slot: &Slot,
+        accepts: impl Fn(usize, &InstanceLayout) -> bool,
+        otherwise: BlockId,
+    ) {
+        let accepted = slot
+            .instances
+            .iter()
+            .enumerate()
+            .filter(|&(number, instance)| accepts(number, instance));
+        let counters: Vec<_> = accepted
+            .flat_map(|(_, instance)| instance.counters.clone())
+            .collect();
         let counter = self.load(slot.counter);
         self.require_among(counter, &counters, otherwise);
     }
 
     /// Goes on if the slot's process is at a location that `accepts`, and else to `otherwise`.
-    pub(super) fn require_location(&mut self, slot: &Slot, accepts: impl Fn(usize, LocationId) -> bool, otherwise: BlockId) -> Operand {
-        let accepted = slot.points(&self.blueprint.survey).filter(|&(_, instance, at)| accepts(instance, at));
+    pub(super) fn require_location(
+        &mut self,
+        slot: &Slot,
+        accepts: impl Fn(usize, LocationId) -> bool,
+        otherwise: BlockId,
+    ) -> Operand {
+        let accepted = slot
+            .points(&self.blueprint.survey)
+            .filter(|&(_, instance, at)| accepts(instance, at));
         let counters: Vec<_> = accepted.map(|(counter, _, _)| counter).collect();
         let counter = self.load(slot.counter);
         self.require_among(counter, &counters, otherwise);
@@ -166,10 +254,20 @@ impl<'c> Lowering<'c, '_> {
 
     /// Runs `body` for the slot of the process that `remote` means, if there is one, and goes on.
     fn with_remote(&mut self, remote: &Remote, mut body: impl FnMut(&mut Self, &'c Slot)) {
-        let (pid, finished) = (remote.pid.as_ref().map(|pid| self.value(pid)), self.b.block());
-        for slot in self.layout.slots.iter().filter(|slot| slot.instances.iter().any(|it| it.proctype == remote.proctype)) {
+        let (pid, finished) = (
+            remote.pid.as_ref().map(|pid| self.value(pid)),
+            self.b.block(),
+        );
+        for slot in self.layout.slots.iter().filter(|slot| {
+            slot.instances
+                .iter()
+                .any(|it| it.proctype == remote.proctype)
+        }) {
             let next = self.b.block();
-            pid.into_iter().for_each(|pid| self.b.jump_if(Operator::NotEqual, pid, u32::from(slot.pid), next));
+            pid.into_iter().for_each(|pid| {
+                self.b
+                    .jump_if(Operator::NotEqual, pid, u32::from(slot.pid), next)
+            });
             if self.b.is_reachable() {
                 self.require_instance(slot, |_, it| it.proctype == remote.proctype, next);
                 body(self, slot);
@@ -180,7 +278,13 @@ impl<'c> Lowering<'c, '_> {
         self.b.enter(finished);
     }
 
-    pub(super) fn is_at(&mut self, remote: &Remote, locations: &[LocationId], yes: BlockId, no: BlockId) {
+    pub(super) fn is_at(
+        &mut self,
+        remote: &Remote,
+        locations: &[LocationId],
+        yes: BlockId,
+        no: BlockId,
+    ) {
         self.with_remote(remote, |it, slot| {
             it.require_location(slot, |_, at| locations.contains(&at), no);
             it.b.jump(yes);
@@ -199,7 +303,11 @@ impl<'c> Lowering<'c, '_> {
     }
 
     /// What `body` says of the process with this pid, or 0 if there is none.
-    pub(super) fn about_process(&mut self, pid: &Expr, mut body: impl FnMut(&mut Self, &'c Slot) -> Operand) -> Operand {
+    pub(super) fn about_process(
+        &mut self,
+        pid: &Expr,
+        mut body: impl FnMut(&mut Self, &'c Slot) -> Operand,
+    ) -> Operand {
         let (pid, result) = (self.value(pid), self.b.variable(0));
         for slot in &self.layout.slots {
             self.when(Operator::Equal, pid, u32::from(slot.pid), |it| {
@@ -215,7 +323,10 @@ impl<'c> Lowering<'c, '_> {
 
     /// A process whose being enabled depends on that very question counts as not enabled.
     pub(super) fn is_enabled(&mut self, slot: &Slot) -> Operand {
-        let (result, asking) = (self.b.variable(0), self.b.load(Width::U8, scratch::asking(slot.pid)));
+        let (result, asking) = (
+            self.b.variable(0),
+            self.b.load(Width::U8, scratch::asking(slot.pid)),
+        );
         self.when(Operator::Equal, asking, 0, |it| {
             it.b.store(Width::U8, scratch::asking(slot.pid), 1);
             let counter = it.load(slot.counter);
@@ -231,7 +342,9 @@ impl<'c> Lowering<'c, '_> {
         let (counter, result) = (self.load(slot.counter), self.b.variable(0));
         for (value, _, location) in slot.points(&self.blueprint.survey) {
             let number = location.0 - self.model[self.model[location].owner].locations.start + 1;
-            self.when(Operator::Equal, counter, value, |it| it.b.set(result, number));
+            self.when(Operator::Equal, counter, value, |it| {
+                it.b.set(result, number)
+            });
         }
         result.into()
     }

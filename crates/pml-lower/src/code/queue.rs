@@ -11,28 +11,41 @@ const LONGEST_WHOLE_SHIFT: u32 = 128;
 impl Lowering<'_, '_> {
     /// The address from which [`ChannelLayout::fields`] gives the fields of that message.
     fn message(&mut self, channel: &Channel, position: Operand) -> Address {
-        let bytes = self.b.compute(Operator::Multiply, position, ChannelLayout::message_bytes(channel.ty));
+        let bytes = self.b.compute(
+            Operator::Multiply,
+            position,
+            ChannelLayout::message_bytes(channel.ty),
+        );
         let start = self.start_of(channel);
         self.b.index(start, bytes)
     }
 
     /// The address of the first byte of that message.
     fn message_start(&mut self, channel: &Channel, position: Operand) -> Address {
-        self.message(channel, position).plus(ChannelLayout::length_width(channel.ty).bytes())
+        self.message(channel, position)
+            .plus(ChannelLayout::length_width(channel.ty).bytes())
     }
 
     fn load_fields(&mut self, channel: &Channel, position: Operand) -> Vec<Operand> {
         let message = self.message(channel, position);
-        ChannelLayout::fields(channel.ty).map(|field| self.b.load(field.width, message.plus(field.offset))).collect()
+        ChannelLayout::fields(channel.ty)
+            .map(|field| self.b.load(field.width, message.plus(field.offset)))
+            .collect()
     }
 
     fn set_length(&mut self, channel: &Channel, length: Operand) {
         let start = self.start_of(channel);
-        self.b.store(ChannelLayout::length_width(channel.ty), start, length);
+        self.b
+            .store(ChannelLayout::length_width(channel.ty), start, length);
     }
 
     /// Goes on with the position and the fields of the message that matches, or else to `none`.
-    pub(super) fn find_message(&mut self, channel: &Channel, receive: &Receive, none: BlockId) -> (Operand, Vec<Operand>) {
+    pub(super) fn find_message(
+        &mut self,
+        channel: &Channel,
+        receive: &Receive,
+        none: BlockId,
+    ) -> (Operand, Vec<Operand>) {
         let (length, exhausted, found) = (self.length(channel), self.b.block(), self.b.block());
         let (position, fields);
         if receive.anywhere {
@@ -61,7 +74,10 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn remove_message(&mut self, channel: &Channel, position: Operand) {
-        let (bytes, last) = (ChannelLayout::message_bytes(channel.ty), channel.ty.capacity - 1);
+        let (bytes, last) = (
+            ChannelLayout::message_bytes(channel.ty),
+            channel.ty.capacity - 1,
+        );
         let length = self.length(channel);
         let shorter = self.b.compute(Operator::Subtract, length, 1);
         self.set_length(channel, shorter);
@@ -85,7 +101,13 @@ impl Lowering<'_, '_> {
     }
 
     /// Gives the position of the new message. There is room for it.
-    pub(super) fn insert_message(&mut self, channel: &Channel, length: Operand, fields: &[Operand], sorted: bool) -> Operand {
+    pub(super) fn insert_message(
+        &mut self,
+        channel: &Channel,
+        length: Operand,
+        fields: &[Operand],
+        sorted: bool,
+    ) -> Operand {
         let position = match channel.ty.capacity {
             1 => 0.into(),
             _ if sorted => self.open_gap(channel, length, fields),
@@ -102,10 +124,19 @@ impl Lowering<'_, '_> {
 
     /// Makes room before the first message that is larger than `fields`.
     fn open_gap(&mut self, channel: &Channel, length: Operand, fields: &[Operand]) -> Operand {
-        let (position, scan, not_larger, found) = (self.b.variable(0), self.b.block(), self.b.block(), self.b.block());
+        let (position, scan, not_larger, found) = (
+            self.b.variable(0),
+            self.b.block(),
+            self.b.block(),
+            self.b.block(),
+        );
         self.b.enter(scan);
         self.b.jump_if(Operator::Equal, position, length, found);
-        for (queued, &new) in self.load_fields(channel, position.into()).into_iter().zip(fields) {
+        for (queued, &new) in self
+            .load_fields(channel, position.into())
+            .into_iter()
+            .zip(fields)
+        {
             self.b.jump_if(Operator::Greater, queued, new, found);
             self.b.jump_if(Operator::Less, queued, new, not_larger);
         }
@@ -118,7 +149,10 @@ impl Lowering<'_, '_> {
         self.b.enter(shift);
         self.b.jump_if(Operator::Equal, gap, position, end);
         self.b.update(gap, Operator::Subtract, 1);
-        let (from, bytes) = (self.message_start(channel, gap.into()), ChannelLayout::message_bytes(channel.ty));
+        let (from, bytes) = (
+            self.message_start(channel, gap.into()),
+            ChannelLayout::message_bytes(channel.ty),
+        );
         self.b.copy(from.plus(bytes), from, bytes);
         self.b.jump(shift);
         self.b.enter(end);

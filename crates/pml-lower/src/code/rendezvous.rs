@@ -20,7 +20,10 @@ use pml_model::{Action, Expr, LocationId, Model, Receive, TransitionId};
 fn receives<'m>(model: &'m Model, location: LocationId, found: &mut Vec<&'m Receive>) {
     for id in model[location].transitions() {
         match &model[id].action {
-            Action::Receive { receive, keep: false } => found.push(receive),
+            Action::Receive {
+                receive,
+                keep: false,
+            } => found.push(receive),
             Action::DStep => receives(model, model[id].target, found),
             _ => {}
         }
@@ -34,11 +37,22 @@ impl Code<'_> {
             let mut listeners = vec![Vec::new(); CHANNEL_IDS as usize];
             for slot in &layout.slots {
                 for (counter, instance, location) in slot.points(survey) {
-                    let constants = Constants { model: survey.model, layout, actor: Some(Actor { pid: slot.pid, instance }) };
+                    let constants = Constants {
+                        model: survey.model,
+                        layout,
+                        actor: Some(Actor {
+                            pid: slot.pid,
+                            instance,
+                        }),
+                    };
                     let mut offered = Vec::new();
                     receives(survey.model, location, &mut offered);
-                    let channels = offered.iter().flat_map(|receive| constants.channels(&receive.channel));
-                    channels.filter(|it| it.ty.capacity == 0).for_each(|it| listeners[it.id as usize].push((slot.pid, counter)));
+                    let channels = offered
+                        .iter()
+                        .flat_map(|receive| constants.channels(&receive.channel));
+                    channels
+                        .filter(|it| it.ty.capacity == 0)
+                        .for_each(|it| listeners[it.id as usize].push((slot.pid, counter)));
                 }
             }
             listeners
@@ -51,8 +65,15 @@ impl Lowering<'_, '_> {
         matches!(&self.model[id].action, Action::Send { channel, .. } if self.constants().channels(channel).any(|it| it.ty.capacity == 0))
     }
 
-    pub(super) fn offer_rendezvous(&mut self, channel: &Channel, values: &[Expr], blocked: BlockId) {
-        let Some((source, id)) = self.frame.statement else { return };
+    pub(super) fn offer_rendezvous(
+        &mut self,
+        channel: &Channel,
+        values: &[Expr],
+        blocked: BlockId,
+    ) {
+        let Some((source, id)) = self.frame.statement else {
+            return;
+        };
         if self.model[source].in_d_step {
             return self.fail(Problem::RendezvousInDStep, self.statement_span());
         }
@@ -61,11 +82,23 @@ impl Lowering<'_, '_> {
             return self.b.jump(blocked);
         }
         self.check_field_count(channel, values.len());
-        let fields: Vec<_> = values.iter().zip(&channel.ty.fields).map(|(value, &ty)| (self.value(value), ty)).collect();
-        let kept: Vec<_> = fields.iter().map(|&(value, ty)| self.cut(value, ty)).collect();
+        let fields: Vec<_> = values
+            .iter()
+            .zip(&channel.ty.fields)
+            .map(|(value, &ty)| (self.value(value), ty))
+            .collect();
+        let kept: Vec<_> = fields
+            .iter()
+            .map(|&(value, ty)| self.cut(value, ty))
+            .collect();
 
         let pid = self.actor().pid;
-        let mut listeners: Vec<_> = channel.possible_ids.iter().flat_map(|&id| self.code.listeners(id)).copied().collect();
+        let mut listeners: Vec<_> = channel
+            .possible_ids
+            .iter()
+            .flat_map(|&id| self.code.listeners(id))
+            .copied()
+            .collect();
         listeners.retain(|&(listener, _)| listener != pid);
         listeners.sort_unstable();
         listeners.dedup();
@@ -77,14 +110,26 @@ impl Lowering<'_, '_> {
 
         let probing = self.is_probing();
         for (&value, number) in std::iter::once(&channel.id).chain(&kept).zip(0..) {
-            self.b.store(Width::I32, self.code.scratch.message(probing).plus(4 * number), value);
+            self.b.store(
+                Width::I32,
+                self.code.scratch.message(probing).plus(4 * number),
+                value,
+            );
         }
         if !probing {
             self.stage(source, id);
         }
         let accepted = self.b.variable(0);
         let ask = |it: &mut Self, listener, counter| {
-            let answer = it.ask(listener, counter, if probing { Request::CanReceive } else { Request::Receive });
+            let answer = it.ask(
+                listener,
+                counter,
+                if probing {
+                    Request::CanReceive
+                } else {
+                    Request::Receive
+                },
+            );
             it.b.update(accepted, Operator::Or, answer);
         };
         match listeners[..] {
@@ -99,17 +144,31 @@ impl Lowering<'_, '_> {
             return self.commit();
         }
         self.mark_executed(source, id);
-        fields.iter().zip(kept).for_each(|(&(value, _), kept)| self.mark_if_truncated(value, kept));
+        fields
+            .iter()
+            .zip(kept)
+            .for_each(|(&(value, _), kept)| self.mark_if_truncated(value, kept));
         self.b.set(self.moved, 1);
         self.b.jump(self.step.done);
     }
 
     /// Runs `body` for each process that stands at one of its listening counters.
-    fn each_listening(&mut self, listeners: &[&[(Pid, u32)]], mut body: impl FnMut(&mut Self, Pid, Operand)) {
+    fn each_listening(
+        &mut self,
+        listeners: &[&[(Pid, u32)]],
+        mut body: impl FnMut(&mut Self, Pid, Operand),
+    ) {
         for points in listeners {
             let (pid, next) = (points[0].0, self.b.block());
             let counter = self.load(self.layout.slot(pid).counter);
-            self.require_among(counter, &points.iter().map(|&(_, counter)| counter).collect::<Vec<_>>(), next);
+            self.require_among(
+                counter,
+                &points
+                    .iter()
+                    .map(|&(_, counter)| counter)
+                    .collect::<Vec<_>>(),
+                next,
+            );
             body(self, pid, counter);
             self.b.enter(next);
         }
@@ -119,8 +178,18 @@ impl Lowering<'_, '_> {
     fn stage(&mut self, source: LocationId, id: TransitionId) {
         let staging = self.code.scratch.staging();
         self.b.copy(staging, SOURCE, self.state_bytes());
-        let labels = self.within(Frame { state: staging, ..self.frame }, |it| it.settle(source, id));
-        self.b.store(Width::I32, scratch::SENDER_FLAGS, u32::from(self.actor().pid) << flag::FIRST_SHIFT | labels);
+        let labels = self.within(
+            Frame {
+                state: staging,
+                ..self.frame
+            },
+            |it| it.settle(source, id),
+        );
+        self.b.store(
+            Width::I32,
+            scratch::SENDER_FLAGS,
+            u32::from(self.actor().pid) << flag::FIRST_SHIFT | labels,
+        );
         if self.is_stepwise() {
             self.b.store(Width::I32, scratch::SENDER_TRANSITION, id.0);
         }
@@ -128,21 +197,32 @@ impl Lowering<'_, '_> {
 
     pub(super) fn accept_rendezvous(&mut self, receive: &Receive, blocked: BlockId) {
         let message = self.code.scratch.message(self.is_probing());
-        let (offered, own) = (self.b.load(Width::I32, message), self.read(&receive.channel));
+        let (offered, own) = (
+            self.b.load(Width::I32, message),
+            self.read(&receive.channel),
+        );
         self.b.jump_if(Operator::NotEqual, offered, own, blocked);
         self.with_channel(&receive.channel, |it, channel| {
             if channel.ty.capacity > 0 {
                 return it.b.jump(blocked);
             }
             let numbers = 1..=channel.ty.fields.len() as u32;
-            let fields: Vec<_> = numbers.map(|number| it.b.load(Width::I32, message.plus(4 * number))).collect();
+            let fields: Vec<_> = numbers
+                .map(|number| it.b.load(Width::I32, message.plus(4 * number)))
+                .collect();
             it.require_match(&receive.patterns, &fields, blocked);
             it.check_field_count(channel, receive.patterns.len());
             it.commit();
             let sender = it.sender();
             it.announce(true, sender, channel, 0.into(), &fields);
             it.bind(channel, &receive.patterns, &fields);
-            it.announce(false, u32::from(it.actor().pid).into(), channel, 0.into(), &fields);
+            it.announce(
+                false,
+                u32::from(it.actor().pid).into(),
+                channel,
+                0.into(),
+                &fields,
+            );
             it.arrive();
         });
     }

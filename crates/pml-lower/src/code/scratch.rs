@@ -31,13 +31,30 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub fn new(blueprint: &Blueprint) -> Self {
-        let fields = blueprint.layout.channels.iter().map(|channel| channel.ty.fields.len()).max().unwrap_or(0);
+        let fields = blueprint
+            .layout
+            .channels
+            .iter()
+            .map(|channel| channel.ty.fields.len())
+            .max()
+            .unwrap_or(0);
         let message_bytes = 4 * (fields as u32 + 1);
         let valuation = MESSAGES + 2 * message_bytes;
-        let staging = (valuation + 8 * blueprint.setup.propositions.len().div_ceil(32) as u32).next_multiple_of(16);
+        let staging = (valuation + 8 * blueprint.setup.propositions.len().div_ceil(32) as u32)
+            .next_multiple_of(16);
         let coverage = staging + 8 * blueprint.layout.state_words as u32;
-        let covered = if blueprint.setup.coverage { blueprint.survey.model.transitions.len() as u32 } else { 0 };
-        Self { message_bytes, valuation, staging, coverage, end: coverage + 2 * covered }
+        let covered = if blueprint.setup.coverage {
+            blueprint.survey.model.transitions.len() as u32
+        } else {
+            0
+        };
+        Self {
+            message_bytes,
+            valuation,
+            staging,
+            coverage,
+            end: coverage + 2 * covered,
+        }
     }
 
     pub fn bytes(&self) -> usize {

@@ -16,7 +16,13 @@ impl Lowering<'_, '_> {
     /// is executable here: whoever offers it has tried the choices before it.
     pub(super) fn perform(&mut self, source: LocationId, id: TransitionId, blocked: BlockId) {
         if self.b.is_reachable() {
-            self.within(Frame { statement: Some((source, id)), ..self.frame }, |it| it.statement(id, blocked));
+            self.within(
+                Frame {
+                    statement: Some((source, id)),
+                    ..self.frame
+                },
+                |it| it.statement(id, blocked),
+            );
         }
     }
 
@@ -27,7 +33,11 @@ impl Lowering<'_, '_> {
             Action::Receive { receive, keep } => return self.receive(receive, *keep, blocked),
             _ if self.frame.listening => return self.b.jump(blocked),
             action if is_certain(action) && self.is_probing() => return self.commit(),
-            Action::Send { channel, values, sorted } => return self.send(channel, values, *sorted, blocked),
+            Action::Send {
+                channel,
+                values,
+                sorted,
+            } => return self.send(channel, values, *sorted, blocked),
             Action::Exit => return self.exit(blocked),
             Action::Event { .. } => return self.b.jump(blocked),
             Action::Skip | Action::Else => {}
@@ -42,7 +52,12 @@ impl Lowering<'_, '_> {
             Action::Initialise(variable, values) => self.fill(*variable, values),
             Action::Assert(condition) => self.assert(condition),
             Action::Print { arguments, .. } => self.print(id, arguments),
-            Action::Run { proctype, arguments, priority, result } => self.run(*proctype, arguments, *priority, result.as_ref()),
+            Action::Run {
+                proctype,
+                arguments,
+                priority,
+                result,
+            } => self.run(*proctype, arguments, *priority, result.as_ref()),
             Action::SetPriority { pid, value } => self.set_priority(pid, value),
         }
         self.commit();
@@ -65,7 +80,10 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn statement_span(&self) -> pml_source::Span {
-        self.frame.statement.map(|(_, id)| self.model[id].span).unwrap_or_default()
+        self.frame
+            .statement
+            .map(|(_, id)| self.model[id].span)
+            .unwrap_or_default()
     }
 
     fn print(&mut self, id: TransitionId, arguments: &[Expr]) {
@@ -78,19 +96,32 @@ impl Lowering<'_, '_> {
             let arguments = std::iter::once(self.load(monitor)).chain(values).collect();
             let next = self.note(Note::Event(id), arguments);
             self.halt_if_asked(next);
-            self.when(Operator::Equal, next, ANSWER_FAIL, |it| it.violate(Problem::Monitor, flag::MONITOR));
-            self.when(Operator::NotEqual, next, ANSWER_FAIL, |it| it.store(monitor, next));
+            self.when(Operator::Equal, next, ANSWER_FAIL, |it| {
+                it.violate(Problem::Monitor, flag::MONITOR)
+            });
+            self.when(Operator::NotEqual, next, ANSWER_FAIL, |it| {
+                it.store(monitor, next)
+            });
         }
     }
 
     pub(super) fn halt_if_asked(&mut self, answer: Operand) {
-        self.when(Operator::Equal, answer, ANSWER_HALT, |it| it.emit(flag::HALT));
+        self.when(Operator::Equal, answer, ANSWER_HALT, |it| {
+            it.emit(flag::HALT)
+        });
     }
 
     /// Jumps to `yes` if the transition is executable, or has a run-time error, and else goes on.
     pub(super) fn probe(&mut self, source: LocationId, id: TransitionId, yes: BlockId) {
         let no = self.b.block();
-        self.within(Frame { commit: Commit::Probe(yes), fault: yes, ..self.frame }, |it| it.perform(source, id, no));
+        self.within(
+            Frame {
+                commit: Commit::Probe(yes),
+                fault: yes,
+                ..self.frame
+            },
+            |it| it.perform(source, id, no),
+        );
         self.b.enter(no);
     }
 }

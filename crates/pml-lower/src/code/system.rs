@@ -15,13 +15,32 @@ impl Lowering<'_, '_> {
         self.commit();
         self.frame.creating = true;
         self.initialise(None, 1);
-        let actives = self.model.proctypes.iter().filter(|it| it.role == Role::Process);
-        let actives = actives.flat_map(|proctype| std::iter::repeat_n(proctype, proctype.active as usize));
+        let actives = self
+            .model
+            .proctypes
+            .iter()
+            .filter(|it| it.role == Role::Process);
+        let actives =
+            actives.flat_map(|proctype| std::iter::repeat_n(proctype, proctype.active as usize));
         for (proctype, slot) in actives.zip(&self.layout.slots) {
-            self.create(Actor { pid: slot.pid, instance: 0 }, &[], proctype.priority.unwrap_or(DEFAULT_PRIORITY));
+            self.create(
+                Actor {
+                    pid: slot.pid,
+                    instance: 0,
+                },
+                &[],
+                proctype.priority.unwrap_or(DEFAULT_PRIORITY),
+            );
         }
         if self.layout.claim.is_some() {
-            self.create(Actor { pid: CLAIM, instance: 0 }, &[], DEFAULT_PRIORITY);
+            self.create(
+                Actor {
+                    pid: CLAIM,
+                    instance: 0,
+                },
+                &[],
+                DEFAULT_PRIORITY,
+            );
         }
         for &(trace, field) in &self.layout.traces {
             self.store(field, self.blueprint.survey.rank(self.model[trace].entry));
@@ -44,8 +63,14 @@ impl Lowering<'_, '_> {
         for slot in &self.layout.slots {
             let (next, constants) = (self.b.block(), self.constants());
             let may_move = |instance, at| may_begin_step(constants, slot, instance, at);
-            let often_idle = slot.points(&self.blueprint.survey).any(|(_, instance, at)| !may_move(instance, at));
-            let counter = if often_idle { self.require_location(slot, may_move, next) } else { self.load(slot.counter) };
+            let often_idle = slot
+                .points(&self.blueprint.survey)
+                .any(|(_, instance, at)| !may_move(instance, at));
+            let counter = if often_idle {
+                self.require_location(slot, may_move, next)
+            } else {
+                self.load(slot.counter)
+            };
             let moved = self.ask(slot.pid, counter, Request::Move);
             self.b.update(self.moved, Operator::Or, moved);
             self.b.enter(next);
@@ -53,7 +78,8 @@ impl Lowering<'_, '_> {
         if self.blueprint.survey.features.timeout {
             let timed_out = self.b.load(Width::U8, scratch::TIMEOUT);
             self.b.store(Width::U8, scratch::TIMEOUT, 0);
-            self.b.jump_if(Operator::Or, timed_out, self.moved, finished);
+            self.b
+                .jump_if(Operator::Or, timed_out, self.moved, finished);
             self.b.store(Width::U8, scratch::TIMEOUT, 1);
             self.b.jump(everyone);
         }
@@ -67,7 +93,14 @@ impl Lowering<'_, '_> {
             let (truths, errors) = (self.b.variable(0), self.b.variable(0));
             for (proposition, bit) in propositions.iter().zip(0..) {
                 let (fault, next) = (self.b.cold_block(), self.b.block());
-                let value = self.within(Frame { fault, commit: Commit::Probe(fault), ..self.frame }, |it| it.value(proposition));
+                let value = self.within(
+                    Frame {
+                        fault,
+                        commit: Commit::Probe(fault),
+                        ..self.frame
+                    },
+                    |it| it.value(proposition),
+                );
                 let truth = self.b.compute(Operator::NotEqual, value, 0);
                 let truth = self.b.compute(Operator::ShiftLeft, truth, bit);
                 self.b.update(truths, Operator::Or, truth);
@@ -76,8 +109,13 @@ impl Lowering<'_, '_> {
                 self.b.update(errors, Operator::Or, 1_u32 << bit);
                 self.b.enter(next);
             }
-            self.b.store(Width::I32, self.code.scratch.valuation(word), truths);
-            self.b.store(Width::I32, self.code.scratch.valuation(word).plus(4), errors);
+            self.b
+                .store(Width::I32, self.code.scratch.valuation(word), truths);
+            self.b.store(
+                Width::I32,
+                self.code.scratch.valuation(word).plus(4),
+                errors,
+            );
         }
         self.b.finish_with(0);
     }
@@ -91,17 +129,36 @@ impl Lowering<'_, '_> {
 }
 
 /// False where the process only listens for a rendezvous, or waits for what is never true.
-fn may_begin_step(constants: Constants, slot: &Slot, instance: usize, location: LocationId) -> bool {
-    let constants = Constants { actor: Some(Actor { pid: slot.pid, instance }), ..constants };
+fn may_begin_step(
+    constants: Constants,
+    slot: &Slot,
+    instance: usize,
+    location: LocationId,
+) -> bool {
+    let constants = Constants {
+        actor: Some(Actor {
+            pid: slot.pid,
+            instance,
+        }),
+        ..constants
+    };
     let model = constants.model;
-    model[location].transitions().any(|id| match &model[id].action {
-        Action::Condition(condition) => constants.value(condition) != Some(0),
-        Action::Receive { receive, keep: false } => {
-            let mut named = constants.channels(&receive.channel).peekable();
-            let is_fixed = constants.element(&receive.channel).is_some() && constants.channel_ids(&receive.channel).is_some();
-            !(is_fixed && named.peek().is_some() && named.all(|it| it.ty.capacity == 0 && it.owner.is_none()))
-        }
-        Action::DStep => may_begin_step(constants, slot, instance, model[id].target),
-        _ => true,
-    })
+    model[location]
+        .transitions()
+        .any(|id| match &model[id].action {
+            Action::Condition(condition) => constants.value(condition) != Some(0),
+            Action::Receive {
+                receive,
+                keep: false,
+            } => {
+                let mut named = constants.channels(&receive.channel).peekable();
+                let is_fixed = constants.element(&receive.channel).is_some()
+                    && constants.channel_ids(&receive.channel).is_some();
+                !(is_fixed
+                    && named.peek().is_some()
+                    && named.all(|it| it.ty.capacity == 0 && it.owner.is_none()))
+            }
+            Action::DStep => may_begin_step(constants, slot, instance, model[id].target),
+            _ => true,
+        })
 }

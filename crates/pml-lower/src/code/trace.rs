@@ -15,7 +15,15 @@ struct Event<'a> {
 impl Lowering<'_, '_> {
     pub(super) fn advance_traces(&mut self, sent: bool, channel: Operand, fields: &[Operand]) {
         for &(trace, counter) in &self.layout.traces {
-            self.advance_trace(trace, counter, Event { sent, channel, fields });
+            self.advance_trace(
+                trace,
+                counter,
+                Event {
+                    sent,
+                    channel,
+                    fields,
+                },
+            );
         }
     }
 
@@ -26,8 +34,15 @@ impl Lowering<'_, '_> {
             if let Action::Event { send, pattern } = &self.model[transition].action
                 && *send == event.sent
             {
-                let named = self.within(Frame { actor: None, ..self.frame }, |it| it.read(&pattern.channel));
-                self.b.jump_if(Operator::Equal, named, event.channel, in_scope);
+                let named = self.within(
+                    Frame {
+                        actor: None,
+                        ..self.frame
+                    },
+                    |it| it.read(&pattern.channel),
+                );
+                self.b
+                    .jump_if(Operator::Equal, named, event.channel, in_scope);
             }
         }
         self.b.jump(finished);
@@ -38,7 +53,13 @@ impl Lowering<'_, '_> {
             self.when(Operator::Equal, rank, survey.rank(location), |it| {
                 for transition in it.model[location].transitions() {
                     let (target, next) = (it.model[transition].target, it.b.block());
-                    it.within(Frame { actor: None, ..it.frame }, |it| it.require_event(transition, event, next));
+                    it.within(
+                        Frame {
+                            actor: None,
+                            ..it.frame
+                        },
+                        |it| it.require_event(transition, event, next),
+                    );
                     it.store(counter, survey.rank(target));
                     if trace.role == Role::Notrace && target == trace.exit {
                         it.violate(Problem::Notrace, flag::TRACE);
@@ -64,7 +85,8 @@ impl Lowering<'_, '_> {
             Action::Event { send, .. } if *send != event.sent => self.b.jump(mismatch),
             Action::Event { pattern, .. } => {
                 let named = self.read(&pattern.channel);
-                self.b.jump_if(Operator::NotEqual, named, event.channel, mismatch);
+                self.b
+                    .jump_if(Operator::NotEqual, named, event.channel, mismatch);
                 self.require_match(&pattern.patterns, event.fields, mismatch);
             }
             Action::Condition(condition) => self.require(condition, mismatch),

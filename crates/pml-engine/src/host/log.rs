@@ -1,0 +1,142 @@
+//! The notes that lowered code has made, record by record.
+
+use crate::{Fault, Move, Pid, Problem};
+use pml_lower::protocol::Note;
+use pml_model::TransitionId;
+use std::ops::Range;
+
+/// One long `d_step` may write and print without end. Past this, only what decides a verdict is kept.
+const LONGEST_NARRATION: usize = 1 << 20;
+
+#[derive(Default)]
+pub struct Log {
+    stored: Vec<Stored>,
+    arguments: Vec<i32>,
+}
+
+struct Stored {
+    record: usize,
+    note: Note,
+    arguments: Range<usize>,
+    state: Option<Box<[u64]>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub note: Note,
+    pub arguments: &'a [i32],
+    /// For a fault in a step that had begun, the state at that moment.
+    pub state: Option<&'a [u64]>,
+}
+
+impl Log {
+    pub fn push(&mut self, record: usize, note: Note, arguments: &[i32], target: &[u64]) {
+        let repeats_fault = |problem| {
+            let mut same_record = self
+                .stored
+                .iter()
+                .rev()
+                .take_while(|it| it.record == record);
+            same_record.any(
+                |it| matches!(it.note, Note::Fault { problem: earlier, .. } if earlier == problem),
+            )
+        };
+        match note {
+            Note::Wrote { .. } | Note::Message { .. } | Note::Printed(_)
+                if self.len() >= LONGEST_NARRATION =>
+            {
+                return;
+            }
+            Note::Fault { problem, .. } if repeats_fault(problem) => return,
+            _ => {}
+        }
+        let state = matches!(note, Note::Fault { begun: true, .. }).then(|| target.into());
+        let start = self.arguments.len();
+        self.arguments.extend(arguments);
+        self.stored.push(Stored {
+            record,
+            note,
+            arguments: start..self.arguments.len(),
+            state,
+        });
+    }
+
+    pub fn len(&self) -> usize {
+        self.stored.len()
+    }
+
+    pub fn truncate(&mut self, entries: usize) {
+        self.stored.truncate(entries);
+        self.arguments
+            .truncate(self.stored.last().map_or(0, |last| last.arguments.end));
+    }
+
+    /// Drops the notes of records from `first` on.
+    pub fn forget(&mut self, first: usize) {
+        self.truncate(self.stored.partition_point(|it| it.record < first));
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.stored.iter().map(|stored| self.entry(stored))
+    }
+
+    pub fn of_record(&self, record: usize) -> impl Iterator<Item = Entry<'_>> {
+        let from = &self.stored[self.stored.partition_point(|it| it.record < record)..];
+        from.iter()
+            .take_while(move |it| it.record == record)
+            .map(|stored| self.entry(stored))
+    }
+
+    /// In stepwise code, the move that made a record.
+    pub fn move_of(&self, record: usize) -> Option<Move> {
+        let last = &self.stored[self
+            .stored
+            .partition_point(|it| it.record <= record)
+            .checked_sub(1)?];
+        match (last.note, self.entry(last).arguments) {
+            (Note::Moved { pid, transition }, &[sender, sent]) => Some(Move {
+                pid: sender as Pid,
+                transition: TransitionId(sent as u32),
+                partner: Some((pid, transition)),
+            }),
+            (Note::Moved { pid, transition }, _) => Some(Move {
+                pid,
+                transition,
+                partner: None,
+            }),
+            _ => None,
+        }
+    }
+
+    fn entry<'a>(&'a self, stored: &'a Stored) -> Entry<'a> {
+        Entry {
+            note: stored.note,
+            arguments: &self.arguments[stored.arguments.clone()],
+            state: stored.state.as_deref(),
+        }
+    }
+}
+
+impl Entry<'_> {
+    pub fn fault(self) -> Option<Fault> {
+        let Note::Fault {
+            mut problem,
+            span,
+            pid,
+            transition,
+            ..
+        } = self.note
+        else {
+            return None;
+        };
+        if let Problem::Index { index, .. } = &mut problem {
+            *index = self.arguments[0];
+        }
+        Some(Fault {
+            problem,
+            span,
+            pid,
+            transition,
+        })
+    }
+}

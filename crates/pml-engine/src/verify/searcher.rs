@@ -1,0 +1,285 @@
+//! Runs a job's search, again if the plan was wrong, and shortens what it finds.
+
+use super::{
+    Options,
+    job::{Job, kind_of},
+    scout::scout,
+    trail,
+};
+use crate::{
+    Check, Counterexample, Fairness, Kind, Statistics, Subject, Threads,
+    explore::{Conditions, Findings, OWN_GOAL, Observer, Retracer, SAFETY_GOAL, Space},
+};
+use pml_lower::{Blueprint, Plan, Reduction, Setup, Survey};
+use pml_search::{End, Method, Outcome, Query, Settings, Witness};
+use std::{collections::BTreeMap, sync::Arc};
+
+/// The least that shortening may spend, in transitions. It may also spend twice what the search did.
+const SHORTENING_BUDGET: u64 = 1_000_000;
+/// After wasting this many transitions on wrong plans, and as many restarts, the plan is widened.
+const WASTED_TRANSITIONS: u64 = 300_000;
+const WASTED_SEARCHES: u32 = 3;
+/// The share of the memory that is kept for the states inside atomic sequences.
+const ATOMIC_SHARE: usize = 16;
+
+const UNTRACEABLE: &str = "a path of the search cannot be followed statement by statement";
+
+pub struct Searcher<'a> {
+    subject: Subject<'a>,
+    options: &'a Options<'a>,
+    pub survey: Arc<Survey<'a>>,
+    plan: Plan,
+}
+
+pub struct Searched {
+    pub end: End,
+    pub statistics: Statistics,
+    pub findings: Findings,
+    /// By goal. A cycle counts as [`OWN_GOAL`].
+    pub found: BTreeMap<u32, Result<Found, &'static str>>,
+}
+
+pub struct Found {
+    pub counterexamples: Vec<Counterexample>,
+    pub shortest: bool,
+}
+
+/// What differs between a search and the search that shortens its trails.
+struct Effort {
+    reduction: Reduction,
+    query: Query,
+    method: Method,
+    threads: Threads,
+    max_transitions: u64,
+}
+
+impl<'a> Searcher<'a> {
+    /// None if the model has a run-time error as it starts.
+    pub fn new(subject: Subject<'a>, options: &'a Options<'a>) -> Option<Self> {
+        let survey = Arc::new(Survey::new(subject.model));
+        Some(Self {
+            subject,
+            options,
+            plan: scout(subject, &survey, options.stop)?,
+            survey,
+        })
+    }
+
+    pub fn search(&mut self, job: &Job, reduction: Reduction) -> Searched {
+        let is_safety = job.goals == [(Check::Safety, SAFETY_GOAL)];
+        let query = Query {
+            wanted: job.goals.iter().map(|&(_, goal)| 1 << goal).sum(),
+            cycles: job.cycles,
+            witnesses_per_goal: if is_safety {
+                self.options.max_violations
+            } else {
+                1
+            },
+        };
+        let method = self
+            .options
+            .bitstate
+            .map_or(Method::Exhaustive, |seed| Method::Bitstate { seed });
+        self.run(
+            job,
+            &Effort {
+                reduction,
+                query,
+                method,
+                threads: self.options.threads,
+                max_transitions: u64::MAX,
+            },
+        )
+    }
+
+    /// Looks for shorter trails breadth-first, on the model as written.
+    pub fn shorten(&mut self, job: &Job, searched: &mut Searched) {
+        let is_improvable = |found: &Found| !found.shortest && found.counterexamples.len() == 1;
+        let improvable = searched
+            .found
+            .iter()
+            .filter(|(_, found)| found.as_ref().is_ok_and(is_improvable));
+        let wanted = improvable.map(|(goal, _)| 1 << goal).sum();
+        if wanted == 0 {
+            return;
+        }
+        let effort = Effort {
+            reduction: Reduction::None,
+            query: Query {
+                wanted,
+                cycles: job.cycles.filter(|_| wanted & 1 << OWN_GOAL != 0),
+                witnesses_per_goal: 1,
+            },
+            method: Method::Shortest,
+            threads: match self.options.threads {
+                Threads::UpTo(most) | Threads::Exactly(most) => Threads::UpTo(most),
+            },
+            max_transitions: SHORTENING_BUDGET
+                .max(searched.statistics.transitions.saturating_mul(2)),
+        };
+        let length = |found: &Found| found.counterexamples[0].steps.len();
+        for (goal, shorter) in self.run(job, &effort).found {
+            if let (Some(Ok(found)), Ok(shorter)) = (searched.found.get_mut(&goal), shorter)
+                && is_improvable(found)
+                && length(&shorter) <= length(found)
+            {
+                *found = shorter;
+            }
+        }
+    }
+
+    fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
+        let (options, checks) = (
+            self.options,
+            job.goals
+                .iter()
+                .map(|&(check, _)| check)
+                .collect::<Vec<_>>(),
+        );
+        let (Threads::UpTo(threads) | Threads::Exactly(threads)) = effort.threads;
+        let conditions = Conditions {
+            subject: self.subject,
+            deadlocks: options.deadlocks && checks.contains(&Check::Safety),
+            assertions: options.assertions,
+            fair: effort
+                .query
+                .cycles
+                .is_some_and(|fairness| fairness != Fairness::None),
+            execution: options.execution,
+            max_atomic_bytes: options.max_memory / ATOMIC_SHARE / threads.max(1),
+            stop: options.stop,
+        };
+        let settings = Settings {
+            method: effort.method,
+            threads: effort.threads,
+            max_memory: options.max_memory,
+            max_transitions: effort.max_transitions,
+            stop: options.stop,
+            progress: &|statistics| (options.progress)(&checks, statistics),
+        };
+        let (mut wasted_transitions, mut wasted_searches) = (0, 0);
+        loop {
+            let setup = Setup {
+                reduction: effort.reduction,
+                coverage: effort.method == Method::Exhaustive,
+                ..job.setup.clone()
+            };
+            let space = Space::new(
+                conditions,
+                Blueprint::new(self.survey.clone(), &self.plan, setup),
+                &job.observer,
+            );
+            let outcome = pml_search::search(&space, &effort.query, &settings);
+            let findings = space.take_findings();
+            if outcome.end != End::Halted
+                || findings.interruption.is_some()
+                || findings.surprises.is_empty()
+            {
+                let found = self.explain(job, &space, &outcome, effort.reduction);
+                return Searched {
+                    end: outcome.end,
+                    statistics: outcome.statistics,
+                    findings,
+                    found,
+                };
+            }
+            findings
+                .surprises
+                .iter()
+                .for_each(|(note, arguments)| self.plan.learn(note, arguments));
+            wasted_transitions += outcome.statistics.transitions;
+            wasted_searches += 1;
+            if wasted_transitions > WASTED_TRANSITIONS && wasted_searches >= WASTED_SEARCHES {
+                self.plan.widen(&self.survey);
+            }
+        }
+    }
+
+    fn explain(
+        &self,
+        job: &Job,
+        space: &Space,
+        outcome: &Outcome,
+        reduction: Reduction,
+    ) -> BTreeMap<u32, Result<Found, &'static str>> {
+        let mut all = BTreeMap::new();
+        if outcome.witnesses.is_empty() && outcome.lasso.is_none() {
+            return all;
+        }
+        let mut retracer = Retracer::new(space);
+        for witness in &outcome.witnesses {
+            // An observer may hide a shorter way to an assertion, and merged steps hide their length.
+            let sees_all =
+                witness.goal != SAFETY_GOAL || job.goals.contains(&(Check::Safety, SAFETY_GOAL));
+            let shortest =
+                witness.shortest && sees_all && !matches!(reduction, Reduction::Order { .. });
+            let found = all.entry(witness.goal).or_insert(Ok(Found {
+                counterexamples: Vec::new(),
+                shortest,
+            }));
+            match (self.finite(job, &mut retracer, witness), found.as_mut()) {
+                (Some(counterexample), Ok(found)) => found.counterexamples.push(counterexample),
+                _ => *found = Err(UNTRACEABLE),
+            }
+        }
+        if let Some(lasso) = outcome
+            .lasso
+            .as_ref()
+            .filter(|_| !all.contains_key(&OWN_GOAL))
+        {
+            retracer.restart();
+            let legs = retracer
+                .follow(&lasso.stem)
+                .zip(retracer.follow(&lasso.cycle));
+            let blank = self.blank(job.goals[0].0, kind_of(self.subject.model, job.goals[0].0));
+            let counterexample = legs.and_then(|(stem, cycle)| {
+                trail::lasso(self.subject, &self.survey, blank, &stem, &cycle)
+            });
+            // The shortest lasso of the product need not be the shortest of the model.
+            all.insert(
+                OWN_GOAL,
+                counterexample
+                    .map(|it| Found {
+                        counterexamples: vec![it],
+                        shortest: false,
+                    })
+                    .ok_or(UNTRACEABLE),
+            );
+        }
+        all
+    }
+
+    fn finite(
+        &self,
+        job: &Job,
+        retracer: &mut Retracer,
+        witness: &Witness,
+    ) -> Option<Counterexample> {
+        retracer.restart();
+        let mut legs = retracer.follow(&witness.path)?;
+        let (last, kind, doubtful) = retracer.finish(witness.goal)?;
+        legs.push(last);
+        let check_of = |goal: u32| job.goals.iter().find(|it| it.1 == goal).map(|it| it.0);
+        let check = match witness.goal {
+            SAFETY_GOAL if doubtful != 0 => check_of(doubtful.trailing_zeros())?,
+            SAFETY_GOAL if matches!(job.observer, Observer::Claim { .. }) => check_of(OWN_GOAL)?,
+            SAFETY_GOAL => Check::Safety,
+            goal => check_of(goal)?,
+        };
+        let blank = self.blank(
+            check,
+            kind.unwrap_or_else(|| kind_of(self.subject.model, check)),
+        );
+        trail::finite(self.subject, &self.survey, blank, &legs)
+    }
+
+    fn blank(&self, check: Check, kind: Kind) -> Counterexample {
+        Counterexample {
+            check,
+            fairness: self.options.fairness,
+            kind,
+            steps: Vec::new(),
+            cycle_start: None,
+        }
+    }
+}
