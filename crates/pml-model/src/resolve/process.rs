@@ -5,7 +5,7 @@ use super::names::Meaning;
 use super::reference::Part;
 use super::{Resolver, body};
 use crate::flow::Sketch;
-use crate::{Action, LocationId, MAX_PROCESSES, Place, Proctype, ProctypeId, Role};
+use crate::{Action, Initial, LocationId, MAX_PROCESSES, Place, Proctype, ProctypeId, Role};
 use pml_source::{Diagnostic, FileId, Span, closest};
 use pml_syntax::ast::{Declaration, Item, Name, Process, ProcessKind, StatementKind};
 use pml_syntax::{defined_twice, limits, word};
@@ -114,7 +114,12 @@ impl Resolver<'_> {
     }
 
     fn parameters(&mut self, id: ProctypeId, declaration: &Declaration) {
+        let first = self.model.variables.len();
         self.declare(declaration, Time::AtStart);
+        // A record comes from `run`, whatever defaults its typedef gives.
+        for variable in &mut self.model.variables[first..] {
+            variable.initial = Initial::Zero;
+        }
         for declarator in &declaration.variables {
             let span = declarator.span;
             let places = match self.names.get(declarator.name.symbol) {

@@ -43,6 +43,13 @@ fn records_are_flattened_element_by_element() {
 }
 
 #[test]
+fn a_parameter_ignores_the_defaults_of_its_typedef() {
+    let model = model("typedef T { byte f = 3 } active proctype P(T given) { T own }");
+    assert!(matches!(model.variables[0].initial, Initial::Zero));
+    assert!(matches!(model.variables[1].initial, Initial::Values(_)));
+}
+
+#[test]
 fn lists_are_fitted_to_their_array() {
     let model = model(
         "byte short_list[3] = { 1, 'a' }, long_list[1] = { 010, 2 }, filled[3] = 7; init { skip }",
