@@ -108,6 +108,8 @@ pub struct Program {
     pub variable_names: Vec<String>,
     /// The free variables of each node.
     pub free: Vec<Variables>,
+    /// For each node, a shape that an event must fit for the node to take it, if one is evident.
+    pub gates: Vec<Option<ShapeId>>,
     /// For each shuffle and intersection, whether only its right operand leads back to it.
     pub recurs_on_right: Vec<bool>,
     /// Whether an operand of some shuffle can become `all`. RML then drops it, so a term that does

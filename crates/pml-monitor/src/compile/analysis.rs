@@ -3,7 +3,7 @@
 use super::Compiler;
 use crate::{
     data::{Expression, Variable, Variables},
-    program::{Node, NodeId, Program},
+    program::{Alternative, Base, Node, NodeId, Program, ShapeId},
 };
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use pml_source::{Diagnostic, closest};
@@ -78,6 +78,34 @@ fn shuffles_all(program: &Program) -> bool {
         .any(|(node, can)| can && matches!(node, Node::Shuffle(..)))
 }
 
+/// Operands are numbered before their operators, so one pass will do.
+fn gates(program: &Program) -> Vec<Option<ShapeId>> {
+    let mut gates = Vec::with_capacity(program.nodes.len());
+    for node in &program.nodes {
+        gates.push(match *node {
+            Node::Event(test) => match program[test].alternatives[..] {
+                [
+                    Alternative {
+                        base: Base::Fits(shape, _),
+                        ..
+                    },
+                ] => Some(shape),
+                _ => None,
+            },
+            Node::Concatenation(a, _) if matches!(program[a], Node::Event(_)) => {
+                gates[a.0 as usize]
+            }
+            Node::Star(a)
+            | Node::Plus(a, _)
+            | Node::Optional(a)
+            | Node::Prefixes(a)
+            | Node::Let(_, a) => gates[a.0 as usize],
+            _ => None,
+        });
+    }
+    gates
+}
+
 impl Compiler<'_> {
     pub fn analyse(&mut self) {
         let program = &mut self.program;
@@ -96,6 +124,7 @@ impl Compiler<'_> {
         };
         program.recurs_on_right = node_ids(program).map(recurs_on_right).collect();
         program.shuffles_all = shuffles_all(program);
+        program.gates = gates(program);
 
         let main = program.equations[program.main].body;
         for variable in program.free(main).iter() {

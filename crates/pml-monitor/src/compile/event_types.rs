@@ -181,7 +181,7 @@ impl<'a> Compiler<'a> {
         }
         for each in &mut self.diagnostics[sound..] {
             if each.severity == Severity::Error {
-                each.severity = Severity::Warning("unused-declaration");
+                each.severity = Severity::Warning("ignored");
             }
         }
         self.size = size;

@@ -66,9 +66,11 @@ impl Json {
         })
     }
 
+    /// Keys and names are short, so a loop beats a call to `memcmp`.
+    #[inline]
     fn is_text(&self, at: Position, text: &str) -> bool {
         matches!(self.items[at], Item::Text { start, end }
-            if end - start == text.len() && &self.texts.as_bytes()[start..end] == text.as_bytes())
+            if end - start == text.len() && self.texts.as_bytes()[start..end].iter().zip(text.bytes()).all(|(&a, b)| a == b))
     }
 
     /// Of a key that is repeated, the last counts.

@@ -45,6 +45,7 @@ impl Environment {
             .filter(move |each| kept.contains(each.variable))
     }
 
+    #[inline]
     pub fn without(&self, hidden: Variables) -> Self {
         if self.only(hidden).next().is_none() {
             return self.clone();

@@ -44,38 +44,62 @@ impl Stepper<'_> {
                 (&[], 0)
             }
         };
-        let mut solved = Vec::new();
-        if !alternative.constraints.is_empty() {
-            let known = |variable| match (environment.value(variable), &self.sight) {
-                (Some(value), _) => Some(value.clone()),
-                (None, Sight::Event(event)) => {
-                    let hole = variables.iter().position(|&each| each == variable)?;
-                    Some(event.json.value(event.hole(first + hole)))
+        let holes = (variables, first);
+        if !alternative.constraints.is_empty()
+            && !self.constrain(test, alternative, holes, environment, binds)
+        {
+            return false;
+        }
+        if binds
+            && variables
+                .iter()
+                .any(|&each| !each.is_local() && environment.get(each).is_none())
+        {
+            self.bind(holes, environment);
+        }
+        true
+    }
+
+    fn constrain(
+        &mut self,
+        test: TestId,
+        alternative: &Alternative,
+        (variables, first): Holes,
+        environment: &Environment,
+        binds: bool,
+    ) -> bool {
+        let known = |variable| match (environment.value(variable), &self.sight) {
+            (Some(value), _) => Some(value.clone()),
+            (None, Sight::Event(event)) => {
+                let hole = variables.iter().position(|&each| each == variable)?;
+                Some(event.json.value(event.hole(first + hole)))
+            }
+            (None, Sight::Stranger(_)) => None,
+        };
+        match satisfy(&alternative.constraints, &known) {
+            Satisfied::Yes(solved) => {
+                for (variable, value) in solved.into_iter().filter(|_| binds) {
+                    let origin = self.sight.event().map(Event::shared_sighting);
+                    self.bindings.push(Binding {
+                        variable,
+                        value,
+                        origin,
+                    });
                 }
-                (None, Sight::Stranger(_)) => None,
-            };
-            match satisfy(&alternative.constraints, &known) {
-                Satisfied::Yes(values) => solved = values,
-                Satisfied::No => return false,
-                Satisfied::Unknown => {
-                    let message = "the constraints of this event type cannot be decided: \
-                                   they are not linear in their unknowns, or have too many cases";
-                    self.unfolder.fail::<()>(message, Some(program[test].span));
-                    return false;
-                }
+                true
+            }
+            Satisfied::No => false,
+            Satisfied::Unknown => {
+                let message = "the constraints of this event type cannot be decided: \
+                               they are not linear in their unknowns, or have too many cases";
+                self.unfolder
+                    .fail::<()>(message, Some(self.unfolder.program[test].span));
+                false
             }
         }
-        if !binds {
-            return true;
-        }
-        for (variable, value) in solved {
-            let origin = self.sight.event().map(Event::shared_sighting);
-            self.bindings.push(Binding {
-                variable,
-                value,
-                origin,
-            });
-        }
+    }
+
+    fn bind(&mut self, (variables, first): Holes, environment: &Environment) {
         for (hole, &variable) in variables.iter().enumerate() {
             if !variable.is_local()
                 && environment.get(variable).is_none()
@@ -91,7 +115,6 @@ impl Stepper<'_> {
                 });
             }
         }
-        true
     }
 }
 

@@ -13,6 +13,8 @@ use crate::{
 
 /// What a new shuffle or intersection counts as against the limit on work, for its memory.
 const WORK_OF_JOINING: u32 = 64;
+/// Most steps are shallower than this, and so never pay for the check.
+const LEVELS_PER_STACK_CHECK: u32 = 8;
 
 pub enum Sight<'a> {
     Event(&'a mut Event),
@@ -38,6 +40,7 @@ pub struct Stepper<'a> {
     pub(super) bindings: Vec<Binding>,
     /// When explaining: the event types that would have let the step succeed.
     pub(super) missed: Option<Vec<Closure>>,
+    depth: u32,
 }
 
 /// The successor of a closure, or `None` if that is the closure itself.
@@ -51,6 +54,7 @@ impl<'a> Stepper<'a> {
             sight,
             bindings: Vec::new(),
             missed: None,
+            depth: 0,
         }
     }
 
@@ -70,7 +74,13 @@ impl<'a> Stepper<'a> {
             self.bindings.len(),
             self.missed.as_ref().map_or(0, Vec::len),
         );
-        let result = with_stack(|| attempt(self));
+        self.depth += 1;
+        let result = if self.depth.is_multiple_of(LEVELS_PER_STACK_CHECK) {
+            with_stack(|| attempt(self))
+        } else {
+            attempt(self)
+        };
+        self.depth -= 1;
         match (&result, &mut self.missed) {
             (None, _) => self.bindings.truncate(bound),
             (Some(_), Some(all)) => all.truncate(missed),
@@ -178,6 +188,12 @@ impl<'a> Stepper<'a> {
     #[inline]
     fn node(&mut self, node: NodeId, rounds: u32, environment: &Environment) -> Option<Successor> {
         let program = self.unfolder.program;
+        if let Some(shape) = program.gates[node.0 as usize]
+            && let Sight::Event(event) = &mut self.sight
+            && self.missed.is_none()
+        {
+            event.fit(program, shape)?;
+        }
         let Node::Event(test) = program[node] else {
             return self.attempt(|this| this.operator(node, rounds, environment));
         };
