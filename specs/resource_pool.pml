@@ -31,9 +31,9 @@ active [CLIENTS] proctype client() {
 #else
         !taken[wanted] -> taken[wanted] = true;
 #endif
-        printf("{\"name\":\"acquire\",\"args\":[%d,%d]}\n", _pid, wanted);
-        printf("{\"name\":\"use\",\"args\":[%d,%d]}\n", _pid, wanted);
-        printf("{\"name\":\"release\",\"args\":[%d,%d]}\n", _pid, wanted);
+        printf("{\"event\":\"func_pre\",\"name\":\"acquire\",\"args\":[%d,%d]}\n", _pid, wanted);
+        printf("{\"event\":\"func_pre\",\"name\":\"use\",\"args\":[%d,%d]}\n", _pid, wanted);
+        printf("{\"event\":\"func_pre\",\"name\":\"release\",\"args\":[%d,%d]}\n", _pid, wanted);
         taken[wanted] = false;
         round++
     :: else -> break

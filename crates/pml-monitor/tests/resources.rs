@@ -12,7 +12,7 @@ fn load(text: &str) -> Specification {
 }
 
 fn event(name: &str, arguments: &[usize]) -> String {
-    format!(r#"{{"name":"{name}","args":{arguments:?}}}"#)
+    format!(r#"{{"event":"func_pre","name":"{name}","args":{arguments:?}}}"#)
 }
 
 #[test]
@@ -159,6 +159,7 @@ fn finished_obligations_leave_the_state() {
         "{let r; a(r) (Main | b(r)!)}?",
         r"{let r; a(r) (Main | b(r) /\ any*)}?",
         "{let r; a(r) (b(r) | Main)}!",
+        "{let r; a(r) (b(r) | Main)}*",
         r"{let r; a(0) b(0) Main \/ b(r)}",
     ] {
         let automaton = Automaton::new(&load(&format!("{declarations} Main = {main};")));

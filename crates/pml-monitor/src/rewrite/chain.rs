@@ -47,6 +47,7 @@ pub struct Chain {
     /// By position, outermost first.
     layers: BTreeMap<u64, Layer>,
     pub core: Term,
+    intersections: usize,
     index: Option<Box<Index>>,
 }
 
@@ -66,6 +67,7 @@ impl Chain {
         let mut chain = Self {
             layers: BTreeMap::new(),
             core,
+            intersections: 0,
             index: None,
         };
         for (role, operand) in layers {
@@ -87,10 +89,14 @@ impl Chain {
             .chain([&self.core])
     }
 
+    pub fn only_shuffles(&self) -> bool {
+        self.intersections == 0
+    }
+
     /// Whether this is a small intersection with `empty`, which takes no event.
     pub fn is_stuck(&self) -> bool {
         self.layers.len() < INDEXED_FROM
-            && self.layers().all(|(role, _)| role == Role::Both)
+            && self.layers.len() == self.intersections
             && self.operands().any(|each| matches!(each, Term::Empty))
     }
 
@@ -261,6 +267,7 @@ impl Chain {
     }
 
     fn insert(&mut self, rewriter: Rewriter, position: u64, role: Role, operand: Term) {
+        self.intersections += usize::from(role == Role::Both);
         let keys = match &mut self.index {
             Some(index) => index.insert(rewriter, position, role, &operand),
             None => Keys::new(),
@@ -277,6 +284,7 @@ impl Chain {
 
     fn remove(&mut self, position: u64) -> Option<Term> {
         let layer = self.layers.remove(&position)?;
+        self.intersections -= usize::from(layer.role == Role::Both);
         if let Some(index) = &mut self.index {
             index.remove(position, layer.role, &layer.keys);
         }

@@ -111,6 +111,7 @@ impl Rewriter<'_> {
                     rest.append(sooner);
                     **first = inner.take();
                 }
+                rest.pop_if(|next| self.ends_with_star(first, next));
                 if rest.is_empty() || matches!(**first, Term::All) {
                     *term = first.take();
                 }
@@ -144,6 +145,23 @@ impl Rewriter<'_> {
                 }
             }
         }
+    }
+
+    /// Whether `next` is a `t*` that adds nothing after `term`, because wherever `term` may end it
+    /// offers that `t*` itself. With `Main = {let r; get(r) (Main | put(r))}*` they would pile up.
+    fn ends_with_star(self, term: &Term, next: &Closure) -> bool {
+        let program = self.program;
+        matches!(program[next.node], Node::Star(_))
+            && match term {
+                Term::Closure(last) => last.is_same(next, program),
+                Term::Sequence(_, rest) => rest[0].is_same(next, program),
+                Term::Chain(chain) => {
+                    chain.only_shuffles()
+                        && !program.shuffles_all
+                        && self.ends_with_star(&chain.core, next)
+                }
+                _ => false,
+            }
     }
 
     pub(super) fn sequence(self, first: Term, next: Closure) -> Term {

@@ -123,7 +123,8 @@ fn growing(rng: &mut Rng, context: &Context) -> Term {
             }
         })
     });
-    match rng.u8(..4) {
+    match rng.u8(..5) {
+        4 => Star(body.into()),
         0 => Prefixes(body.into()),
         1 => Then(
             Star(Event(Type::AnyNamed("c")).into()).into(),
