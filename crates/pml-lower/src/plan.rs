@@ -31,20 +31,13 @@ impl Plan {
     pub fn new(survey: &Survey) -> Self {
         let model = survey.model;
         let mut plan = Self::default();
-        let mut first_channel = survey.channel_count(None) + 1;
-        for proctype in model
+        let processes = model
             .proctype_ids()
-            .filter(|&id| model[id].role == Role::Process)
-        {
-            for _ in 0..model[proctype].active {
-                plan.slots.push(vec![Instance {
-                    proctype,
-                    first_channel,
-                    constants: None,
-                }]);
-                first_channel += survey.channel_count(Some(proctype));
-            }
-        }
+            .filter(|&id| model[id].role == Role::Process);
+        plan.cover(
+            survey,
+            processes.flat_map(|id| std::iter::repeat_n(id, model[id].active as usize)),
+        );
         plan
     }
 
@@ -109,13 +102,39 @@ impl Plan {
                     <= crate::layout::CHANNEL_IDS
                 {
                     let unknown = vec![None; survey.constants(proctype).len()];
-                    self.instance(pid as Pid, proctype, first_channel).constants = Some(unknown);
+                    let instance = self.instance(pid as Pid, proctype, first_channel);
+                    self.slots[pid][instance].constants = Some(unknown);
                 }
             }
         }
     }
 
-    fn instance(&mut self, pid: Pid, proctype: ProctypeId, first_channel: u32) -> &mut Instance {
+    /// Makes room for processes of these types, in order of pid, and gives each one's instance.
+    pub fn cover(
+        &mut self,
+        survey: &Survey,
+        proctypes: impl Iterator<Item = ProctypeId>,
+    ) -> Vec<usize> {
+        let mut first_channel = survey.channel_count(None) + 1;
+        let instances = proctypes.zip(0..=Pid::MAX).map(|(proctype, pid)| {
+            let instance = self.instance(pid, proctype, first_channel);
+            first_channel += survey.channel_count(Some(proctype));
+            instance
+        });
+        instances.collect()
+    }
+
+    /// Whether it has gained instances since `layout` was made from it.
+    pub fn outgrows(&self, layout: &Layout) -> bool {
+        !self
+            .slots
+            .iter()
+            .map(Vec::len)
+            .eq(layout.slots.iter().map(|slot| slot.instances.len()))
+    }
+
+    /// The number of such an instance, which is added if it is new.
+    fn instance(&mut self, pid: Pid, proctype: ProctypeId, first_channel: u32) -> usize {
         let pid = usize::from(pid);
         self.slots
             .resize_with(self.slots.len().max(pid + 1), Vec::new);
@@ -123,14 +142,13 @@ impl Plan {
         let found = slot
             .iter()
             .position(|it| (it.proctype, it.first_channel) == (proctype, first_channel));
-        let index = found.unwrap_or_else(|| {
+        found.unwrap_or_else(|| {
             slot.push(Instance {
                 proctype,
                 first_channel,
                 constants: None,
             });
             slot.len() - 1
-        });
-        &mut slot[index]
+        })
     }
 }

@@ -214,13 +214,7 @@ impl<'a> Run<'a> {
 
     /// After a step that halted: either the plan has just grown, or the run cannot go on.
     fn recover(&mut self) {
-        let snapshot = self.snapshot();
-        self.processor = processor(
-            &self.survey,
-            &self.plan,
-            self.processor.library().blueprint.setup.clone(),
-        );
-        self.restore(&snapshot);
+        self.restore(&self.snapshot());
         self.over = self.host.interruption.take().is_some();
     }
 }

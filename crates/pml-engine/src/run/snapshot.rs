@@ -1,17 +1,19 @@
-//! States that outlive a change of layout.
+//! States that do not depend on a layout.
 
-use super::Run;
+use super::{Run, processor};
 use crate::{
     Pid,
     words::{bytes, bytes_mut},
 };
+use pml_model::LocationId;
 
 /// A moment of a run. Equal snapshots are the same state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Snapshot {
-    /// The globals; then for each process its counter, the length of the rest, and the rest less its
-    /// final zeros. A growing plan changes none of these.
+    /// The globals, then each process's own values less their final zeros.
     bytes: Vec<u8>,
+    /// Each process's location, and how many of the bytes are its own.
+    processes: Vec<(LocationId, u32)>,
     holder: Option<Pid>,
     over: bool,
 }
@@ -24,44 +26,49 @@ impl Run<'_> {
     pub(super) fn snapshot_of(&self, state: &[u64]) -> Snapshot {
         let (state, layout) = (bytes(state), self.layout());
         let mut bytes = state[..layout.shared_bytes as usize].to_vec();
-        for slot in layout
-            .slots
-            .iter()
-            .take_while(|slot| slot.counter.read(state) != 0)
-        {
-            let rest = &state[slot.counter.end() as usize..slot.locals.end as usize];
-            let rest = &rest[..rest
+        let processes = layout.slots.iter().map_while(|slot| {
+            let location = slot.location_at(&self.survey, slot.counter.read(state) as u32)?;
+            let own = &state[slot.counter.end() as usize..slot.locals.end as usize];
+            let length = own
                 .iter()
                 .rposition(|&byte| byte != 0)
-                .map_or(0, |last| last + 1)];
-            bytes.extend(slot.counter.read(state).to_le_bytes());
-            bytes.extend((rest.len() as u32).to_le_bytes());
-            bytes.extend(rest);
-        }
+                .map_or(0, |last| last + 1);
+            bytes.extend(&own[..length]);
+            Some((location, length as u32))
+        });
         Snapshot {
+            processes: processes.collect(),
             bytes,
             holder: self.holder,
             over: self.over,
         }
     }
 
-    /// Goes back, or forward, to a snapshot of this same run.
+    /// Goes to a snapshot of any run of the same model and check.
     pub fn restore(&mut self, snapshot: &Snapshot) {
+        let model = self.subject.model;
+        let proctypes = snapshot
+            .processes
+            .iter()
+            .map(|&(location, _)| model[location].owner);
+        let instances = self.plan.cover(&self.survey, proctypes);
+        if self.plan.outgrows(self.layout()) {
+            let setup = self.processor.library().blueprint.setup.clone();
+            self.processor = processor(&self.survey, &self.plan, setup);
+        }
+
         let layout = self.layout();
         let mut words = vec![0; layout.state_words];
         let state = bytes_mut(&mut words);
-        let (shared, mut processes) = snapshot.bytes.split_at(layout.shared_bytes as usize);
+        let (shared, mut rest) = snapshot.bytes.split_at(layout.shared_bytes as usize);
         state[..shared.len()].copy_from_slice(shared);
-        for slot in &layout.slots {
-            let Some((&counter, rest)) = processes.split_first_chunk() else {
-                break;
-            };
-            let Some((&length, rest)) = rest.split_first_chunk() else {
-                break;
-            };
+        for ((slot, instance), &(location, length)) in
+            layout.slots.iter().zip(instances).zip(&snapshot.processes)
+        {
             let own;
-            (own, processes) = rest.split_at(u32::from_le_bytes(length) as usize);
-            slot.counter.write(state, i32::from_le_bytes(counter));
+            (own, rest) = rest.split_at(length as usize);
+            let counter = slot.instances[instance].counters.start + self.survey.rank(location);
+            slot.counter.write(state, counter as i32);
             state[slot.counter.end() as usize..][..own.len()].copy_from_slice(own);
         }
         (self.state, self.holder, self.over, self.offered) =

@@ -7,7 +7,9 @@ use crate::{
     protocol::{Note, flag},
 };
 use pml_ir::{BlockId, Operand, Operator, Width};
-use pml_model::{Expr, Initial, LocationId, MAX_PROCESSES, Place, ProctypeId, Remote, Type};
+use pml_model::{
+    Expr, Initial, LocationId, MAX_PROCESSES, Place, ProctypeId, Remote, Type, VariableId,
+};
 
 pub(super) const DEFAULT_PRIORITY: u8 = 1;
 
@@ -124,11 +126,14 @@ impl<'c> Lowering<'c, '_> {
                 slot.priority
                     .into_iter()
                     .for_each(|field| it.store(field, u32::from(priority)));
+                let mut locals = &proctype.locals[..];
                 for (parameter, &value) in proctype.parameters.iter().zip(arguments) {
                     let element = it.element(parameter);
                     it.write(parameter.variable, element, value);
+                    // Parameters come first. An argument replaces the default of a record's field.
+                    locals = locals.strip_prefix(&[parameter.variable]).unwrap_or(locals);
                 }
-                it.initialise(Some(instance.proctype), instance.channels.start);
+                it.initialise(locals, instance.channels.start);
                 if actor.pid != crate::CLAIM {
                     it.check_constants(actor, instance);
                 }
@@ -146,8 +151,8 @@ impl<'c> Lowering<'c, '_> {
     }
 
     /// Sets the globals, or a new process's locals, which are zero so far.
-    pub(super) fn initialise(&mut self, owner: Option<ProctypeId>, mut next_channel: u32) {
-        for &variable in self.blueprint.survey.variables(owner) {
+    pub(super) fn initialise(&mut self, variables: &[VariableId], mut next_channel: u32) {
+        for &variable in variables {
             match &self.model[variable].initial {
                 Initial::Zero => {}
                 Initial::Values(values) => self.fill(variable, values),

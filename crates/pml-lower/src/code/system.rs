@@ -14,7 +14,7 @@ impl Lowering<'_, '_> {
     pub(super) fn start(&mut self) {
         self.commit();
         self.frame.creating = true;
-        self.initialise(None, 1);
+        self.initialise(self.blueprint.survey.variables(None), 1);
         let actives = self
             .model
             .proctypes
