@@ -29,9 +29,15 @@ fn the_version_is_the_crates() {
 #[test]
 fn every_option_is_in_the_manual_the_man_page_and_the_completions() {
     let folder = Folder::new();
-    let help = ["", "replay", "simulate", "graph", "ltl"]
-        .map(|command| folder.run(&format!("{command} --help-all")).exits(0).stdout)
-        .concat();
+    let helps = [
+        "--help-all",
+        "replay -h",
+        "simulate -h",
+        "graph -h",
+        "ltl -h",
+        "monitor -h",
+    ];
+    let help = helps.map(|line| folder.run(line).exits(0).stdout).concat();
     let words = help.split(|c: char| c != '-' && !c.is_ascii_lowercase());
     let options: Vec<_> = words
         .filter(|word| word.starts_with("--") && word.len() > 2)

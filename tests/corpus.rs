@@ -5,8 +5,8 @@
 
 use crate::support::{Folder, repository};
 use pml_check::{Execution, Fairness, Replay, Request, Settings, Threads, Verdict};
-use std::fs;
 use std::path::Path;
+use std::{fs, panic};
 
 struct Row<'a> {
     model: &'a Path,
@@ -99,7 +99,8 @@ fn check_table(models: &str, table: &str, reduce: bool, execution: Execution) {
             verdict: fields[2],
             states: (!fields[3].is_empty()).then(|| fields[3].parse().unwrap()),
         };
-        let failure = row.check(reduce, execution, &scratch).err()?;
+        let checked = panic::catch_unwind(|| row.check(reduce, execution, &scratch));
+        let failure = checked.unwrap_or(Err("panicked".to_owned())).err()?;
         Some(format!("{} {}: {failure}", fields[0], fields[1]))
     });
     let failures: Vec<_> = failures.collect();

@@ -3,7 +3,7 @@
 use crate::{Word, verdict_word, violation_word};
 use pml_engine::{CheckResult, Fairness, Shortfall, Verdict};
 use pml_model::Model;
-use pml_source::{Diagnostic, Severity, Sources, printable};
+use pml_source::{Diagnostic, Severity, Sources};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::borrow::Cow;
@@ -82,19 +82,8 @@ fn write_document(out: &mut dyn Write, body: impl Serialize) -> io::Result<()> {
         version: env!("CARGO_PKG_VERSION"),
         body,
     };
-    write_json_text(out, &serde_json::to_string_pretty(&document)?)
-}
-
-/// Writes JSON as a line. It also escapes what JSON allows in a string but could steer a terminal.
-pub(crate) fn write_json_text(out: &mut dyn Write, json: &str) -> io::Result<()> {
-    let steers =
-        |c: char| c > '~' && matches!(printable(c.encode_utf8(&mut [0; 4])), Cow::Owned(_));
-    let mut start = 0;
-    for (at, c) in json.char_indices().filter(|&(_, c)| steers(c)) {
-        write!(out, "{}\\u{:04x}", &json[start..at], c as u32)?;
-        start = at + c.len_utf8();
-    }
-    writeln!(out, "{}", &json[start..])
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
 }
 
 #[derive(Serialize)]

@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     let replay = Replay::open(&arguments.model, &trail)?;
     let explanation = replay.explain();
     if arguments.json {
-        terminal::emit(|out| pml_report::write_steps_json(out, &explanation))?;
+        terminal::emit_json(|out| pml_report::write_steps_json(out, &explanation))?;
     } else if arguments.print_only {
         terminal::emit(|out| pml_report::write_printed(out, &explanation))?;
     } else if arguments.interactive {

@@ -1,7 +1,7 @@
 //! What a trail's file is called.
 
 use super::{Setup, check_word};
-use pml_engine::{Check, Fairness};
+use pml_engine::{Check, Counterexample, Fairness, Kind};
 use pml_model::Model;
 use std::hash::{BuildHasher, Hash};
 use std::path::Path;
@@ -11,10 +11,18 @@ const LONGEST_DESCRIPTION: usize = 80;
 
 /// Such as `bank.pml.served.fair.CAP=7`, to which the caller adds a number and `.trail`.
 /// Different checks, fairness or macros give different names, and none can leave its folder.
-pub fn trail_name(setup: &Setup, model: &Model, check: Check, fairness: Fairness) -> String {
+pub fn trail_name(setup: &Setup, model: &Model, check: Check, found: &Counterexample) -> String {
     let input = &setup.input;
-    let mut parts = vec![check_part(setup, model, check)];
-    match fairness {
+    let mut parts = match argument_of(check, model) {
+        Some((option, text)) => vec![option.to_owned(), text.to_owned()],
+        None => vec![check_part(setup, model, check)],
+    };
+    let is_about_cycles = matches!(
+        found.kind,
+        Kind::Ltl | Kind::Never | Kind::Acceptance | Kind::NonProgress
+    );
+    match found.fairness {
+        _ if !is_about_cycles => {}
         Fairness::None => {}
         Fairness::Weak => parts.push("fair".to_owned()),
         Fairness::Strong => parts.push("fair-strong".to_owned()),
@@ -26,9 +34,6 @@ pub fn trail_name(setup: &Setup, model: &Model, check: Check, fairness: Fairness
 }
 
 fn check_part(setup: &Setup, model: &Model, check: Check) -> String {
-    if let Some((option, text)) = argument_of(check, model) {
-        return format!("{option}-{text}");
-    }
     let name = check.name(model);
     let stem = |file: &Path| file.file_stem().unwrap_or_default().display().to_string();
     let is_shared = || {

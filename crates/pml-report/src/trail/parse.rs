@@ -1,9 +1,9 @@
 //! Reading a trail: one line at a time, each opened by a keyword.
 
 use super::statement::Statement;
-use super::{SIGNATURE, Setup, Trail, VERSION};
+use super::{SIGNATURE, Setup, Trail, VERSION, check_word};
 use crate::Word;
-use pml_engine::{Fairness, Kind, Move, Pid, Step};
+use pml_engine::{Check, Fairness, Kind, Move, Pid, Step};
 use pml_model::{Query, TransitionId};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -169,6 +169,9 @@ impl<'a> Reader<'a> {
         let (Some(check), Some(kind)) = (self.check.take(), self.kind) else {
             return Err(self.error(end, "a trail needs a `check` line and a `shows` line"));
         };
+        if kind == Kind::Deadlock && check.0 != check_word(Check::Safety) {
+            return Err(self.error(end, "a deadlock fits no check but safety"));
+        }
         Ok(Trail {
             setup: self.setup,
             check,

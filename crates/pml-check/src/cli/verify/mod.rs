@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     status.inspect_err(|error| {
         if arguments.output.json {
             // The error itself is shown whether or not this can be.
-            let _ = terminal::emit(|out| {
+            let _ = terminal::emit_json(|out| {
                 pml_report::write_errors_json(out, &error.sources, &error.diagnostics)
             });
         }
@@ -82,7 +82,7 @@ impl Job<'_> {
             .show(&finished.outcome.warnings[early.len()..], sources);
         if self.arguments.output.json {
             let head = self.json_head(finished.outcome.timed_out, &settings);
-            terminal::emit(|out| pml_report::write_json(out, head, finished.json()))?;
+            terminal::emit_json(|out| pml_report::write_json(out, head, finished.json()))?;
         } else {
             terminal::show(|out| {
                 (finished.outcome).write_text(out, &finished.replay_commands())?;

@@ -79,12 +79,7 @@ fn trail_paths(outcome: &Outcome, result: &CheckResult, arguments: &Arguments) -
     let Some(first) = result.counterexamples.first().filter(|_| !output.no_trail) else {
         return Vec::new();
     };
-    let name = pml_report::trail_name(
-        checker.setup(),
-        checker.model(),
-        result.check,
-        first.fairness,
-    );
+    let name = pml_report::trail_name(checker.setup(), checker.model(), result.check, first);
     let folder = output.trail_dir.clone().unwrap_or_default();
     if arguments.search.all_violations.is_some() && result.check == Check::Safety {
         let numbers = 1..=result.counterexamples.len();

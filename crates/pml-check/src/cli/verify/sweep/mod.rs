@@ -50,7 +50,7 @@ pub(super) fn run(job: &Job) -> Result<Status, Error> {
     if arguments.output.json {
         let head = job.json_head(timed_out, &settings);
         let runs: Vec<_> = runs.iter().map(Finished::json).collect();
-        terminal::emit(|out| pml_report::write_sweep_json(out, head, &runs))?;
+        terminal::emit_json(|out| pml_report::write_sweep_json(out, head, &runs))?;
     } else {
         terminal::show(|out| table::write(out, &arguments.search.sweep, &points, &runs))?;
     }
