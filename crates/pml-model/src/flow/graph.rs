@@ -20,6 +20,7 @@ pub(crate) fn add_graph(
     let exit = sketch.nodes.len() - 1;
     let entry = settle(&sketch, 0);
     let (is_location, mut landings) = survey(&sketch, entry, |action| match action {
+        _ if model[owner].provided.is_some() => true,
         Action::Send { channel, .. } => match &model[channel.variable].initial {
             Initial::Channels(channel) => channel.capacity == 0,
             _ => has_rendezvous,
@@ -129,7 +130,7 @@ fn mark(location: &mut Location, node: &Node, sketch: &Sketch) {
 fn survey(
     sketch: &Sketch,
     entry: NodeId,
-    may_hand_over: impl Fn(&Action) -> bool,
+    may_lose_control: impl Fn(&Action) -> bool,
 ) -> (Vec<bool>, Vec<Option<Landing>>) {
     let nodes = &sketch.nodes;
     let mut is_location: Vec<_> = nodes
@@ -148,7 +149,7 @@ fn survey(
         let landing = match sketch.action(step) {
             Some(Action::DStep) => (sketch.guard(step + 1), nodes[step].keeps_atomic),
             Some(Action::Exit) => (step, false),
-            action => land(sketch, step, action.is_some_and(&may_hand_over)),
+            action => land(sketch, step, action.is_some_and(&may_lose_control)),
         };
         landings[step] = Some(landing);
         if !std::mem::replace(&mut is_location[landing.0], true) && nodes[landing.0].is_free() {
@@ -170,8 +171,8 @@ fn settle(sketch: &Sketch, mut node: NodeId) -> NodeId {
 ///
 /// Within `atomic`, SPIN takes the last of them before a node that gives up atomicity as a step of
 /// its own. That is kept where it can be seen: after a handshake, which takes control from its
-/// sender, and at a jump that an escape guards.
-fn land(sketch: &Sketch, step: NodeId, hands_over: bool) -> Landing {
+/// sender, under a `provided` clause, and at a jump that an escape guards.
+fn land(sketch: &Sketch, step: NodeId, may_lose_control: bool) -> Landing {
     let mut atomic = sketch.nodes[step].keeps_atomic;
     let mut at = sketch.nodes[step].next;
     while let node = &sketch.nodes[at]
@@ -179,7 +180,7 @@ fn land(sketch: &Sketch, step: NodeId, hands_over: bool) -> Landing {
     {
         if atomic && !sketch.nodes[node.next].keeps_atomic {
             let is_guarded = matches!(node.kind, Kind::Jump) && node.context.escape.is_some();
-            if (hands_over || is_guarded) && sketch.nodes[step].context.d_step.is_none() {
+            if (may_lose_control || is_guarded) && sketch.nodes[step].context.d_step.is_none() {
                 break;
             }
             atomic = node.keeps_atomic;

@@ -1,4 +1,4 @@
-//! Locations and transitions. Where SPIN accepts a body, its `pan -d` lists the same reachable graph.
+//! The locations and transitions that each form of control flow gives.
 
 use pml_model::{Model, TransitionId};
 use std::fmt::Write;
@@ -93,6 +93,14 @@ fn atomicity_lasts_while_control_stays_inside() {
         "if :: d_step { else; x = 1 } :: x == 2 fi",
         "d_step { do :: x < 2 -> x++ :: else -> break od }",
     ]));
+}
+
+#[test]
+fn a_provided_clause_can_stop_a_process_before_it_leaves_an_atomic() {
+    let model =
+        super::model("byte x; active proctype P() provided (x < 1) { atomic { if :: x++ fi } }");
+    assert_eq!(super::statements(&model), ["x++", "skip"]);
+    assert!(model.transitions[0].stays_atomic);
 }
 
 #[test]
