@@ -4,13 +4,13 @@
 //! and most parameters constants. A step that the plan does not cover halts, the plan learns from its
 //! note, and the work starts again.
 
-use crate::{Layout, Pid, Survey, protocol::Note};
+use crate::{Layout, Pid, Survey, layout::CHANNEL_IDS, protocol::Note};
 use pml_model::{MAX_PROCESSES, ProctypeId, Role, VariableId};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// For each pid, what has had it. Instances are only ever added, at the end.
+    /// For each pid, what has had it. An instance keeps its number as the plan grows.
     pub(crate) slots: Vec<Vec<Instance>>,
     /// The elements of the globals that nothing writes.
     pub(crate) globals: FxHashMap<VariableId, Vec<i32>>,
@@ -78,6 +78,37 @@ impl Plan {
         }
     }
 
+    /// Makes room for more processes like the youngest, so that a growing crowd needs few new layouts.
+    pub fn reserve(&mut self, survey: &Survey) {
+        let Some(youngest) = self.slots.last().and_then(|slot| slot.last()).cloned() else {
+            return;
+        };
+        let channels = survey.channel_count(Some(youngest.proctype));
+        for (pid, before) in (self.slots.len()..self.next_size()).zip(1..) {
+            let first_channel = youngest.first_channel + before * channels;
+            if first_channel + channels <= CHANNEL_IDS {
+                self.instance(pid as Pid, youngest.proctype, first_channel);
+            }
+        }
+    }
+
+    /// Drops the instances that were never created, since they could be anything.
+    pub fn trim(&mut self) {
+        self.slots
+            .iter_mut()
+            .for_each(|slot| slot.retain(|instance| instance.constants.is_some()));
+        self.slots.truncate(
+            self.slots
+                .iter()
+                .take_while(|slot| !slot.is_empty())
+                .count(),
+        );
+    }
+
+    fn next_size(&self) -> usize {
+        (self.slots.len() + self.slots.len() / 2).min(MAX_PROCESSES)
+    }
+
     /// Stops guessing closely, for a model that has proved the guesses wrong too often: any process
     /// that was seen to be created may have any later pid, with any values.
     pub fn widen(&mut self, survey: &Survey) {
@@ -90,7 +121,7 @@ impl Plan {
         let mut proctypes: Vec<_> = created.map(|instance| instance.proctype).collect();
         proctypes.sort_unstable();
         proctypes.dedup();
-        for pid in actives.max(1)..(self.slots.len() + 2).min(MAX_PROCESSES) {
+        for pid in actives.max(1)..self.next_size() {
             let older = self.slots.get(pid - 1).cloned().unwrap_or_default();
             for (older, &proctype) in older
                 .iter()
@@ -98,9 +129,7 @@ impl Plan {
             {
                 let first_channel =
                     older.first_channel + survey.channel_count(Some(older.proctype));
-                if first_channel + survey.channel_count(Some(proctype))
-                    <= crate::layout::CHANNEL_IDS
-                {
+                if first_channel + survey.channel_count(Some(proctype)) <= CHANNEL_IDS {
                     let unknown = vec![None; survey.constants(proctype).len()];
                     let instance = self.instance(pid as Pid, proctype, first_channel);
                     self.slots[pid][instance].constants = Some(unknown);

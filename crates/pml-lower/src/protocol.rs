@@ -21,6 +21,9 @@ pub mod flag {
     /// Never set by lowered code: the step is an atomic sequence that goes round for ever.
     pub const ENDLESS: u32 = 1 << 10;
 
+    /// The step may have given some process a private step.
+    pub const WAKES: u32 = 1 << 11;
+
     /// Where the pid that began the step is, and the pid that moved last.
     pub const FIRST_SHIFT: u32 = 16;
     pub const LAST_SHIFT: u32 = 24;

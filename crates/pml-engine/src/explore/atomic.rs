@@ -4,7 +4,7 @@
 //! explored as a graph, which merges equal states and finds the loops that need never end. Such a loop
 //! is a step that leads back to the state that it began in.
 
-use super::stepper::{LABELS, Stepper};
+use super::stepper::{HISTORY, LABELS, Stepper};
 use crate::{host::Interruption, words::bytes};
 use petgraph::{
     algo::{astar, kosaraju_scc},
@@ -72,7 +72,7 @@ impl Stepper<'_, '_> {
         let mut known_ends = FxHashSet::default();
         let mut from: Option<NodeIndex> = None;
         loop {
-            let history = from.map_or(0, |from| inside[from][words] & LABELS);
+            let history = from.map_or(0, |from| inside[from][words] & HISTORY);
             let mut emitted = self.processor.records()[start..].to_vec();
             if let Some(blocked) = from.filter(|_| emitted.is_empty()) {
                 emitted = inside[blocked].to_vec();
@@ -82,7 +82,7 @@ impl Stepper<'_, '_> {
                 let own_flags = record[words];
                 record[words] |= history;
                 let mut key: Box<[u64]> = (&*record).into();
-                key[words] &= LABELS | u64::from(flag::FATAL | u32::MAX << flag::LAST_SHIFT);
+                key[words] &= HISTORY | u64::from(flag::FATAL | u32::MAX << flag::LAST_SHIFT);
                 if own_flags as u32 & flag::CONTINUES == 0 {
                     ends.extend(record.iter().filter({
                         let is_new = known_ends.insert(key);
@@ -106,7 +106,7 @@ impl Stepper<'_, '_> {
             )?;
             // Labels are inherited above, so that each edge shows its own.
             let mut source = record.clone();
-            source[words] &= !LABELS;
+            source[words] &= !HISTORY;
             self.call_process(flag::last_mover(source[words]), &source)?;
             from = Some(next);
         }

@@ -81,7 +81,10 @@ impl<'s, 'a> Explorer<'s, 'a> {
             stepper.finish_steps(start, source)?;
         }
         if !space.points.hasty.is_empty() {
-            self.haste.hasten(stepper, start)?;
+            let is_initial = source.iter().zip(&space.initial).all(|(a, b)| a == b);
+            if is_initial || stepper.seen & flag::WAKES != 0 {
+                self.haste.hasten(stepper, start, is_initial)?;
+            }
         }
         if stepper.seen & flag::FATAL != 0 {
             self.drop_fatal(start);

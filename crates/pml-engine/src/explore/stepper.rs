@@ -13,6 +13,8 @@ use pml_search::Halt;
 use std::sync::Arc;
 
 pub const LABELS: u64 = (flag::ACCEPT | flag::PROGRESS) as u64;
+/// The flags that a record inherits.
+pub const HISTORY: u64 = LABELS | flag::WAKES as u64;
 
 pub struct Stepper<'s, 'a> {
     pub space: &'s Space<'a>,
@@ -93,7 +95,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
         }
         self.seen |= flags;
         let history = source.get(words).copied().unwrap_or(0);
-        if stride > words + 1 || history & LABELS != 0 {
+        if stride > words + 1 || history & HISTORY != 0 {
             for record in self.processor.records_mut()[start..].chunks_exact_mut(stride) {
                 inherit(&mut record[words..], &source[words..]);
             }
@@ -139,7 +141,7 @@ fn inherit(child: &mut [u64], parent: &[u64]) {
     let Some((flags, movers)) = child.split_first_mut() else {
         return;
     };
-    *flags |= parent.first().map_or(0, |flags| flags & LABELS);
+    *flags |= parent.first().map_or(0, |flags| flags & HISTORY);
     for (number, word) in movers.iter_mut().enumerate() {
         let own =
             |pid: Pid| u64::from(usize::from(pid) / 64 == number && pid != CLAIM) << (pid % 64);

@@ -28,23 +28,22 @@ pub struct Haste {
     /// Alternatives that are still to be followed, and those that are finished.
     waiting: Vec<u64>,
     finished: Vec<u64>,
+    /// Where the steps of one process start among its records.
+    order: Vec<usize>,
     cycle: CycleWatch,
 }
 
 impl Haste {
-    /// Replaces each record from `start` on by where its private steps lead.
-    pub fn hasten(&mut self, stepper: &mut Stepper, start: usize) -> Result<(), Halt> {
-        let (hasty, stride) = (&stepper.space.points.hasty, stepper.stride);
+    /// Replaces each record from `start` on by where its private steps lead. Unless `all`, only those
+    /// that may have gained a private step are looked at.
+    pub fn hasten(&mut self, stepper: &mut Stepper, start: usize, all: bool) -> Result<(), Halt> {
+        let stride = stepper.stride;
         self.waiting.clear();
         self.finished.clear();
         self.current.resize(stride, 0);
         for at in (start..stepper.end()).step_by(stride) {
-            let state = bytes(stepper.record(at));
-            if stepper.flags(at) & (flag::FATAL | flag::ENDLESS) != 0
-                || hasty
-                    .iter()
-                    .all(|slot| slot.at(state).urgency == Urgency::Never)
-            {
+            let flags = stepper.flags(at);
+            if flags & (flag::FATAL | flag::ENDLESS) != 0 || (flags & flag::WAKES == 0 && !all) {
                 continue;
             }
             self.current.copy_from_slice(stepper.record(at));
@@ -104,29 +103,31 @@ impl Haste {
         stepper.processor.scratch_mut()[UNSTABLE] = 0;
         stepper.step_process(pid, &self.current)?;
         let emitted = &stepper.processor.records()[start..];
-        let mut taken = 0;
-        if emitted.is_empty() || stepper.processor.scratch()[UNSTABLE] != 0 {
-        } else if emitted.len() == stride {
-            self.current.copy_from_slice(emitted);
-            taken = 1;
-        } else {
+        self.order.clear();
+        if stepper.processor.scratch()[UNSTABLE] == 0 {
+            self.order.extend((0..emitted.len()).step_by(stride));
+        }
+        if self.order.len() > 1 {
             // Fast and stepwise code emit the same steps, but not in the same order, nor as often.
-            let key = |record: &[u64]| {
-                let fatal = record[words] as u32 & flag::FATAL != 0;
-                (!fatal).then(|| (record[words] & LABELS, record[..words].to_vec()))
+            let key = |&at: &usize| {
+                let flags = emitted[at + words];
+                (flags as u32 & flag::FATAL == 0)
+                    .then(|| (flags & LABELS, &emitted[at..at + words]))
             };
-            let mut steps: Vec<_> = emitted
-                .chunks_exact(stride)
-                .map(|record| (key(record), record))
-                .collect();
-            steps.sort_by(|a, b| a.0.cmp(&b.0));
-            steps.dedup_by(|a, b| a.0 == b.0);
-            if steps.len() <= most {
-                self.current.copy_from_slice(steps[0].1);
-                self.waiting
-                    .extend(steps[1..].iter().flat_map(|&(_, record)| record));
-                taken = steps.len();
-            }
+            self.order.sort_unstable_by_key(key);
+            self.order.dedup_by(|a, b| key(a) == key(b));
+        }
+        let taken = if self.order.len() <= most {
+            self.order.len()
+        } else {
+            0
+        };
+        if let Some((&first, others)) = self.order[..taken].split_first() {
+            self.current
+                .copy_from_slice(&emitted[first..first + stride]);
+            others
+                .iter()
+                .for_each(|&at| self.waiting.extend(&emitted[at..at + stride]));
         }
         stepper.processor.truncate(start);
         Ok(taken)

@@ -92,7 +92,8 @@ impl<'a> Run<'a> {
     }
 
     /// All that the run has learnt about which processes can exist.
-    pub(crate) fn into_plan(self) -> Plan {
+    pub(crate) fn into_plan(mut self) -> Plan {
+        self.plan.trim();
         self.plan
     }
 
@@ -214,6 +215,9 @@ impl<'a> Run<'a> {
 
     /// After a step that halted: either the plan has just grown, or the run cannot go on.
     fn recover(&mut self) {
+        if self.plan.outgrows(self.layout()) {
+            self.plan.reserve(&self.survey);
+        }
         self.restore(&self.snapshot());
         self.over = self.host.interruption.take().is_some();
     }

@@ -16,9 +16,11 @@ use std::{collections::BTreeMap, sync::Arc};
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
 const SHORTENING_BUDGET: u64 = 1_000_000;
-/// After wasting this many transitions on wrong plans, and as many restarts, the plan is widened.
-const WASTED_TRANSITIONS: u64 = 300_000;
-const WASTED_SEARCHES: u32 = 3;
+/// The plan is widened once wrong plans have wasted this much. A restart costs at least as much as
+/// some transitions for each process, and at most a share of the limit, so that a few are forgiven.
+const WASTE_LIMIT: u64 = 600_000;
+const WASTE_OF_PROCESS: u64 = 2_000;
+const FORGIVEN_RESTARTS: u64 = 2;
 /// The share of the memory that is kept for the states inside atomic sequences.
 const ATOMIC_SHARE: usize = 16;
 
@@ -157,18 +159,16 @@ impl<'a> Searcher<'a> {
             stop: options.stop,
             progress: &|statistics| (options.progress)(&checks, statistics),
         };
-        let (mut wasted_transitions, mut wasted_searches) = (0, 0);
+        let mut waste = 0;
         loop {
             let setup = Setup {
                 reduction: effort.reduction,
                 coverage: effort.method == Method::Exhaustive,
                 ..job.setup.clone()
             };
-            let space = Space::new(
-                conditions,
-                Blueprint::new(self.survey.clone(), &self.plan, setup),
-                &job.observer,
-            );
+            let blueprint = Blueprint::new(self.survey.clone(), &self.plan, setup);
+            let processes = blueprint.layout.slots.len() as u64;
+            let space = Space::new(conditions, blueprint, &job.observer);
             let outcome = pml_search::search(&space, &effort.query, &settings);
             let findings = space.take_findings();
             if outcome.end != End::Halted
@@ -187,9 +187,9 @@ impl<'a> Searcher<'a> {
                 .surprises
                 .iter()
                 .for_each(|(note, arguments)| self.plan.learn(note, arguments));
-            wasted_transitions += outcome.statistics.transitions;
-            wasted_searches += 1;
-            if wasted_transitions > WASTED_TRANSITIONS && wasted_searches >= WASTED_SEARCHES {
+            let wasted = outcome.statistics.transitions + WASTE_OF_PROCESS * processes;
+            waste += wasted.min(WASTE_LIMIT / FORGIVEN_RESTARTS);
+            if waste > WASTE_LIMIT {
                 self.plan.widen(&self.survey);
             }
         }

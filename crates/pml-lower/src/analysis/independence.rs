@@ -86,7 +86,11 @@ impl Independence {
                 ..
             }) = all.free.get_mut(&(actor, location))
             {
-                *urgency = Urgency::IfSingle;
+                *urgency = if seems_single(model, location) {
+                    Urgency::IfSingle
+                } else {
+                    Urgency::Never
+                };
             }
         }
         all
@@ -153,6 +157,29 @@ impl Independence {
             .get(&(actor, location))
             .copied()
             .unwrap_or_default()
+    }
+
+    pub fn is_active(&self) -> bool {
+        !self.free.is_empty()
+    }
+
+    /// Whether it is worth looking for private steps after this one.
+    pub fn is_woken_by(
+        &self,
+        survey: &Survey,
+        actor: Actor,
+        source: LocationId,
+        id: TransitionId,
+    ) -> bool {
+        let transition = &survey.model[id];
+        self.at(actor, transition.target).urgency != Urgency::Never
+            || match transition.action {
+                Action::Send { .. } | Action::Receive { .. } => !self.watchful.is_empty(),
+                Action::Run { .. } => self.is_active(),
+                _ => {
+                    self.is_active() && survey.may_run(source) && !survey.may_run(transition.target)
+                }
+            }
     }
 
     pub fn is_watchful(&self, actor: Actor) -> bool {
@@ -443,6 +470,16 @@ fn endless_choices(
                 .collect();
         }
     }
+}
+
+/// Whether just one choice here is likely to be executable at a time: receives tell messages apart,
+/// and a few guards tell cases apart.
+fn seems_single(model: &Model, location: LocationId) -> bool {
+    const FEW: usize = 3;
+    let actions = || model[location].choices.iter().map(|&id| &model[id].action);
+    let guards = actions().filter(|it| !matches!(it, Action::Receive { .. } | Action::Else));
+    let is_certain = |it: &Action| crate::is_certain(it) || matches!(it, Action::Send { .. });
+    actions().count() == 1 || (guards.count() <= FEW && !actions().any(is_certain))
 }
 
 /// Whether this is the `i++` of a loop such as `for` and `select` make.

@@ -66,7 +66,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Moves the counter and forgets dead values. Gives the flags of the labels arrived at.
+    /// Moves the counter and forgets dead values. Gives the flags of the arrival.
     pub(super) fn settle(&mut self, source: LocationId, id: TransitionId) -> u32 {
         let (actor, target) = (self.actor(), self.model[id].target);
         for variable in self.blueprint.liveness.dying(self.model, source, id) {
@@ -79,8 +79,13 @@ impl Lowering<'_, '_> {
             self.store(self.layout.slot(actor.pid).counter, counter);
         }
         let accept = at.accept && (setup.accept_labels || actor.pid == CLAIM);
+        let wakes =
+            self.blueprint
+                .independence
+                .is_woken_by(&self.blueprint.survey, actor, source, id);
         (u32::from(accept) * flag::ACCEPT)
             | (u32::from(at.progress && setup.progress_labels) * flag::PROGRESS)
+            | (u32::from(wakes) * flag::WAKES)
     }
 
     pub(super) fn set_last(&mut self) {

@@ -208,7 +208,7 @@ impl<'c> Lowering<'c, '_> {
             slot.locals.end - slot.counter.offset,
         );
         self.set_last();
-        self.emit(0);
+        self.emit(u32::from(self.blueprint.independence.is_active()) * flag::WAKES);
     }
 
     pub(super) fn set_priority(&mut self, pid: &Expr, value: &Expr) {
