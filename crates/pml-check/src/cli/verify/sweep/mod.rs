@@ -189,3 +189,28 @@ fn show_warnings(job: &Job, points: &[Point], runs: &[Finished]) {
             .show(&[warning], &having[0].checker.model().sources);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parallel_runs_stay_within_the_threads_and_the_memory() {
+        for (threads, mebibytes, runs, expected) in [
+            (8, 4096, 3, 3),
+            (2, 4096, 9, 2),
+            (8, 600, 9, 2),
+            (8, 20, 9, 1),
+        ] {
+            let whole = Settings {
+                threads: Some(Threads::UpTo(threads)),
+                max_memory: Some(mebibytes << 20),
+                ..Settings::default()
+            };
+            let (workers, share) = divide(whole, runs);
+            assert_eq!(workers, expected);
+            assert_eq!(share.threads(), Threads::UpTo(threads / expected));
+            assert!(workers * share.max_memory() <= whole.max_memory());
+        }
+    }
+}

@@ -8,6 +8,8 @@ use pml_source::printable;
 use std::io::{self, Write};
 
 const HEADING: Style = Style::new().bold();
+/// With more checks than this, the kinds and lengths of violations would not fit a screen.
+const MOST_DETAILED_COLUMNS: usize = 3;
 
 /// A check's name, and how many earlier checks of the same run have that name too.
 type Column<'a> = (&'a str, usize);
@@ -35,7 +37,9 @@ pub(super) fn write(
             telling = telling.or(violated.and_then(|run| replay_command(&runs[run], column)));
         }
     }
-    if !gap.is_empty() && runs.len() > 1 {
+    let is_incomplete = |result: &CheckResult| matches!(result.verdict, Verdict::Incomplete(_));
+    let incomplete = (runs.iter()).position(|run| run.outcome.results.iter().any(is_incomplete));
+    if !gap.is_empty() && runs.len() > 1 && incomplete.is_none() {
         writeln!(out, "\nNo verdict changes.")?;
     }
     let mut replays = runs.iter().flat_map(Finished::replay_commands).flatten();
@@ -43,13 +47,10 @@ pub(super) fn write(
         writeln!(out, "\nEach violation has a trail, such as:\n  {command}")?;
     }
 
-    let is_incomplete = |result: &CheckResult| matches!(result.verdict, Verdict::Incomplete(_));
-    let mut each = points.iter().zip(runs);
-    if let Some((point, run)) = each.find(|(_, run)| run.outcome.results.iter().any(is_incomplete))
-    {
-        let first = label(&point.swept);
+    if let Some(run) = incomplete {
+        let first = label(&points[run].swept);
         writeln!(out, "\nThe first incomplete run is {}:", printable(&first))?;
-        pml_report::write_verdicts(out, run.outcome.verdicts())?;
+        pml_report::write_verdicts(out, runs[run].outcome.verdicts())?;
     }
     Ok(())
 }
@@ -85,6 +86,7 @@ fn write_grid(
     points: &[Point],
     runs: &[Finished],
 ) -> io::Result<()> {
+    let is_detailed = columns.len() <= MOST_DETAILED_COLUMNS;
     let names = std::iter::once("").chain(columns.iter().map(|column| column.0));
     let mut rows = vec![
         names
@@ -93,7 +95,11 @@ fn write_grid(
     ];
     for (point, run) in points.iter().zip(runs) {
         let mut row = vec![(printable(&label(&point.swept)).into_owned(), HEADING)];
-        row.extend(columns.iter().map(|&column| cell(result_of(run, column))));
+        row.extend(
+            columns
+                .iter()
+                .map(|&column| cell(result_of(run, column), is_detailed)),
+        );
         rows.push(row);
     }
     let width = |column: usize| rows.iter().map(|row| row[column].0.chars().count()).max();
@@ -110,7 +116,7 @@ fn write_grid(
     Ok(())
 }
 
-fn cell(result: Option<&CheckResult>) -> (String, Style) {
+fn cell(result: Option<&CheckResult>, is_detailed: bool) -> (String, Style) {
     let Some(result) = result else {
         return ("-".to_owned(), Style::new());
     };
@@ -118,6 +124,7 @@ fn cell(result: Option<&CheckResult>) -> (String, Style) {
     let colour = match result.verdict {
         Verdict::Holds => AnsiColor::Green,
         Verdict::Incomplete(_) => AnsiColor::Yellow,
+        Verdict::Violated if !is_detailed => AnsiColor::Red,
         Verdict::Violated => {
             let steps = result
                 .counterexamples
