@@ -6,6 +6,7 @@ mod files;
 mod lectures;
 mod limits;
 mod options;
+mod reduction;
 mod shown;
 mod support;
 mod sweeps;

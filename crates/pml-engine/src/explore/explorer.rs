@@ -65,6 +65,8 @@ impl<'s, 'a> Explorer<'s, 'a> {
         let (space, stepper) = (self.stepper.space, &mut self.stepper);
         let start = stepper.end();
         let flags = stepper.call(Code::MOVES, source)?;
+        // Fairness must see the state after a timeout, where other timeouts may be disabled.
+        let must_store = stepper.result != 0 && space.conditions.fair;
         if stepper.end() == start {
             let deadlocked = space.points.any(bytes(source), |point| !point.end);
             self.findings.deadlocked |= deadlocked;
@@ -80,7 +82,7 @@ impl<'s, 'a> Explorer<'s, 'a> {
         if flags & flag::CONTINUES != 0 {
             stepper.finish_steps(start, source)?;
         }
-        if !space.points.hasty.is_empty() {
+        if !space.points.hasty.is_empty() && !must_store {
             let is_initial = source.iter().zip(&space.initial).all(|(a, b)| a == b);
             if is_initial || stepper.seen & flag::WAKES != 0 {
                 self.haste.hasten(stepper, start, is_initial)?;

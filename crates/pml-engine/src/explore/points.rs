@@ -5,6 +5,7 @@ use pml_lower::{Blueprint, Field, Slot, Urgency};
 
 #[derive(Clone, Copy)]
 pub struct Point {
+    pub finished: bool,
     pub end: bool,
     pub accept: bool,
     pub progress: bool,
@@ -13,6 +14,7 @@ pub struct Point {
 }
 
 const ABSENT: Point = Point {
+    finished: true,
     end: true,
     accept: false,
     progress: false,
@@ -33,6 +35,7 @@ impl SlotPoints {
             let at = &survey.model[id];
             let urgency = blueprint.urgency(slot.pid, instance, id);
             Point {
+                finished: id == survey.model[at.owner].exit,
                 end: at.end,
                 accept: at.accept,
                 progress: at.progress,
@@ -77,6 +80,15 @@ impl Points {
             processes: all().collect(),
             hasty: all().filter(is_hasty).collect(),
         }
+    }
+
+    /// Whether any process but this one has not finished.
+    #[inline]
+    pub fn has_company(&self, state: &[u8], pid: Pid) -> bool {
+        self.processes
+            .iter()
+            .rev()
+            .any(|slot| slot.pid != pid && !slot.at(state).finished)
     }
 
     #[inline]

@@ -25,6 +25,8 @@ pub struct Stepper<'s, 'a> {
     pub stride: usize,
     /// The flags of all records since this was cleared.
     pub seen: u32,
+    /// What the last routine returned.
+    pub result: i32,
     pub endless: Option<LocationId>,
     pub tracer: Option<Tracer>,
     /// Holds a record while the processor goes on from it.
@@ -44,6 +46,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
             flag_word: space.shape.state_words,
             stride: space.shape.record_words(),
             seen: 0,
+            result: 0,
             endless: None,
             tracer,
             parent: vec![0; space.shape.record_words()],
@@ -84,7 +87,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
     #[inline(always)]
     pub fn call(&mut self, routine: u32, source: &[u64]) -> Result<u32, Halt> {
         let start = self.end();
-        self.processor.call(routine, source, &mut self.host);
+        self.result = self.processor.call(routine, source, &mut self.host);
         let (words, stride) = (self.flag_word, self.stride);
         let mut flags = 0;
         for record in self.processor.records()[start..].chunks_exact(stride) {

@@ -70,6 +70,8 @@ impl Haste {
             let most = match slot.at(state).urgency {
                 Urgency::Never => 0,
                 Urgency::IfSingle => 1,
+                // Following each choice only pays by sparing its interleavings with others.
+                Urgency::Always if !points.has_company(state, slot.pid) => 1,
                 Urgency::Always => *alternatives + 1,
                 Urgency::IfNoRunIsLeft => usize::from(!points.any(state, |point| point.may_run)),
             };

@@ -12,6 +12,7 @@
 //!
 //! Under fairness a private step must also not change for how long a process that has stopped moving
 //! is enabled. So it may not make a rendezvous possible, and its channel must have one user at each end.
+//! And the state after a `timeout` is stored, as it may be the only one in which `timeout` is false.
 
 use super::{
     Constants, Liveness,
@@ -22,8 +23,8 @@ use super::{
 use crate::{Layout, Setup, Survey, Urgency, layout::Actor};
 use petgraph::Direction;
 use pml_model::{
-    Action, BinaryOp, ChannelQuery, Expr, ExprKind, LocationId, Model, Place, TransitionId,
-    VariableId,
+    Action, BinaryOp, ChannelQuery, Expr, ExprKind, LocationId, Model, Place, ProctypeId,
+    TransitionId, VariableId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -112,6 +113,16 @@ impl Independence {
                 cut.extend(cycle.iter().map(|&(at, _)| at));
             }
         }
+        if judge.fair && judge.survey.features.timeout {
+            // A handshake after a timeout hands the step to its receiver.
+            let receives = |it: &TransitionId| {
+                judge.survey.features.rendezvous
+                    && matches!(model[*it].action, Action::Receive { .. })
+            };
+            cut.extend(step_ends(model, id, |it| {
+                receives(&it) || reads_timeout(&model[it].action)
+            }));
+        }
         let merged = |at: LocationId| is_private(at) && !cut.contains(&at);
 
         // A location that is always merged into is stored only when it is blocked, and then for good.
@@ -187,6 +198,43 @@ impl Independence {
     }
 }
 
+/// The edges within atomic sequences and `d_step`s.
+fn continuing(model: &Model, proctype: ProctypeId) -> Flow {
+    Flow::new(model, proctype, |_, it| {
+        model[it].stays_atomic || model[model[it].target].in_d_step
+    })
+}
+
+fn reads_timeout(action: &Action) -> bool {
+    let mut found = false;
+    action.visit_expressions(&mut |it| found |= matches!(it.kind, ExprKind::Timeout));
+    found
+}
+
+/// The locations at which a step may end after it has taken a `marked` transition.
+fn step_ends(
+    model: &Model,
+    proctype: ProctypeId,
+    marked: impl Fn(TransitionId) -> bool,
+) -> Vec<LocationId> {
+    let targets: Vec<_> = model[proctype]
+        .transition_ids()
+        .filter(|&id| marked(id))
+        .map(|id| &model[id])
+        .collect();
+    let going_on = targets
+        .iter()
+        .filter(|it| it.stays_atomic || model[it.target].in_d_step);
+    let inside =
+        continuing(model, proctype).closure(going_on.map(|it| it.target), Direction::Outgoing);
+    let later = inside.into_iter().flat_map(|at| model[at].transitions());
+    targets
+        .into_iter()
+        .chain(later.map(|id| &model[id]))
+        .map(|it| it.target)
+        .collect()
+}
+
 /// Decides what is private for one instance.
 struct Judge<'a, 'm> {
     survey: &'a Survey<'m>,
@@ -217,9 +265,7 @@ impl Judge<'_, '_> {
 
         // An atomic sequence that never ends looks like a step that changes nothing, which would undo
         // the step that it was merged into.
-        let continuing = Flow::new(model, id, |_, it| {
-            model[it].stays_atomic || model[model[it].target].in_d_step
-        });
+        let continuing = continuing(model, id);
         for (at, _) in continuing
             .cycles()
             .into_iter()

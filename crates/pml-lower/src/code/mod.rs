@@ -69,7 +69,7 @@ pub struct Code<'m> {
 impl<'m> Code<'m> {
     /// From the all-zero state, emits the initial state.
     pub const START: u32 = 0;
-    /// Emits the steps of all processes.
+    /// Emits the steps of all processes. Gives 1 if `timeout` was true for them, and else 0.
     pub const MOVES: u32 = 1;
     /// Evaluates the setup's propositions; see [`Code::valuation`].
     pub const PROPOSITIONS: u32 = 2;

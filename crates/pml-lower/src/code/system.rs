@@ -78,13 +78,13 @@ impl Lowering<'_, '_> {
         if self.blueprint.survey.features.timeout {
             let timed_out = self.b.load(Width::U8, scratch::TIMEOUT);
             self.b.store(Width::U8, scratch::TIMEOUT, 0);
-            self.b
-                .jump_if(Operator::Or, timed_out, self.moved, finished);
+            self.when(Operator::NotEqual, timed_out, 0, |it| it.b.finish_with(1));
+            self.b.jump_if(Operator::NotEqual, self.moved, 0, finished);
             self.b.store(Width::U8, scratch::TIMEOUT, 1);
             self.b.jump(everyone);
         }
         self.b.enter(finished);
-        self.b.finish_with(self.moved);
+        self.b.finish_with(0);
     }
 
     /// A proposition with a run-time error is marked, as the formula may not need it.

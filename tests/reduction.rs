@@ -1,0 +1,76 @@
+//! Reduction spares states, and changes no verdict where it is most tempted to.
+
+use crate::support::{Folder, repository};
+
+fn states(folder: &Folder, line: &str) -> u64 {
+    let result = folder.run(&format!("{line} --json --no-trail")).json();
+    assert_eq!(result["checks"][0]["verdict"], "holds");
+    result["checks"][0]["states"].as_u64().unwrap()
+}
+
+fn assert_verdicts(model: &str, arguments: &str, expected: &str) {
+    let folder = Folder::with_model(model);
+    assert_eq!(folder.verdicts(&format!("m.pml {arguments}")), expected);
+    assert_eq!(
+        folder.verdicts(&format!("m.pml {arguments} --no-reduce")),
+        expected
+    );
+}
+
+#[test]
+fn a_ring_needs_no_more_states_than_spin_with_xr_and_xs() {
+    let ring =
+        std::fs::read_to_string(repository("tests/corpus/scaling/ring_election.pml")).unwrap();
+    let folder = Folder::with_model(&ring);
+    folder.edit("m.pml", "xr inbox; xs outbox;", "");
+    assert!(states(&folder, "m.pml -DN=9 --safety") <= 184);
+    assert!(states(&folder, "m.pml -DN=9 --ltl one_leader") <= 321);
+    assert!(states(&folder, "m.pml -DN=9 --ltl one_leader --fair") <= 321);
+}
+
+#[test]
+fn a_cell_indexed_by_pid_is_private() {
+    let folder = Folder::with_model(
+        "byte a[6]; active [6] proctype p() { a[_pid]++; a[_pid]++; assert(a[_pid] == 2) }",
+    );
+    assert!(states(&folder, "m.pml") <= 2);
+    assert!(states(&folder, "m.pml --no-reduce") > 4_000);
+}
+
+#[test]
+fn a_private_step_after_a_timeout_excuses_other_timeouts() {
+    for after in ["skip", "c!1; c?_"] {
+        let model = format!(
+            "bit done; chan c = [1] of {{ bit }};
+             active proctype a() {{ do :: timeout -> {after} od }}
+             active proctype b() {{ timeout -> done = 1 }}
+             ltl served {{ <> done }}"
+        );
+        assert_verdicts(&model, "--ltl served --fair", "served violated");
+        assert_verdicts(&model, "--ltl served --fair=strong", "served holds");
+    }
+}
+
+#[test]
+fn an_endless_private_loop_starves_nobody_of_the_search() {
+    let model = "active proctype spinner() { byte i; do :: i++ od }
+                 byte x;
+                 active [2] proctype racer() { x++; assert(x == 1); x-- }";
+    assert_verdicts(model, "--safety", "safety violated");
+}
+
+#[test]
+fn a_process_that_appears_late_and_rarely_is_still_checked() {
+    let model = "chan c = [1] of { byte }; short turns; bit luck;
+                 proctype late(chan out; byte value) { out!value }
+                 active proctype reader() { byte got; end: do :: c?got -> assert(got == 1) od }
+                 init {
+                     run late(c, 1);
+                     do
+                     :: turns < 2000 -> turns++
+                     :: turns == 2000 -> run late(c, 2); break
+                     :: break
+                     od
+                 }";
+    assert_verdicts(model, "--safety", "safety violated");
+}
