@@ -1,0 +1,319 @@
+//! Runs each of a model's checks in several ways, none of which may change the result.
+
+use crate::generate::{GOAL, MONITOR};
+use crate::oracle::{Answer, Graph};
+use pml_engine::{
+    Check, CheckResult, Execution, Fairness, Options, Shortfall, Subject, Threads, Verdict,
+    Verification, verify,
+};
+use pml_model::{Input, Query, Question};
+use pml_monitor::{Automaton, Specification};
+use std::{fmt, panic, sync::atomic::AtomicBool};
+
+/// Larger models are passed over: many small ones find more.
+const MOST_STATES: usize = 1500;
+/// One case in this many also runs on threads, and one compiled. Both cost far more than the rest.
+const COSTLY_PERIOD: u64 = 8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub models: u64,
+    pub too_large: u64,
+    /// Models whose states reduction cut by a third or more.
+    pub shrunk: u64,
+    pub states: u64,
+    /// A case is one check of one model, under one fairness.
+    pub cases: u64,
+    pub holding: u64,
+    pub violated: u64,
+    /// Cases that the oracle answered, that ran on eight threads, and that ran compiled.
+    pub answered: u64,
+    pub threaded: u64,
+    pub compiled: u64,
+    /// Checks whose verdict depends on weak fairness, and on strong fairness.
+    pub need_weak: u64,
+    pub need_strong: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Disagreement {
+    pub about: &'static str,
+    pub detail: String,
+}
+
+impl fmt::Display for Disagreement {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {}", self.about, self.detail)
+    }
+}
+
+type Agreement<T = ()> = Result<T, Disagreement>;
+
+fn same<T: PartialEq + fmt::Debug>(about: &'static str, expected: T, found: T) -> Agreement {
+    if expected == found {
+        return Ok(());
+    }
+    Err(Disagreement {
+        about,
+        detail: format!("expected {expected:?}, found {found:?}"),
+    })
+}
+
+/// `salt` chooses the cases that also run in the costly ways. With None, all do.
+pub fn compare(text: &str, salt: Option<u64>, tally: &mut Tally) -> Agreement {
+    let queries = [
+        Query::Reach(GOAL.into()),
+        Query::Invariant(format!("!{GOAL}")),
+    ];
+    let input = Input {
+        path: "generated.pml".into(),
+        text: Some(text.into()),
+        queries: queries
+            .into_iter()
+            .filter(|_| text.contains(GOAL))
+            .collect(),
+        ..Input::default()
+    };
+    let refused = |refusal: pml_model::Refusal| Disagreement {
+        about: "refused",
+        detail: refusal.to_string(),
+    };
+    let model = pml_model::load(&input).map_err(refused)?.model;
+    let monitor = text.contains("printf").then(|| {
+        Automaton::new(
+            &Specification::from_text("generated.rml", MONITOR)
+                .expect("the specification is valid"),
+        )
+    });
+    let subject = Subject {
+        model: &model,
+        monitor: monitor.as_ref(),
+    };
+    let work = panic::AssertUnwindSafe(|| {
+        tally.models += 1;
+        let Some(graph) = Graph::explore(subject, MOST_STATES) else {
+            tally.too_large += 1;
+            return Ok(());
+        };
+        Comparison {
+            subject,
+            graph,
+            salt,
+            tally,
+        }
+        .all_checks()
+    });
+    panic::catch_unwind(work).unwrap_or_else(|_| {
+        Err(Disagreement {
+            about: "panic",
+            detail: "see above".into(),
+        })
+    })
+}
+
+struct Comparison<'a> {
+    subject: Subject<'a>,
+    graph: Graph,
+    salt: Option<u64>,
+    tally: &'a mut Tally,
+}
+
+impl Comparison<'_> {
+    fn all_checks(&mut self) -> Agreement {
+        let model = self.subject.model;
+        let plain = Options {
+            fairness: Fairness::None,
+            deadlocks: true,
+            assertions: true,
+            reduce: false,
+            threads: Threads::Exactly(1),
+            max_memory: 1 << 28,
+            bitstate: None,
+            max_violations: 1,
+            execution: Execution::Interpreted,
+            stop: &AtomicBool::new(false),
+            progress: &|_, _| {},
+        };
+        // With nothing to stop at, the search sees every state, and warns of all that it should.
+        let (_, stored) = self.case(
+            Check::Safety,
+            Options {
+                deadlocks: false,
+                assertions: false,
+                ..plain
+            },
+        )?;
+        self.tally.states += self.graph.states.len() as u64;
+        self.tally.shrunk +=
+            u64::from(stored.is_some_and(|it| 3 * it <= 2 * self.graph.states.len() as u64));
+        self.case(
+            Check::Safety,
+            Options {
+                deadlocks: false,
+                ..plain
+            },
+        )?;
+
+        let mut checks = Check::stated_by(model);
+        checks.extend(self.subject.monitor.map(|_| Check::Monitor));
+        let mut verdicts = Vec::new();
+        for &check in &checks {
+            let (verdict, _) = self.case(check, plain)?;
+            let is_about_cycles = match check {
+                Check::Property(id) => matches!(model[id].question, Question::Ltl { .. }),
+                _ => !matches!(check, Check::Safety | Check::Monitor),
+            };
+            if is_about_cycles {
+                let (weak, _) = self.case(
+                    check,
+                    Options {
+                        fairness: Fairness::Weak,
+                        ..plain
+                    },
+                )?;
+                let (strong, _) = self.case(
+                    check,
+                    Options {
+                        fairness: Fairness::Strong,
+                        ..plain
+                    },
+                )?;
+                self.tally.need_weak += u64::from(weak != verdict);
+                self.tally.need_strong += u64::from(strong != weak);
+            }
+            verdicts.push(verdict);
+        }
+        let together = verify(
+            self.subject,
+            &checks,
+            &Options {
+                reduce: true,
+                ..plain
+            },
+        );
+        same(
+            "verdicts of all checks together",
+            verdicts,
+            together.results.into_iter().map(|it| it.verdict).collect(),
+        )
+    }
+
+    /// Gives the verdict and, if the check holds, the number of reduced states.
+    fn case(&mut self, check: Check, plain: Options) -> Agreement<(Verdict, Option<u64>)> {
+        let turn = self.salt.map(|salt| salt.wrapping_add(self.tally.cases));
+        let is_due = |phase| turn.is_none_or(|turn| turn % COSTLY_PERIOD == phase);
+        let reduced = Options {
+            reduce: true,
+            ..plain
+        };
+        let either = if turn.is_some_and(|turn| turn / COSTLY_PERIOD % 3 == 0) {
+            plain
+        } else {
+            reduced
+        };
+        let (threaded, compiled) = (is_due(0), is_due(COSTLY_PERIOD / 2));
+        let ways = [
+            Some(plain),
+            Some(reduced),
+            threaded.then_some(Options {
+                threads: Threads::Exactly(8),
+                ..either
+            }),
+            compiled.then_some(Options {
+                execution: Execution::Compiled,
+                ..either
+            }),
+        ];
+        let answer = self.graph.answer(self.subject.model, check, &plain);
+        let mut all: Vec<Verification> = Vec::new();
+        for options in ways.into_iter().flatten() {
+            all.push(verify(self.subject, &[check], &options));
+            self.judge(&all, answer, &options)
+                .map_err(|it| Disagreement {
+                    detail: format!(
+                        "{}, in {}",
+                        it.detail,
+                        describe(check.name(self.subject.model), &options)
+                    ),
+                    ..it
+                })?;
+        }
+
+        let CheckResult {
+            verdict,
+            statistics,
+            ..
+        } = all.swap_remove(1).results.swap_remove(0);
+        let tally = &mut *self.tally;
+        tally.cases += 1;
+        tally.holding += u64::from(verdict == Verdict::Holds);
+        tally.violated += u64::from(verdict == Verdict::Violated);
+        tally.answered += u64::from(answer.is_some());
+        tally.threaded += u64::from(threaded);
+        tally.compiled += u64::from(compiled);
+        let stored = (verdict == Verdict::Holds).then_some(statistics.states);
+        Ok((verdict, stored))
+    }
+
+    /// Holds the last of `all` to the oracle and to the first, which is unreduced.
+    fn judge(&self, all: &[Verification], answer: Option<Answer>, options: &Options) -> Agreement {
+        let (plain, last) = (&all[0], &all[all.len() - 1]);
+        let (expected, found) = (&plain.results[0], &last.results[0]);
+        for result in &last.results {
+            if let Verdict::Incomplete(shortfall) = &result.verdict {
+                same("shortfall", &Shortfall::RuntimeError, shortfall)?;
+                same("run-time error", self.graph.has_runtime_error(), true)?;
+            }
+        }
+        if let Some(answer) = answer {
+            same(
+                "oracle's verdict",
+                answer != Answer::NoRun,
+                !found.counterexamples.is_empty(),
+            )?;
+        }
+        same("verdict", &expected.verdict, &found.verdict)?;
+
+        let shortest = |it: &CheckResult| it.shortest.then(|| it.counterexamples[0].steps.len());
+        let fewest = if let Some(Answer::ShortestRun(steps)) = answer {
+            Some(steps)
+        } else {
+            shortest(expected)
+        };
+        if let Some((fewest, steps)) = fewest.zip(shortest(found)) {
+            same("shortest trail", fewest, steps)?;
+        }
+        if found.counterexamples.is_empty() && !self.graph.has_runtime_error() {
+            let alike = &all[usize::from(options.reduce)].results[0];
+            let states = match found.check {
+                Check::Safety if !options.reduce => self.graph.states.len() as u64,
+                _ => alike.statistics.states,
+            };
+            same("states", states, found.statistics.states)?;
+            let warnings = |it: &Verification| -> Vec<_> {
+                it.warnings
+                    .iter()
+                    .map(|it| (it.message.clone(), it.span()))
+                    .collect()
+            };
+            same("warnings", warnings(plain), warnings(last))?;
+        }
+        Ok(())
+    }
+}
+
+fn describe(check: &str, options: &Options) -> String {
+    let Options {
+        fairness,
+        deadlocks,
+        assertions,
+        reduce,
+        threads,
+        execution,
+        ..
+    } = options;
+    format!(
+        "{check} (fairness {fairness:?}, deadlocks {deadlocks}, assertions {assertions}, reduce {reduce}, \
+         threads {threads:?}, {execution:?})"
+    )
+}

@@ -1,0 +1,70 @@
+//! Writes random models, or compares the engine's results on them.
+
+use clap::Parser;
+use pml_generate::{Dialect, Tally, compare, generate, shrink};
+use std::{fs, io, path::PathBuf, process::ExitCode};
+
+#[derive(Parser)]
+#[command(about)]
+enum Command {
+    /// Writes FOLDER/SEED/model.pml for each seed from START up to, but not including, END
+    Write {
+        folder: PathBuf,
+        start: u64,
+        end: u64,
+        /// Leave out what SPIN refuses or gets wrong
+        #[arg(long)]
+        spin: bool,
+    },
+    /// Compares all ways of verifying the model of each seed, and lists the disagreements
+    Compare { start: u64, end: u64 },
+    /// Prints as little of a model as still shows its disagreement
+    Shrink { model: PathBuf },
+}
+
+fn main() -> io::Result<ExitCode> {
+    let mut agreed = true;
+    match Command::parse() {
+        Command::Write {
+            folder,
+            start,
+            end,
+            spin,
+        } => {
+            let dialect = if spin { Dialect::Spin } else { Dialect::Full };
+            for seed in start..end {
+                let folder = folder.join(seed.to_string());
+                fs::create_dir_all(&folder)?;
+                fs::write(folder.join("model.pml"), generate(seed, dialect))?;
+            }
+        }
+        Command::Compare { start, end } => {
+            let mut tally = Tally::default();
+            for seed in start..end {
+                if let Err(disagreement) =
+                    compare(&generate(seed, Dialect::Full), Some(seed), &mut tally)
+                {
+                    println!("seed {seed}: {disagreement}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
+        Command::Shrink { model } => {
+            let text = fs::read_to_string(model)?;
+            let disagreement = |text: &str| compare(text, None, &mut Tally::default()).err();
+            if let Some(first) = disagreement(&text) {
+                let small = shrink(&text, |text| {
+                    disagreement(text).is_some_and(|it| it.about == first.about)
+                });
+                println!("// {}\n{small}", disagreement(&small).unwrap_or(first));
+                agreed = false;
+            }
+        }
+    }
+    Ok(if agreed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}

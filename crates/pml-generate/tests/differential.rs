@@ -1,0 +1,43 @@
+//! The engine on random models. For a longer run: `cargo run --release -p pml-generate compare 0 10000`.
+
+use pml_generate::{Dialect, Tally, compare, generate, shrink};
+
+#[test]
+fn every_way_of_verifying_agrees_on_models_that_could_tell_them_apart() {
+    let mut tally = Tally::default();
+    for seed in 0..150 {
+        let model = generate(seed, Dialect::Full);
+        if let Err(disagreement) = compare(&model, Some(seed), &mut tally) {
+            panic!("{disagreement}\n{model}");
+        }
+    }
+    let shares = [
+        (tally.models - tally.too_large, tally.models, 60),
+        (tally.shrunk, tally.models, 40),
+        (tally.holding, tally.cases, 30),
+        (tally.violated, tally.cases, 30),
+        (tally.answered, tally.cases, 80),
+        (tally.threaded.min(tally.compiled), tally.cases, 10),
+    ];
+    for (part, whole, percent) in shares {
+        assert!(100 * part >= percent * whole, "{tally:?}");
+    }
+    assert!(tally.need_weak > 0 && tally.need_strong > 0, "{tally:?}");
+}
+
+#[test]
+fn a_seed_gives_one_model() {
+    for dialect in [Dialect::Full, Dialect::Spin] {
+        assert_eq!(generate(1, dialect), generate(1, dialect));
+        assert_ne!(generate(1, dialect), generate(2, dialect));
+    }
+}
+
+#[test]
+fn shrinking_removes_lines_and_the_braces_around_what_stays() {
+    let is_balanced = |text: &str| text.matches('{').count() == text.matches('}').count();
+    let small = shrink("one\n{\ntwo\nneeded\n}\nthree\n", |text| {
+        is_balanced(text) && text.contains("needed")
+    });
+    assert_eq!(small, "needed\n");
+}
