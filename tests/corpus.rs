@@ -144,6 +144,7 @@ tables! {
     specs: "specs", "tests/corpus/specs.tsv";
     probes: "tests/corpus/probes", "tests/corpus/probes/expected.tsv";
     traps: "tests/corpus/traps", "tests/corpus/traps/expected.tsv";
+    generated: "tests/corpus/generated", "tests/corpus/generated/expected.tsv";
     reports: "tests/corpus/reports", "tests/corpus/reports/expected.tsv";
     scaling: "tests/corpus/scaling", "tests/corpus/scaling/expected.tsv";
 }

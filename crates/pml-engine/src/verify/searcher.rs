@@ -218,7 +218,10 @@ impl<'a> Searcher<'a> {
                 shortest,
             }));
             match (self.finite(job, &mut retracer, witness), found.as_mut()) {
-                (Some(counterexample), Ok(found)) => found.counterexamples.push(counterexample),
+                (Some(counterexample), Ok(found)) => {
+                    found.shortest &= counterexample.cycle_start.is_none();
+                    found.counterexamples.push(counterexample);
+                }
                 _ => *found = Err(UNTRACEABLE),
             }
         }

@@ -1,6 +1,6 @@
 //! Cuts the statements of a search's path into the steps of the model as written.
 
-use crate::{Counterexample, Run, Snapshot, Step, Subject, explore::Leg};
+use crate::{Counterexample, Kind, Run, Snapshot, Step, Subject, explore::Leg};
 use pml_lower::{CLAIM, Survey};
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -17,11 +17,17 @@ pub fn finite<'a>(
     legs: &[Leg],
 ) -> Option<Counterexample> {
     let mut run = Run::with_survey(subject, survey.clone(), blank.check, &NEVER_STOP).ok()?;
-    let steps = cut(&mut run, legs)?
+    let steps: Vec<_> = cut(&mut run, legs)?
         .into_iter()
         .map(|(step, _)| step)
         .collect();
-    Some(Counterexample { steps, ..blank })
+    // A formula with `X` may fail only because a run that has stopped repeats its last state.
+    let stutters = legs.iter().rev().skip(1).any(|leg| leg.moves.is_empty());
+    Some(Counterexample {
+        cycle_start: (stutters && blank.kind == Kind::Ltl).then_some(steps.len()),
+        steps,
+        ..blank
+    })
 }
 
 pub fn lasso<'a>(
