@@ -100,6 +100,7 @@ impl<'scope, 'env> Crew<'scope, 'env> {
         world.job = job;
         *world.pause.get_mut() = false;
         self.helped = threads > 1;
+        world.store.contended = self.helped;
         if !self.helped {
             return self.worker.work(world, &mut self.report);
         }

@@ -2,7 +2,7 @@
 
 use crate::context::each_goal;
 use crate::store::Id;
-use crate::{Goals, Query, Witness};
+use crate::{Expansion, Goals, Query, Witness};
 
 /// A state whose expansion reported open goals.
 pub struct Hit {
@@ -16,6 +16,16 @@ pub struct Hit {
 pub struct Open {
     pub here: Goals,
     pub next: Goals,
+}
+
+impl Open {
+    #[cold]
+    pub fn note(self, id: Id, expansion: &Expansion, hits: &mut Vec<Hit>) {
+        let (here, next) = (expansion.here & self.here, expansion.next & self.next);
+        if here | next != 0 {
+            hits.push(Hit { id, here, next });
+        }
+    }
 }
 
 pub struct Findings {

@@ -127,12 +127,8 @@ impl<'a> Worker<'a> {
             let Ok(expansion) = &self.expander.expand(&self.state) else {
                 return Err(End::Halted);
             };
-            let (here, next) = (
-                expansion.here & world.open.here,
-                expansion.next & world.open.next,
-            );
-            if here | next != 0 {
-                report.hits.push(Hit { id, here, next });
+            if expansion.here | expansion.next != 0 {
+                world.open.note(id, expansion, &mut report.hits);
             }
             if world.graph.is_some() {
                 self.draft.add(id, expansion);

@@ -5,7 +5,6 @@
 
 use super::packing::GROUP;
 use super::{Id, Store, hash};
-use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,7 +13,8 @@ const MOST_STATES: usize = 256;
 const MOST_WORDS: usize = 3072;
 /// The most ids that a thread takes beyond its need.
 const BLOCK: usize = 16_384;
-const MOST_RECENT: usize = 1 << 14;
+/// States that go through a stage of insertion together: about the misses that a core can overlap.
+const WAVE: usize = 12;
 
 pub struct Batch {
     record_words: usize,
@@ -24,15 +24,10 @@ pub struct Batch {
     keys: Vec<u64>,
     hashes: Vec<u64>,
     ids: Vec<Id>,
-    /// The places of the states whose ids are not yet known.
-    unknown: Vec<u32>,
     /// Empty, or the bits in which states of the batch did not fit the packing.
     strays: Vec<u64>,
     /// The ids that this thread gives to new states, in order.
     block: Range<Id>,
-    /// By hash, the ids last seen. Most repeats come soon, and these spare them the table.
-    /// Each has the upper half of its hash above it.
-    recent: Vec<u64>,
 }
 
 /// What a batch that was not admitted needs.
@@ -52,10 +47,8 @@ impl Batch {
             keys: Vec::new(),
             hashes: Vec::new(),
             ids: Vec::new(),
-            unknown: Vec::new(),
             strays: Vec::new(),
             block: 0..0,
-            recent: Vec::new(),
         }
     }
 
@@ -122,10 +115,6 @@ impl Store {
             batch.block.start = start as Id;
         }
         batch.block.end = end(start) as Id;
-        lengthen(
-            &mut batch.recent,
-            start.next_power_of_two().min(MOST_RECENT),
-        );
         true
     }
 
@@ -142,45 +131,36 @@ impl Store {
         hash: impl Fn(&[u64]) -> u64,
     ) -> Range<Id> {
         let (len, first) = (batch.len, batch.block.start);
-        if len == 0 {
-            return first..first;
-        }
         lengthen(&mut batch.hashes, len);
         lengthen(&mut batch.ids, len);
-        lengthen(&mut batch.unknown, len);
         let (arena, table) = (&self.arena, &self.table);
         let (hashes, ids) = (&mut batch.hashes[..len], &mut batch.ids[..len]);
-        let (unknown, recent) = (&mut batch.unknown[..len], &mut batch.recent[..]);
         let key_words = arena.key_words::<W>();
         let keys = &batch.keys[..len * key_words];
         let key = |at: usize| &keys[at * key_words..at * key_words + key_words];
-        let recent_mask = recent.len() - 1;
-
-        for at in 0..len {
-            hashes[at] = hash(key(at));
-            let entry = recent[hashes[at] as usize & recent_mask];
-            ids[at] = select_unpredictable((entry ^ hashes[at]) >> 32 == 0, entry as Id, 0);
+        for (at, slot) in hashes.iter_mut().enumerate() {
+            *slot = hash(key(at));
         }
-        let mut count = 0;
-        for (at, &id) in ids.iter().enumerate() {
-            unknown[count] = at as u32;
-            count += usize::from(!arena.holds::<W>(id, key(at)));
-        }
-        let unknown = unknown[..count].iter().map(|&at| at as usize);
-        for at in unknown.clone() {
-            table.prefetch(hashes[at]);
-        }
-        for at in unknown.clone() {
-            ids[at] = table.guess(hashes[at]);
-            arena.prefetch::<W>(ids[at]);
-        }
+        // While the buckets of two waves load, and the keys of a third, a fourth is decided.
+        let wave = |number: usize, behind: usize| match number.checked_sub(behind) {
+            Some(number) => (number * WAVE).min(len)..(number * WAVE + WAVE).min(len),
+            None => 0..0,
+        };
         let mut fresh = first;
-        for at in unknown {
-            if !arena.holds::<W>(ids[at], key(at)) {
-                ids[at] = self.find_or_add::<W>(hashes[at], key(at), fresh);
-                fresh += Id::from(ids[at] == fresh);
+        for number in 0..len.div_ceil(WAVE) + 3 {
+            for &hash in &hashes[wave(number, 0)] {
+                table.prefetch(hash);
             }
-            recent[hashes[at] as usize & recent_mask] = hashes[at] >> 32 << 32 | u64::from(ids[at]);
+            for at in wave(number, 2) {
+                ids[at] = table.guess(hashes[at]);
+                arena.prefetch::<W>(ids[at]);
+            }
+            for at in wave(number, 3) {
+                if !arena.holds::<W>(ids[at], key(at)) {
+                    ids[at] = self.find_or_add::<W>(hashes[at], key(at), fresh);
+                    fresh += Id::from(ids[at] == fresh);
+                }
+            }
         }
         batch.block.start = fresh;
         first..fresh
@@ -196,7 +176,7 @@ impl Store {
                 Ok(id) => return id,
                 Err(vacancy) => {
                     self.arena.write::<W>(fresh, key);
-                    if vacancy.fill(fresh) {
+                    if vacancy.fill(fresh, self.contended) {
                         return fresh;
                     }
                     self.arena.erase(fresh);

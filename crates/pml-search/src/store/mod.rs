@@ -71,6 +71,8 @@ pub struct Store {
     capacity: usize,
     claimed: AtomicUsize,
     budget: Budget,
+    /// Must be set while more than one thread may insert or index.
+    pub contended: bool,
 }
 
 impl Store {
@@ -85,6 +87,7 @@ impl Store {
             capacity: FIRST_CAPACITY,
             claimed: AtomicUsize::new(1),
             budget: budget.clone(),
+            contended: false,
         })
     }
 
@@ -173,15 +176,20 @@ impl Store {
     }
 
     fn consolidate(&mut self) {
-        let Some(tidy) = self.packing.consolidated() else {
+        let Some(tidy) = self.packing.consolidated(self.id_bound()) else {
             return;
         };
-        let mut state = vec![0; tidy.state_words()];
-        let mut key = vec![0; GROUP * self.arena.key_words::<ANY>()];
-        for id in 1..self.id_bound() as Id {
-            self.read(id, &mut state);
-            tidy.pack_all(&state, state.len(), &mut key);
-            self.arena.write::<ANY>(id, &key);
+        let (words, key_words) = (tidy.state_words(), self.arena.key_words::<ANY>());
+        let (mut states, mut keys) = (vec![0; GROUP * words], vec![0; GROUP * key_words]);
+        let end = self.id_bound() as Id;
+        for first in (1..end).step_by(GROUP) {
+            for (id, state) in (first..end).zip(states.chunks_exact_mut(words)) {
+                self.read(id, state);
+            }
+            tidy.pack_all(&states, words, &mut keys);
+            for (id, key) in (first..end).zip(keys.chunks_exact(key_words)) {
+                self.arena.write::<ANY>(id, key);
+            }
         }
         self.packing = tidy;
     }
@@ -192,18 +200,20 @@ impl Store {
     }
 
     fn index_width<const W: usize>(&self, ids: Range<Id>) {
-        const AHEAD: Id = 32;
-        let mut hashes = [0; AHEAD as usize];
-        for ahead in ids.start..ids.end + AHEAD {
-            let pending = &mut hashes[(ahead % AHEAD) as usize];
-            if let Some(id) = ahead.checked_sub(AHEAD).filter(|&id| id >= ids.start)
-                && (*pending != 0 || self.arena.key::<W>(id).any(|word| word != 0))
-            {
-                while !(self.table.find(*pending, |_| false)).is_err_and(|slot| slot.fill(id)) {}
+        const WAVE: usize = 16;
+        let mut loading = [(0, 0); WAVE];
+        for first in (ids.start..ids.end + WAVE as Id).step_by(WAVE) {
+            let loaded = std::mem::replace(&mut loading, [(0, 0); WAVE]);
+            for (entry, id) in loading.iter_mut().zip(first..ids.end) {
+                if self.arena.key::<W>(id).fold(0, |bits, word| bits | word) != 0 {
+                    *entry = (id, hash(self.arena.key::<W>(id)));
+                }
             }
-            if ahead < ids.end {
-                *pending = hash(self.arena.key::<W>(ahead));
-                self.table.prefetch(*pending);
+            for &(_, hash) in &loading {
+                self.table.prefetch(hash);
+            }
+            for &(id, hash) in loaded.iter().filter(|&&(id, _)| id != 0) {
+                while !self.table.vacancy(hash).fill(id, self.contended) {}
             }
         }
     }

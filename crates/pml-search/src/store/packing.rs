@@ -8,6 +8,9 @@ use crate::cpu::BitMover;
 /// States packed side by side, to share the cost of reading the pieces.
 pub const GROUP: usize = 4;
 
+/// Repacking fewer than this many costs next to nothing.
+const FEW_STATES: usize = 30_000;
+
 /// Some bits of one word of the state, and their place in a word of the key.
 #[derive(Clone, Copy)]
 struct Piece {
@@ -133,11 +136,12 @@ impl Packing {
         }
     }
 
-    /// The same bits in the fewest pieces, if that is notably fewer.
-    pub fn consolidated(&self) -> Option<Packing> {
+    /// The same bits in the fewest pieces, if that saves enough to repack so many states.
+    pub fn consolidated(&self, states: usize) -> Option<Packing> {
         let mut tidy = Packing::new(&self.base);
         tidy.widen(&self.fixed.iter().map(|fixed| !fixed).collect::<Vec<_>>());
-        (tidy.pieces() + tidy.pieces() / 8 < self.pieces()).then_some(tidy)
+        let tolerated = if states < FEW_STATES { 0 } else { tidy.pieces() / 2 + 6 };
+        (tidy.pieces() + tolerated < self.pieces()).then_some(tidy)
     }
 
     fn pieces(&self) -> usize {

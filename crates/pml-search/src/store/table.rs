@@ -28,7 +28,11 @@ pub struct Vacancy<'a> {
 impl Vacancy<'_> {
     /// Fails if another thread took the slot first.
     #[inline(always)]
-    pub fn fill(self, id: Id) -> bool {
+    pub fn fill(self, id: Id, contended: bool) -> bool {
+        if !contended {
+            self.slot.store(self.tag | id, Relaxed);
+            return true;
+        }
         (self
             .slot
             .compare_exchange(0, self.tag | id, Release, Relaxed))
@@ -42,7 +46,10 @@ impl Table {
     /// For ids from 1 to below `capacity`.
     pub fn new(budget: &Budget, capacity: usize) -> Fallible<Table> {
         Ok(Table {
-            buckets: Array::zeroed(budget, capacity.div_ceil(IDS_PER_BUCKET))?,
+            buckets: Array::zeroed(
+                budget,
+                capacity.div_ceil(IDS_PER_BUCKET).next_multiple_of(2),
+            )?,
             tag_mask: !(capacity.next_power_of_two() - 1) as u32,
         })
     }
@@ -73,7 +80,8 @@ impl Table {
     #[inline(always)]
     pub fn find(&self, hash: u64, is_key: impl Fn(Id) -> bool) -> Result<Id, Vacancy<'_>> {
         let tag = hash as u32 & self.tag_mask;
-        let mut index = self.home(hash);
+        let home = self.home(hash);
+        let mut index = home;
         loop {
             let bucket = &self.buckets[index];
             let snapshot = Snapshot::of(bucket);
@@ -91,10 +99,21 @@ impl Table {
                 let slot = &bucket[free.trailing_zeros() as usize % 8];
                 return Err(Vacancy { slot, tag });
             }
-            index += 1;
-            if index == self.buckets.len() {
-                index = 0;
+            // The other bucket of the same cache line comes before the next line.
+            index ^= 1;
+            if index % 2 == home % 2 {
+                index = if index + 2 < self.buckets.len() {
+                    index + 2
+                } else {
+                    index % 2
+                };
             }
         }
+    }
+
+    /// For a key that is known to be missing.
+    #[inline(always)]
+    pub fn vacancy(&self, hash: u64) -> Vacancy<'_> {
+        self.find(hash, |_| false).expect_err("no id is accepted")
     }
 }
