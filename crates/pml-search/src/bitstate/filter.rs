@@ -9,7 +9,7 @@ use crate::cpu::prefetch;
 use crate::memory::{Array, Budget};
 
 /// The share of ones up to which a hash gets 5, 4, 3 and 2 bits. After that it gets one.
-const FILL_LIMITS: [f64; 4] = [0.03, 0.12, 0.35, 0.75];
+const FILL_LIMITS: [f64; 4] = [0.02, 0.06, 0.55, 0.8];
 /// Hashes added between updates of the estimates, for each 65,536 bits.
 const UPDATE_INTERVAL: u64 = 64;
 

@@ -7,6 +7,7 @@
 //! fairness it offers weakly fair cycles, of which only the strongly fair are kept.
 
 mod filter;
+mod frames;
 mod trail;
 
 use crate::context::{Context, Fallible, each_goal};
@@ -52,7 +53,12 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
     let slots = query
         .cycles
         .map_or(0, |_| (stack_bytes / 128).clamp(1, 1 << 14));
-    let trail = Trail::new(context, seed, stack_bytes.min(1 << 30))?;
+    let trail = Trail::new(
+        context,
+        seed,
+        stack_bytes.min(1 << 30),
+        query.cycles.is_some(),
+    )?;
     let on_stack = Array::zeroed(budget, slots)?;
     let filter = Filter::new(budget, budget.available())?;
     outcome.statistics.bytes = budget.used();
@@ -250,7 +256,7 @@ impl Search<'_> {
 }
 
 /// In a level's note, above the counter.
-const RED: u32 = 1 << 16;
+const RED: u32 = 1 << 9;
 
 impl Space for Search<'_> {
     fn next_edge(&mut self) -> Fallible<bool> {

@@ -1,16 +1,19 @@
-//! A depth-first stack in a few bytes for each level.
+//! A depth-first stack in about a byte for each level.
 //!
-//! A level keeps only which successor it is at. Every `STRIDE`th also keeps its state, and the
-//! topmost keep their successors. Returning to a level that has lost them replays the steps from
-//! the state below it, which costs at most one more expansion for each level.
+//! A level keeps only which successor it is at. The topmost also keep their successors, and a few
+//! keep their state: every `STRIDE`th near the top, and every `LONG_STRIDE`th below. Returning to
+//! a level replays the steps from such a state, at about two more expansions for each level.
 
+use super::frames::Frames;
 use crate::context::{Context, Fallible};
 use crate::cycles::Processes;
 use crate::memory::Stack;
 use crate::store::hash;
-use crate::{Expander, Goals, Path, Shape};
+use crate::{End, Expander, Goals, Path, Shape};
 
 const STRIDE: usize = 32;
+const LONG_STRIDE: usize = STRIDE * STRIDE;
+/// Levels that keep their successors, and also states kept at the short stride.
 const KEPT: usize = 2 * STRIDE;
 
 /// A state's expansion.
@@ -30,9 +33,10 @@ pub struct Trail<'a> {
     expander: Box<dyn Expander + 'a>,
     shape: Shape,
     seed: u64,
-    /// For each level, the number of successors tried, and a word for the search's own use.
-    frames: Stack<[u32; 2]>,
+    frames: Frames,
     checkpoints: Stack<u64>,
+    /// Each is a depth and its state.
+    near_checkpoints: Vec<(usize, Vec<u64>)>,
     levels: Box<[Level; KEPT]>,
     state: Vec<u64>,
     most_levels: usize,
@@ -40,18 +44,20 @@ pub struct Trail<'a> {
 
 impl<'a> Trail<'a> {
     /// A trail of at most `bytes`, with the initial state on it.
-    pub fn new(context: Context<'a>, seed: u64, bytes: usize) -> Fallible<Self> {
+    pub fn new(context: Context<'a>, seed: u64, bytes: usize, notes: bool) -> Fallible<Self> {
         let shape = context.system.shape();
-        let strides = (bytes / (8 * (STRIDE + shape.state_words))).max(1);
+        let stride_bytes = Frames::bytes_per_level(notes) * LONG_STRIDE + 8 * shape.state_words;
+        let strides = (bytes / stride_bytes).max(1);
         let mut trail = Trail {
             expander: context.system.expander(),
             shape,
             seed: fastrand::Rng::with_seed(seed).u64(..),
-            frames: Stack::with_capacity(context.budget, strides * STRIDE)?,
+            frames: Frames::new(context.budget, strides * LONG_STRIDE, notes)?,
+            near_checkpoints: vec![(0, context.system.initial().to_vec()); KEPT],
             checkpoints: Stack::with_capacity(context.budget, strides * shape.state_words)?,
             levels: Box::new(std::array::from_fn(|_| Level::default())),
             state: context.system.initial().to_vec(),
-            most_levels: strides * STRIDE,
+            most_levels: strides * LONG_STRIDE,
         };
         trail.push_state(0)?;
         Ok(trail)
@@ -72,7 +78,7 @@ impl<'a> Trail<'a> {
 
     #[inline(always)]
     pub fn note(&self) -> u32 {
-        self.frames[self.len() - 1][1]
+        self.frames.top_note().into()
     }
 
     /// The flag word and the movers of a successor of the top state.
@@ -86,10 +92,10 @@ impl<'a> Trail<'a> {
     pub fn advance(&mut self) -> Fallible<Option<usize>> {
         let depth = self.len() - 1;
         self.restore()?;
-        if self.frames[depth][0] as usize == self.top().hashes.len() {
+        if self.frames.tried(depth) == self.top().hashes.len() {
             return Ok(None);
         }
-        self.frames[depth][0] += 1;
+        self.frames.try_another(depth);
         Ok(Some(self.current(depth)))
     }
 
@@ -105,7 +111,7 @@ impl<'a> Trail<'a> {
     #[inline(always)]
     fn current(&self, depth: usize) -> usize {
         let level = &self.levels[depth % KEPT];
-        let index = level.first + self.frames[depth][0].saturating_sub(1) as usize;
+        let index = level.first + self.frames.tried(depth).saturating_sub(1);
         index.checked_sub(level.hashes.len()).unwrap_or(index)
     }
 
@@ -124,7 +130,7 @@ impl<'a> Trail<'a> {
     #[inline(always)]
     fn step_from(&mut self, depth: usize) {
         // A level that has tried no successor is followed by its own state.
-        if self.frames[depth][0] != 0 {
+        if self.frames.tried(depth) != 0 {
             let record = self.levels[depth % KEPT].record(self.current(depth), self.shape);
             self.state
                 .copy_from_slice(&record[..self.shape.state_words]);
@@ -134,13 +140,14 @@ impl<'a> Trail<'a> {
     #[inline(always)]
     fn push_state(&mut self, note: u32) -> Fallible<()> {
         let depth = self.len();
-        if depth.is_multiple_of(STRIDE) {
-            self.checkpoints.truncate(depth / STRIDE * self.state.len());
+        if depth.is_multiple_of(LONG_STRIDE) {
+            self.checkpoints
+                .truncate(depth / LONG_STRIDE * self.state.len());
             for &word in &self.state {
                 self.checkpoints.push(word)?;
             }
         }
-        self.frames.push([0, note])?;
+        self.frames.push(note as u16)?;
         self.expand(depth)
     }
 
@@ -150,9 +157,16 @@ impl<'a> Trail<'a> {
 
     #[inline(always)]
     fn expand(&mut self, depth: usize) -> Fallible<()> {
+        if depth.is_multiple_of(STRIDE) {
+            let (kept, state) = &mut self.near_checkpoints[depth / STRIDE % KEPT];
+            *kept = depth;
+            state.copy_from_slice(&self.state);
+        }
         let seed = self.seed;
         let hash_of = |state: &[u64]| hash(state.iter().map(|word| word ^ seed));
-        let expansion = self.expander.expand(&self.state)?;
+        let Ok(expansion) = &self.expander.expand(&self.state) else {
+            return Err(End::Halted);
+        };
         let level = &mut self.levels[depth % KEPT];
         level.records.clear();
         level.records.extend_from_slice(expansion.successors);
@@ -165,21 +179,33 @@ impl<'a> Trail<'a> {
         level.depth = depth;
         level.hash = hash_of(&self.state);
         level.first = ((level.hash % (1 << 32) * level.hashes.len() as u64) >> 32) as usize;
-        level.enabled = Processes::from_words(expansion.enabled);
+        if !expansion.enabled.is_empty() {
+            level.enabled = Processes::from_words(expansion.enabled);
+        }
         level.goals = expansion.here | expansion.next;
         Ok(())
+    }
+
+    /// Takes the state of a checkpoint at or below `depth`, and returns the checkpoint's depth.
+    fn rewind(&mut self, depth: usize) -> usize {
+        let (kept, state) = &self.near_checkpoints[depth / STRIDE % KEPT];
+        if *kept == depth / STRIDE * STRIDE {
+            self.state.copy_from_slice(state);
+            return *kept;
+        }
+        let words = self.state.len();
+        self.state
+            .copy_from_slice(&self.checkpoints[depth / LONG_STRIDE * words..][..words]);
+        depth / LONG_STRIDE * LONG_STRIDE
     }
 
     /// Expands the levels again from the checkpoint at or below `from`, and shows `visit` the depth,
     /// the expansion and the current successor of each that has one.
     #[cold]
     fn replay(&mut self, from: usize, mut visit: impl FnMut(usize, &Level, usize)) -> Fallible<()> {
-        let words = self.state.len();
-        self.state
-            .copy_from_slice(&self.checkpoints[from / STRIDE * words..][..words]);
-        for depth in from / STRIDE * STRIDE..self.len() {
+        for depth in self.rewind(from)..self.len() {
             self.expand(depth)?;
-            if self.frames[depth][0] != 0 {
+            if self.frames.tried(depth) != 0 {
                 visit(depth, &self.levels[depth % KEPT], self.current(depth));
             }
             self.step_from(depth);
@@ -204,8 +230,8 @@ impl<'a> Trail<'a> {
         mut visit: impl FnMut(Processes, &[u64]),
     ) -> Fallible<bool> {
         let shape = self.shape;
-        let mut start =
-            self.checkpoints[from / STRIDE * shape.state_words..][..shape.state_words].to_vec();
+        self.rewind(from);
+        let mut start = self.state.clone();
         self.replay(from, |depth, level, index| {
             let (state, label) = level.record(index, shape).split_at(shape.state_words);
             if depth < from {

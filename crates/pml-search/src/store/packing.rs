@@ -140,7 +140,11 @@ impl Packing {
     pub fn consolidated(&self, states: usize) -> Option<Packing> {
         let mut tidy = Packing::new(&self.base);
         tidy.widen(&self.fixed.iter().map(|fixed| !fixed).collect::<Vec<_>>());
-        let tolerated = if states < FEW_STATES { 0 } else { tidy.pieces() / 2 + 6 };
+        let tolerated = if states < FEW_STATES {
+            0
+        } else {
+            tidy.pieces() / 2 + 6
+        };
         (tidy.pieces() + tolerated < self.pieces()).then_some(tidy)
     }
 

@@ -281,3 +281,21 @@ fn a_fair_component_may_hold_a_shorter_unfair_cycle() {
     ]);
     assert_eq!(cycle, Some(vec![0, 1, 0]));
 }
+
+#[test]
+fn a_state_may_have_thousands_of_successors() {
+    let mut nodes = vec![Node::default(); 3001];
+    let edge = |target| Edge {
+        target,
+        flags: 0,
+        movers: 0,
+    };
+    nodes[0].edges = (1..3001).map(edge).collect();
+    nodes[1234].here = 1;
+    let graph = Graph::new(nodes, 3, 0);
+    for method in [Method::Exhaustive, BITSTATE] {
+        let outcome = search(&graph, &Query::default(), &settings(method, 2));
+        assert_eq!(outcome.statistics.states, 3001);
+        assert_eq!(outcome.witnesses[0].path, [1233]);
+    }
+}

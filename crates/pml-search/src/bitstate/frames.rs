@@ -1,0 +1,73 @@
+//! What each level of a depth-first stack must keep: a byte, or three when cycles are sought.
+
+use crate::context::Fallible;
+use crate::memory::{Budget, Stack};
+use rustc_hash::FxHashMap;
+
+pub struct Frames {
+    /// The number of successors tried, up to 255. The rare rest is in `overflow`, by depth.
+    tried: Stack<u8>,
+    overflow: FxHashMap<usize, usize>,
+    notes: Option<Stack<[u8; 2]>>,
+}
+
+impl Frames {
+    pub fn bytes_per_level(notes: bool) -> usize {
+        1 + 2 * usize::from(notes)
+    }
+
+    pub fn new(budget: &Budget, levels: usize, notes: bool) -> Fallible<Frames> {
+        Ok(Frames {
+            tried: Stack::with_capacity(budget, levels)?,
+            overflow: FxHashMap::default(),
+            notes: notes
+                .then(|| Stack::with_capacity(budget, levels))
+                .transpose()?,
+        })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.tried.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, note: u16) -> Fallible<()> {
+        if let Some(notes) = &mut self.notes {
+            notes.push(note.to_le_bytes())?;
+        }
+        self.tried.push(0)
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        if self.tried.pop() == Some(u8::MAX) {
+            self.overflow.remove(&self.tried.len());
+        }
+        if let Some(notes) = &mut self.notes {
+            notes.pop();
+        }
+    }
+
+    #[inline(always)]
+    pub fn top_note(&self) -> u16 {
+        let note = self.notes.as_ref().and_then(|notes| notes.last());
+        note.map_or(0, |&note| u16::from_le_bytes(note))
+    }
+
+    #[inline(always)]
+    pub fn tried(&self, depth: usize) -> usize {
+        match self.tried[depth] {
+            u8::MAX => 255 + self.overflow.get(&depth).unwrap_or(&0),
+            tried => tried.into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn try_another(&mut self, depth: usize) {
+        match &mut self.tried[depth] {
+            &mut u8::MAX => *self.overflow.entry(depth).or_default() += 1,
+            tried => *tried += 1,
+        }
+    }
+}
