@@ -74,3 +74,26 @@ fn a_process_that_appears_late_and_rarely_is_still_checked() {
                  }";
     assert_verdicts(model, "--safety", "safety violated");
 }
+
+#[test]
+fn a_never_claim_is_reduced_unless_it_counts_steps() {
+    let model = |claim: &str| {
+        format!(
+            "byte x; active proctype a() {{ x = 1 }} active [4] proctype b() {{ byte i; i++; i++; i++ }} never {{ {claim} }}"
+        )
+    };
+    let patient = Folder::with_model(&model(
+        "do :: true :: atomic { x == 2 -> assert(x != 2) } od",
+    ));
+    assert!(states(&patient, "m.pml --never") * 20 < states(&patient, "m.pml --never --no-reduce"));
+    assert_verdicts(
+        &model("do :: true :: x == 1 -> break od; accept: do :: x == 1 od"),
+        "--never",
+        "never_0 violated",
+    );
+    assert_verdicts(
+        &model("x == 0; x == 0; x == 0; x == 0; x == 1"),
+        "--never",
+        "never_0 violated",
+    );
+}

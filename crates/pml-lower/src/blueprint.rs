@@ -18,7 +18,8 @@ pub struct Setup {
     pub events: bool,
     /// How many values [`Layout::observer`] must hold; 0 for no such field.
     pub observer_states: u32,
-    /// What [`Code::propositions`](crate::Code::propositions) evaluates.
+    /// What [`Code::PROPOSITIONS`](crate::Code::PROPOSITIONS) evaluates. To reduce the order under a
+    /// claim, they must include all that the claim reads.
     pub propositions: Vec<Expr>,
     pub accept_labels: bool,
     pub progress_labels: bool,

@@ -5,6 +5,7 @@ mod components;
 mod formula;
 mod lasso;
 mod print;
+mod stutter;
 mod translate;
 
 pub use automaton::{Automaton, Cube, Edge, Literal, State};

@@ -1,6 +1,6 @@
 //! One search, and the checks that it answers.
 
-use super::{Options, Shortfall};
+use super::{Options, Shortfall, claim::conditions_if_stutter_invariant};
 use crate::{
     Check, Fairness, Kind,
     explore::{OWN_GOAL, Observer, Product, SAFETY_GOAL},
@@ -78,7 +78,15 @@ impl Job {
         let mut goals = vec![(leader, OWN_GOAL)];
         let mut counts_steps = leader == Check::Safety && options.max_violations > 1;
         let observer = match leader {
-            Check::Never(claim) => Observer::claim(model, claim),
+            Check::Never(claim) => {
+                let conditions = options
+                    .reduce
+                    .then(|| conditions_if_stutter_invariant(model, claim))
+                    .flatten();
+                counts_steps = conditions.is_none();
+                setup.propositions.extend(conditions.into_iter().flatten());
+                Observer::claim(model, claim)
+            }
             Check::Accept => Observer::Accept,
             Check::Progress => Observer::Progress,
             Check::Monitor => Observer::Monitor,
@@ -100,7 +108,7 @@ impl Job {
                     })?;
                 setup.propositions.clone_from(propositions);
                 setup.observer_states = automaton.states.len() as u32;
-                counts_steps = formula.uses_next();
+                counts_steps = formula.uses_next() && !automaton.is_stutter_invariant();
                 Observer::Formula(Product::new(&automaton))
             }
             Check::Safety | Check::Property(_) => {

@@ -1,5 +1,6 @@
 //! Gives each check its verdict.
 
+mod claim;
 mod job;
 mod options;
 mod result;
@@ -73,12 +74,7 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
             }
         };
         let mut searched = searcher.search(&job, job.reduction);
-        // Reduction may run into an error early, and so miss a violation that comes before it.
-        let is_undecided = |&(_, goal): &(Check, u32)| !searched.found.contains_key(&goal);
-        if searched.findings.fatal
-            && matches!(job.reduction, Reduction::Order { .. })
-            && job.goals.iter().any(is_undecided)
-        {
+        if needs_every_order(&job, &searched) {
             searched = searcher.search(&job, Reduction::DeadValues);
         }
         let safety_is_known = results
@@ -114,6 +110,15 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
         results,
         warnings: warnings.finish(),
     }
+}
+
+/// Reduction may run into an error early, and so miss a violation that comes before it. And a never
+/// claim's trail has a move of the claim for every step, which a reduced path lacks.
+fn needs_every_order(job: &Job, searched: &Searched) -> bool {
+    let is_undecided = |&(_, goal): &(Check, u32)| !searched.found.contains_key(&goal);
+    let has_erred = searched.findings.fatal && job.goals.iter().any(is_undecided);
+    let lacks_trail = job.setup.claim.is_some() && !searched.found.is_empty();
+    matches!(job.reduction, Reduction::Order { .. }) && (has_erred || lacks_trail)
 }
 
 fn record(results: &mut Vec<CheckResult>, result: CheckResult) {

@@ -210,7 +210,7 @@ impl<'m> Survey<'m> {
 
     /// Whether the setup's propositions depend on the very order of private steps.
     pub(crate) fn observes_scheduling(&self, setup: &Setup) -> bool {
-        let mut found = setup.claim.is_some();
+        let mut found = false;
         all_uses(&setup.propositions, &mut |used| {
             found |= matches!(used, Use::Evaluate(it) if is_about_scheduling(it))
         });
