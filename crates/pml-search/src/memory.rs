@@ -6,7 +6,7 @@
 use crate::End;
 use crate::context::Fallible;
 use memmap2::MmapMut;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -272,4 +272,13 @@ impl Bits {
     pub fn insert(&mut self, number: u32) {
         self.0[number as usize / 64] |= 1 << (number % 64);
     }
+}
+
+/// Takes at least `need` places below `room` from a shared counter. So that threads rarely meet
+/// there, it takes up to `spare` more, but never many beside those already taken.
+pub fn claim(taken: &AtomicUsize, need: usize, spare: usize, room: usize) -> Option<Range<usize>> {
+    let end = |start: usize| (start + need + spare.min(start / 8)).min(room);
+    let take = |start| (start + need <= room).then(|| end(start));
+    let start = taken.fetch_update(Relaxed, Relaxed, take).ok()?;
+    Some(start..end(start))
 }

@@ -95,13 +95,15 @@ impl<'scope, 'env> Crew<'scope, 'env> {
         held(&mut self.world)
     }
 
-    pub fn run(&mut self, job: Job, threads: usize) {
+    /// The calling thread first does `aside`, which may end the job early by returning true.
+    pub fn run(&mut self, job: Job, threads: usize, aside: impl FnOnce() -> bool) {
         let world = held(&mut self.world);
         world.job = job;
         *world.pause.get_mut() = false;
         self.helped = threads > 1;
         world.store.contended = self.helped;
         if !self.helped {
+            *world.pause.get_mut() = aside();
             return self.worker.work(world, &mut self.report);
         }
         while self.can_spawn && self.helpers.len() + 1 < threads {
@@ -112,6 +114,9 @@ impl<'scope, 'env> Crew<'scope, 'env> {
         self.shared.jobs_started.fetch_add(1, Release);
         for helper in self.helpers.iter().take(threads - 1) {
             helper.thread.unpark();
+        }
+        if aside() {
+            world.pause.store(true, Relaxed);
         }
         self.worker.work(&world, &mut self.report);
         drop(world);

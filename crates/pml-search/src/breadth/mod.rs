@@ -4,7 +4,8 @@
 //! threads. So a state's level is its distance from the initial state, and paths are shortest.
 //!
 //! Workers expand in slices. Between slices the calling thread has the world to itself, and grows
-//! the store, looks for cycles, probes and applies the limits. All of that is timed in transitions.
+//! the store, looks for cycles and applies the limits. It probes while the others start on a slice.
+//! All of that is timed in transitions.
 
 mod crew;
 mod findings;
@@ -25,7 +26,7 @@ use world::{Job, World};
 /// Transitions for each thread in a slice.
 const SLICE: u64 = 1 << 17;
 /// Threads gain only after this many transitions, and on levels of this many states.
-const THREADS_AFTER: u64 = 200_000;
+const THREADS_AFTER: u64 = 100_000;
 const WIDE_LEVEL: usize = 512;
 /// A search smaller than this is left in peace, so that its answers are the shortest.
 const FIRST_LOOK: u64 = 20_000;
@@ -129,7 +130,7 @@ impl Search<'_, '_> {
             }
             let (depth, transitions) = (world.depth, self.statistics.transitions);
             self.findings.settle(depth);
-            if self.findings.all_wanted_settled() {
+            if self.lasso.is_some() || self.findings.all_wanted_settled() {
                 return Ok(End::Answered);
             } else if self.level_states == 0 {
                 return Ok(End::Exhausted);
@@ -158,12 +159,9 @@ impl Search<'_, '_> {
                     Err(End::OutOfMemory) => {}
                     looked => looked?,
                 }
-            }
-            if self.lasso.is_none() && transitions >= FIRST_LOOK {
-                self.probe()?;
-            }
-            if self.lasso.is_some() || self.findings.all_wanted_settled() {
-                return Ok(End::Answered);
+                if self.lasso.is_some() {
+                    return Ok(End::Answered);
+                }
             }
         }
     }
@@ -188,7 +186,17 @@ impl Search<'_, '_> {
         let world = self.crew.world();
         world.open = self.findings.open();
         world.pause_at = (done + slice).min(self.context.settings.max_transitions);
-        self.crew.run(Job::Expand, threads);
+        let mut probed = Ok(None);
+        self.crew.run(Job::Expand, threads, || {
+            if let Some(prober) = self.prober.as_mut().filter(|_| done >= FIRST_LOOK) {
+                let query = Query {
+                    wanted: self.findings.worth_probing(),
+                    ..*self.query
+                };
+                probed = prober.keep_up(self.context, &query, done);
+            }
+            !matches!(probed, Ok(None))
+        });
 
         let (mut failure, mut refused) = (None, Vec::new());
         self.crew.each_report(|world, report| {
@@ -201,13 +209,17 @@ impl Search<'_, '_> {
             refused.extend(report.refused.take());
         });
         self.statistics.transitions = self.crew.world().transitions.load(Relaxed);
+        if let Some(found) = probed? {
+            self.findings.add_probed(found.witnesses);
+            self.lasso = found.lasso;
+        }
         failure.map_or(Ok(()), Err)?;
         for refusal in refused {
             self.context.check_stop()?;
             let unindexed = self.crew.world().make_room(&refusal)?;
             if !unindexed.is_empty() {
                 self.crew.world().plan_indexing(unindexed);
-                self.crew.run(Job::Index, threads);
+                self.crew.run(Job::Index, threads, || false);
             }
         }
         self.context.check_stop()
@@ -239,21 +251,6 @@ impl Search<'_, '_> {
             cycle,
             shortest: found.shortest && all_seen,
         });
-        Ok(())
-    }
-
-    fn probe(&mut self) -> Fallible<()> {
-        let query = Query {
-            wanted: self.findings.worth_probing(),
-            ..*self.query
-        };
-        if let Some(prober) = &mut self.prober
-            && let Some(found) =
-                prober.keep_up(self.context, &query, self.statistics.transitions)?
-        {
-            self.findings.add_probed(found.witnesses);
-            self.lasso = found.lasso;
-        }
         Ok(())
     }
 

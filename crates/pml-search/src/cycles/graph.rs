@@ -7,7 +7,7 @@
 use super::{Debt, Processes};
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::memory::{Array, Budget};
+use crate::memory::{Array, Budget, claim};
 use crate::store::{Batch, Id};
 use crate::{End, Expansion, Fairness, Shape, flag};
 use std::hint::select_unpredictable;
@@ -128,10 +128,9 @@ impl Graph {
             return true;
         }
         let room = self.words.len().min(u32::MAX as usize);
-        let end = |start: usize| (start + need + BLOCK.min(start / 8)).min(room);
-        let claim = |start| (start + need <= room).then(|| end(start));
-        let claimed = self.claimed.fetch_update(Relaxed, Relaxed, claim);
-        claimed.map(|start| draft.block = start..end(start)).is_ok()
+        claim(&self.claimed, need, BLOCK, room)
+            .map(|block| draft.block = block)
+            .is_some()
     }
 
     pub fn make_room(&mut self, nodes: usize, words: usize) -> Fallible<()> {

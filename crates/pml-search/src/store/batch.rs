@@ -5,8 +5,8 @@
 
 use super::packing::GROUP;
 use super::{Id, Store, hash};
+use crate::memory::claim;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// A batch is full at this many states, or this many words.
 const MOST_STATES: usize = 256;
@@ -106,15 +106,13 @@ impl Store {
     }
 
     fn claim_block(&self, batch: &mut Batch) -> bool {
-        let end = |start: usize| (start + batch.len + BLOCK.min(start / 8)).min(self.capacity);
-        let claim = |start| (start + batch.len <= self.capacity).then(|| end(start));
-        let Ok(start) = self.claimed.fetch_update(Relaxed, Relaxed, claim) else {
+        let Some(block) = claim(&self.claimed, batch.len, BLOCK, self.capacity) else {
             return false;
         };
-        if start != batch.block.end as usize {
-            batch.block.start = start as Id;
+        if block.start != batch.block.end as usize {
+            batch.block.start = block.start as Id;
         }
-        batch.block.end = end(start) as Id;
+        batch.block.end = block.end as Id;
         true
     }
 
