@@ -90,7 +90,7 @@ impl<'a> Explanation<'a> {
             return None;
         };
         let model = self.subject.model;
-        Some(model.text(model[id].span)).filter(|text| !model[id].name.contains(text.as_str()))
+        Some(model.text(model[id].span))
     }
 
     pub(crate) fn cursor(&self) -> Cursor<'_, 'a> {

@@ -1,0 +1,123 @@
+//! One snapshot for each kind of violation, and for each reason that a process can be stuck.
+
+use crate::support::Case;
+use pml_model::Query;
+use pml_report::{Explanation, Length, write_explanation};
+
+macro_rules! explained {
+    ($($name:ident: $case:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            let text = $case.text();
+            assert!(text.lines().all(|line| line.len() <= 100 && line == line.trim_end()), "{text}");
+            insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
+                insta::assert_snapshot!(text);
+            });
+        }
+    )*};
+}
+
+const COUNTER: &str = "byte a, b = 2;
+    active proctype count() { a++; a++; a++ }";
+
+const FILES: &str = "open(f) matches {open: f}; close(f) matches {close: f};
+    Main = {let f; open(f) close(f)}*;";
+
+explained! {
+    false_conjunct: Case::new("byte a = 1, b, c[2];
+        init { b = 3; c[1] = 4; assert(a == 1 && b + c[a] < 5 && (a > 1 || b == 3)) }");
+    assertion_inside_a_d_step: Case::new("byte x;
+        init { x = 1; d_step { x = 2; assert(x == 1); x = 3 } }");
+    assertion_inside_an_atomic: Case::new("byte x;
+        init { atomic { x = 2; printf(\"two\\nlines\\n\"); assert(x == 1); x = 3 } }");
+    circular_wait_on_channels: Case::new("chan left = [1] of { bit }; chan right = [0] of { bit };
+        active proctype p() { left ? _; right ! 1 }
+        active proctype q() { right ? _; left ! 1 }");
+    circular_wait_on_flags_never_set: Case::new("bool a, b;
+        active proctype p() { a -> b = true }
+        active proctype q() { b -> a = true }");
+    last_writer_has_ended: Case::new("bool lock, busy;
+        active proctype holder() { lock = true; busy = true }
+        active proctype waiter() { busy; d_step { !lock -> lock = true } }
+        active proctype server() { end: false }");
+    unexpected_message_and_full_channel: Case::new("mtype = { data, ack }; chan link = [1] of { mtype, byte };
+        active proctype sender() { link ! data, 7; link ! data, 8 }
+        active proctype receiver() { if :: link ? ack, _ :: empty(link) && false fi }");
+    provided_clause: Case::new("byte turn;
+        active proctype p() provided (turn == 0) { turn = 1; skip }");
+    rendezvous_and_run: Case::new("chan c = [0] of { byte, chan };
+        proctype server(byte scale) { byte n; chan reply; c ? n, reply; reply ! n * scale }
+        init { chan mine = [1] of { byte }; byte got; run server(2); c ! 21, mine; mine ? got; assert(got == 21) }");
+    bad_index: Case::new("byte a[3], i; init { i = 2; a[i + 1] = 1 }");
+    division_by_zero: Case::new("byte n = 1; init { n = 6 / (n - 1) }");
+    blocked_d_step: Case::new("byte n; init { d_step { n = 1; n == 2 } }");
+    failed_start: Case::new("byte zero; byte n = 1 / zero; init { n++ }");
+    error_in_a_property: Case::asking(COUNTER, Some(Query::Invariant("b / (2 - a) > 0".into())));
+    invariant: Case::asking(COUNTER, Some(Query::Invariant("b == 2 && a <= b".into())));
+    witness: Case::asking(COUNTER, Some(Query::Reach("a == b || a > 9".into())));
+    finite_formula: Case::asking(COUNTER, Some(Query::Ltl("[] (a == 1 -> X (a == b - 1))".into())));
+    run_that_stops: Case::asking(COUNTER, Some(Query::Ltl("<> (a == 4)".into())));
+    unfair_cycle: Case::new("bool done;
+        active proctype spin() { do :: skip od }
+        active proctype work() { done = true }
+        active proctype wait() { done }
+        ltl ends { <> done }");
+    weakly_fair_cycle: Case::new("bool open, done;
+        active proctype door() { do :: open = !open od }
+        active proctype guest() { atomic { open -> done = true } }
+        ltl enters { [] (open -> <> done) }").fair();
+    endless_atomic: Case::new("bit x; bool done;
+        init { atomic { do :: x = 1 - x od }; done = true }
+        ltl ends { <> done }");
+    claim_that_ends: Case::new(&format!("{COUNTER}
+        never {{ do :: a == b -> break :: else od }}"));
+    claim_that_asserts: Case::new(&format!("{COUNTER}
+        never {{ do :: assert(a < b) od }}"));
+    claim_that_cycles: Case::new("bit x; init { x = 1; do :: skip od }
+        never { x == 0; accept_high: do :: x == 1 od }");
+    acceptance_cycle: Case::new("bit x; init { accept_retry: do :: x = 1 - x od }");
+    non_progress_cycle: Case::new("bit x; init { do :: x = 1 - x :: x > 1 -> progress: skip od }");
+    trace_assertion: Case::new("mtype = { hello, bye }; chan c = [2] of { mtype };
+        init { c ! hello; c ! hello }
+        trace { c ! hello; c ! bye }");
+    rejected_event: Case::new(r#"init { printf("{\"open\":3}\n"); printf("{\"close\":4}\n") }"#).monitored(FILES);
+    event_owed: Case::new(r#"init { printf("{\"open\":3}\n") }"#).monitored(FILES);
+    folded: Case::new("int n;
+        init { do :: n < 500 -> n++ :: else -> break od; atomic { do :: n > 400 -> n-- :: else -> break od }; n < 0 }");
+}
+
+#[test]
+fn a_whole_trace_has_every_step_and_a_folded_one_names_the_command() {
+    let case = Case::new("int n; init { do :: n < 1500 -> n++ :: else -> break od; false }");
+    let whole = case.show(|out, explanation| write_explanation(out, explanation, Length::Whole));
+    let numbers = whole
+        .lines()
+        .filter_map(|line| line.split_whitespace().next()?.parse::<u32>().ok());
+    assert!(numbers.eq(1..=3001));
+    let length = Length::Folded {
+        replay: Some("the command"),
+    };
+    let folded = case.show(|out, explanation| write_explanation(out, explanation, length));
+    assert!(
+        folded.ends_with("To see every step: the command\n"),
+        "{folded}"
+    );
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let case = Case::new("init { printf(\"\u{1b}[2J%c\", 7); assert(false) }");
+    assert!(case.text().contains(r"\u{1b}[2J\u{7}"), "{}", case.text());
+    assert_eq!(case.show(pml_report::write_printed), r"\u{1b}[2J\u{7}");
+}
+
+#[test]
+fn a_counterexample_that_does_not_fit_is_refused() {
+    let case = Case::new("init { printf(\"a\"); assert(false) }");
+    let mut counterexample = case.counterexample();
+    counterexample.steps[1] = counterexample.steps[0].clone();
+    let misfit = Explanation::new(case.subject(), &counterexample, false)
+        .err()
+        .unwrap();
+    assert_eq!(misfit.step, 2);
+}
