@@ -1,10 +1,10 @@
 //! Lassos: what the propositions do, and how fairly the processes are scheduled.
 
-use super::Diagnosis;
 use super::parts::quote;
-use crate::view::{Actor, count, join_words};
+use super::{Diagnosis, History};
+use crate::view::{Actor, after, count, join_words};
 use pml_engine::{Pid, Run, Snapshot, Step};
-use pml_model::{Expr, Location, Model};
+use pml_model::{Expr, Location, LocationId, Model, TransitionId};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A part of a formula or a claim, followed along a run.
@@ -25,12 +25,16 @@ impl Proposition<'_> {
     fn course(&self, cycle_start: usize) -> String {
         let (text, value) = (quote(&self.text), self.after(usize::MAX));
         let in_cycle = self.changes.iter().filter(|&&step| step > cycle_start);
-        match self.changes.last() {
-            None => format!("{text} is {} true", if value { "always" } else { "never" }),
-            Some(&last) if last <= cycle_start => {
-                format!("{text} is {value} for ever after step {last}")
+        match self.changes[..] {
+            [] => format!("{text} is {} true", if value { "always" } else { "never" }),
+            [only] if only <= cycle_start => {
+                format!("{text} is {value} for ever after step {only}")
             }
-            Some(_) => {
+            [.., before, last] if last <= cycle_start => format!(
+                "{text} becomes {} in step {before}, and is {value} for ever after step {last}",
+                !value
+            ),
+            _ => {
                 let steps = join_words(in_cycle.map(usize::to_string), "and");
                 format!("{text} changes in every round of the cycle, in steps {steps}")
             }
@@ -51,14 +55,22 @@ struct Turns {
 pub(crate) struct Scheduling {
     states: usize,
     turns: BTreeMap<Pid, (Actor, Turns)>,
-    kept: Vec<Snapshot>,
+    /// Each with the number of steps, and the history, that lead to it.
+    kept: Vec<(Snapshot, usize, History)>,
     /// Each process with an `accept` label that it stands at or passes.
-    accepting: BTreeSet<(Actor, pml_model::LocationId)>,
+    accepting: BTreeSet<(Actor, LocationId)>,
 }
 
 impl Scheduling {
-    /// `run` is about to take `step` of the cycle.
-    pub fn observe(&mut self, model: &Model, run: &mut Run, step: &Step) {
+    /// `run` has taken `taken` steps, and is about to take `step` of the cycle.
+    pub fn observe(
+        &mut self,
+        model: &Model,
+        run: &mut Run,
+        taken: usize,
+        history: &History,
+        step: &Step,
+    ) {
         self.states += 1;
         let enabled = run.enabled();
         let mut keep = false;
@@ -78,7 +90,7 @@ impl Scheduling {
             }
         }
         if keep {
-            self.kept.push(run.snapshot());
+            self.kept.push((run.snapshot(), taken, history.clone()));
         }
         let mut movers = BTreeSet::new();
         for (actor, transition) in step
@@ -105,7 +117,7 @@ impl Scheduling {
     }
 }
 
-impl Diagnosis<'_, '_> {
+impl<'d> Diagnosis<'d, '_> {
     pub fn explain_courses(&mut self, propositions: &[Proposition], cycle_start: usize) {
         for proposition in propositions {
             self.note(0, proposition.course(cycle_start));
@@ -121,6 +133,10 @@ impl Diagnosis<'_, '_> {
             };
             self.explain_condition(proposition.expression, &since);
         }
+        self.note(
+            0,
+            "However the run goes on from here, the formula cannot hold.",
+        );
     }
 
     pub fn explain_acceptance(&mut self, scheduling: &Scheduling) {
@@ -158,10 +174,7 @@ impl Diagnosis<'_, '_> {
     }
 
     /// `moves` are the claim's in the cycle.
-    pub fn explain_claim_cycle(
-        &mut self,
-        mut moves: impl Iterator<Item = pml_model::TransitionId>,
-    ) {
+    pub fn explain_claim_cycle(&mut self, mut moves: impl Iterator<Item = TransitionId>) {
         let model = self.wording.model;
         if let Some(id) = moves.find(|&id| model[model[id].target].accept) {
             let label = self.label(&model[model[id].target], "accept");
@@ -170,7 +183,7 @@ impl Diagnosis<'_, '_> {
     }
 
     /// Leaves the run in some state of the cycle.
-    pub fn explain_scheduling(&mut self, scheduling: &Scheduling) {
+    pub fn explain_scheduling(&mut self, scheduling: &'d Scheduling) {
         if !scheduling.anything_moves() {
             self.note(0, "Nothing can move any more. The last state counts as repeating for ever, which is fair.");
             return self.explain_standstill();
@@ -195,7 +208,9 @@ impl Diagnosis<'_, '_> {
                 passed_over.push(name);
                 continue;
             };
-            self.run.restore(&scheduling.kept[blocked_in]);
+            let (snapshot, taken, history) = &scheduling.kept[blocked_in];
+            self.run.restore(snapshot);
+            self.history = history;
             let process = self.run.processes()[usize::from(actor.pid)];
             if process.location == self.wording.model[process.proctype].exit {
                 self.note(1, format!("{name} has ended"));
@@ -208,7 +223,11 @@ impl Diagnosis<'_, '_> {
                     count(scheduling.states, "state")
                 );
                 self.note(1, format!("{name} could move in {share}, but never does"));
-                self.explain_wait(2, process, "otherwise waits");
+                self.explain_wait(
+                    2,
+                    process,
+                    &format!("is blocked {}, waiting", after(*taken)),
+                );
                 overtaken.push(name);
             }
         }
@@ -217,6 +236,8 @@ impl Diagnosis<'_, '_> {
         } else if !overtaken.is_empty() {
             let names = join_words(overtaken, "and");
             format!("The cycle is weakly fair, but not strongly fair to {names}: `--fair=strong` excludes it.")
+        } else if all().all(|(_, turns)| turns.moves > 0) {
+            "The cycle is fair: every process moves, and fairness has no say in the options it takes.".to_owned()
         } else {
             "The cycle is fair, so neither `--fair` nor `--fair=strong` excludes it.".to_owned()
         });

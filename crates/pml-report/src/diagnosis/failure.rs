@@ -5,7 +5,7 @@ use super::syntax::{arguments, subexpressions};
 use super::{Diagnosis, History, Note};
 use crate::view::{Actor, Wording, join_words};
 use pml_engine::{Effects, Fault, Move, Pid, Problem, Run, Snapshot};
-use pml_model::{Action, Expr, ExprKind, Model, Role, TransitionId};
+use pml_model::{Action, BinaryOp, Expr, ExprKind, Model, Role, TransitionId};
 
 impl History {
     /// Takes `run` from `before` to the moment at which an assertion fails in `chosen`, and
@@ -37,7 +37,7 @@ impl Note {
             wording.place(fault.span),
         );
         let text = format!(
-            "The model cannot start. At {place}, in {code}: {}",
+            "The model cannot start, since {code} at {place} fails: {}",
             fault.problem
         );
         Self { depth: 0, text }
@@ -48,7 +48,7 @@ impl Diagnosis<'_, '_> {
     pub fn explain_fault(&mut self, fault: Fault) {
         let model = self.wording.model;
         let span = fault.transition.map_or(fault.span, |id| model[id].span);
-        let place = self.wording.place_with_caller(span);
+        let place = self.wording.place(span) + &self.wording.caller(span);
         let code = match fault.transition {
             Some(id) => quote(self.wording.statement(id)),
             None => quote(&model.text(fault.span)),
@@ -63,10 +63,12 @@ impl Diagnosis<'_, '_> {
                 self.note(0, format!("{who} fails {code} at {place}"));
                 return self.explain_false(1, condition, fault.pid);
             }
-            (Some(who), _) => self.note(0, format!("{who} is at {place}, in {code}")),
-            (None, _) => self.note(0, format!("At {place}, in {code}")),
+            (Some(who), _) => self.note(
+                0,
+                format!("{who} executes {code} at {place}: {}", fault.problem),
+            ),
+            (None, _) => self.note(0, format!("{code} at {place} fails: {}", fault.problem)),
         }
-        self.note(1, fault.problem.to_string());
         match fault.problem {
             Problem::Trace | Problem::Notrace => self.point_at_trace(fault.problem),
             _ => self.explain_operands(action.map(arguments).unwrap_or_default(), fault.pid),
@@ -113,11 +115,8 @@ impl Diagnosis<'_, '_> {
         let mut facts: Vec<Fact> = Vec::new();
         for expression in expressions {
             for part in subexpressions(expression) {
-                if let ExprKind::Binary(
-                    pml_model::BinaryOp::Divide | pml_model::BinaryOp::Remainder,
-                    _,
-                    divisor,
-                ) = &part.kind
+                if let ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) =
+                    &part.kind
                 {
                     facts.extend(self.computed_value(divisor, pid));
                 }

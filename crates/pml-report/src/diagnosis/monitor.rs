@@ -19,7 +19,7 @@ impl Diagnosis<'_, '_> {
             Some((pid, id)) => format!(
                 "{} prints an event that the specification rejects, at {}",
                 self.wording.process(Actor::new(model, pid, id)),
-                self.wording.place_with_caller(model[id].span),
+                self.wording.place(model[id].span) + &self.wording.caller(model[id].span),
             ),
             None => "The run ends, but the specification is not finished".to_owned(),
         };

@@ -225,7 +225,7 @@ impl Diagnosis<'_, '_> {
         });
         Some(match found {
             Some(process) => {
-                let place = self.wording.place(model[process.location].span);
+                let place = self.wording.place(self.wording.standing(process.location));
                 format!("{} is at {place}", self.wording.process(process.into()))
             }
             None => format!("no such `{}` is running", model[remote.proctype].name),

@@ -82,7 +82,7 @@ pub(super) fn targets(action: &Action) -> Vec<&Place> {
     }
 }
 
-fn receive_operands(receive: &Receive) -> Vec<&Expr> {
+pub(super) fn receive_operands(receive: &Receive) -> Vec<&Expr> {
     let patterns = receive.patterns.iter().flat_map(|pattern| match pattern {
         Pattern::Equal(value) => std::slice::from_ref(value),
         Pattern::Bind(place) => &place.indices,

@@ -3,10 +3,11 @@
 use super::Diagnosis;
 use super::influence::{Influence, Need, assigned_variables, find_cycle};
 use super::parts::{Fact, locate_channel, quote};
-use super::syntax::arguments;
+use super::syntax::receive_operands;
 use crate::view::join_words;
-use pml_engine::{Pid, Process};
-use pml_model::{Action, Expr, LocationId, Model, Place, TransitionId};
+use pml_engine::{ChannelId, Pid, Process};
+use pml_model::{Action, Expr, ExprKind, LocationId, Model, Place, Receive, TransitionId};
+use rustc_hash::FxHashSet;
 
 /// What keeps a process from moving.
 #[derive(Default)]
@@ -62,100 +63,139 @@ impl Diagnosis<'_, '_> {
 
     /// Names the guards of a blocked process, and says why each is false.
     pub(super) fn explain_wait(&mut self, depth: usize, process: Process, verb: &str) -> Vec<Need> {
-        let (model, pid) = (self.wording.model, Some(process.pid));
+        let model = self.wording.model;
         let name = self.wording.process(process.into());
         let guards = guards(model, process.location);
         let span = match guards[..] {
             [only] => model[only].span,
-            _ => model[process.location].span,
+            _ => self.wording.standing(process.location),
         };
-        let place = self.wording.place_with_caller(span);
+        let (place, caller) = (self.wording.place(span), self.wording.caller(span));
         let quoted = join_words(
             guards
                 .iter()
                 .map(|&guard| quote(self.wording.statement(guard))),
             "or",
         );
-        self.note(depth, format!("{name} {verb} at {place} for {quoted}"));
-
-        let mut obstacles = Obstacles::default();
         let provided = model[process.proctype].provided.as_ref();
-        if let Some(clause) = provided.filter(|clause| self.truth(clause, pid) == Some(false)) {
-            let text = format!("its `provided` clause, {}, is false", self.quote(clause));
-            obstacles.facts.push(Fact::Other(text));
-            self.add_condition(&mut obstacles, clause, pid);
-        }
-        for guard in guards {
-            self.add_guard(&mut obstacles, &model[guard].action, pid);
-        }
-        self.state_facts(depth + 1, obstacles.facts, pid);
-        let mut seen = rustc_hash::FxHashSet::default();
-        obstacles.needs.retain(|&need| seen.insert(need));
-        obstacles.needs
-    }
+        let held = provided
+            .and_then(|clause| Some((clause, self.condition_obstacles(clause, process.pid)?)));
+        let link = if held.is_some() { "to execute" } else { "for" };
+        self.note(
+            depth,
+            format!("{name} {verb} at {place} {link} {quoted}{caller}"),
+        );
 
-    fn add_guard(&mut self, obstacles: &mut Obstacles, guard: &Action, pid: Option<Pid>) {
-        match guard {
-            Action::Condition(condition) if self.truth(condition, pid) == Some(false) => {
-                self.add_condition(obstacles, condition, pid);
+        let all = match held {
+            Some((clause, obstacles)) => {
+                self.note(
+                    depth + 1,
+                    format!("its `provided` clause, {}, is false", self.quote(clause)),
+                );
+                vec![obstacles]
             }
-            Action::Send { channel, .. } => self.add_channel(obstacles, channel, true, pid),
-            Action::Receive { receive, .. } => {
-                self.add_channel(obstacles, &receive.channel, false, pid);
-                for argument in arguments(guard) {
-                    obstacles.facts.extend(self.deciding_facts(argument, pid));
-                }
+            None => guards
+                .iter()
+                .map(|&guard| self.guard_obstacles(guard, process.pid))
+                .collect(),
+        };
+        let facts = all.iter().flat_map(|each| each.facts.clone()).collect();
+        self.state_facts(depth + 1, facts, Some(process.pid));
+        let mut seen = FxHashSet::default();
+        all.into_iter()
+            .flat_map(|each| each.needs)
+            .filter(|&need| seen.insert(need))
+            .collect()
+    }
+
+    fn guard_obstacles(&mut self, guard: TransitionId, pid: Pid) -> Obstacles {
+        let own = match &self.wording.model[guard].action {
+            Action::Condition(condition) => self.condition_obstacles(condition, pid),
+            Action::Send { channel, .. } => self.send_obstacles(channel, pid),
+            Action::Receive { receive, .. } => self.receive_obstacles(receive, pid),
+            Action::Else => Some(Obstacles::default()),
+            _ => None,
+        };
+        // Nothing else can hold back a statement that is executable.
+        own.unwrap_or_else(|| {
+            let guard = quote(self.wording.statement(guard));
+            let text = format!("{guard} gives way to a process of higher priority");
+            Obstacles {
+                facts: vec![Fact::Other(text)],
+                needs: Vec::new(),
             }
-            _ => {}
+        })
+    }
+
+    /// None if there are none, here and below.
+    fn condition_obstacles(&mut self, condition: &Expr, pid: Pid) -> Option<Obstacles> {
+        if self.truth(condition, Some(pid))? {
+            return None;
         }
+        let facts = self.deciding_facts(condition, Some(pid));
+        let needs = facts.iter().filter_map(|fact| match *fact {
+            Fact::Variable(cell) if cell.pid.is_none() => Some(Need::Write(cell)),
+            _ => None,
+        });
+        Some(Obstacles {
+            needs: needs.collect(),
+            facts,
+        })
     }
 
-    fn add_condition(&mut self, obstacles: &mut Obstacles, condition: &Expr, pid: Option<Pid>) {
-        let facts = self.deciding_facts(condition, pid);
-        obstacles
-            .needs
-            .extend(facts.iter().filter_map(|fact| match *fact {
-                Fact::Variable(cell) if cell.pid.is_none() => Some(Need::Write(cell)),
-                _ => None,
-            }));
-        obstacles.facts.extend(facts);
+    fn send_obstacles(&mut self, place: &Place, pid: Pid) -> Option<Obstacles> {
+        let id = locate_channel(self.wording.model, self.run, place, Some(pid))?;
+        let channel = self.run.channel(id)?;
+        let fact = match channel.ty.capacity {
+            0 => self.unmet_rendezvous(id, "no process is ready to take this message"),
+            capacity if channel.messages.len() == capacity as usize => Fact::Channel(id),
+            _ => return None,
+        };
+        Some(Obstacles {
+            facts: vec![fact],
+            needs: vec![Need::Receive(id)],
+        })
     }
 
-    fn add_channel(
-        &mut self,
-        obstacles: &mut Obstacles,
-        place: &Place,
-        sending: bool,
-        pid: Option<Pid>,
-    ) {
-        let Some(id) = locate_channel(self.wording.model, self.run, place, pid) else {
-            return;
+    fn receive_obstacles(&mut self, receive: &Receive, pid: Pid) -> Option<Obstacles> {
+        let id = locate_channel(self.wording.model, self.run, &receive.channel, Some(pid))?;
+        let channel = self.run.channel(id)?;
+        let poll = Expr {
+            kind: ExprKind::Poll(receive.clone()),
+            span: receive.channel.span,
         };
-        let Some(channel) = self.run.channel(id) else {
-            return;
-        };
-        let name = self.wording.channel(self.run, id);
+        let (mut facts, mut need) = (vec![Fact::Channel(id)], Need::Send(id));
         if channel.ty.capacity == 0 {
-            let partner = if sending {
-                "take this message"
-            } else {
-                "send a matching message"
+            let mut offered = self.run.moves().into_iter().filter_map(|each| each.partner);
+            let why = match offered.any(|(partner, _)| partner == pid) {
+                true => "to fairness only its sender is able to move",
+                false => "no process is ready to send a matching message",
             };
-            let text =
-                format!("`{name}` is a rendezvous channel, and no process is ready to {partner}");
-            obstacles.facts.push(Fact::Other(text));
-        } else {
-            obstacles.facts.push(Fact::Channel(id));
-        }
-        match channel.messages.first() {
-            _ if sending => obstacles.needs.push(Need::Receive(id)),
-            None => obstacles.needs.push(Need::Send(id)),
-            Some(first) => {
+            facts = vec![self.unmet_rendezvous(id, why)];
+        } else if self.truth(&poll, Some(pid)) == Some(true) {
+            return None;
+        } else if let Some(first) = channel.messages.first() {
+            let name = self.wording.channel(self.run, id);
+            facts.push(Fact::Other(if receive.anywhere {
+                format!("no message in `{name}` matches")
+            } else {
+                need = Need::Receive(id);
                 let first = self.wording.message(self.run, &channel.ty.fields, first);
-                let text = format!("the first message in `{name}`, {first}, does not match");
-                obstacles.facts.push(Fact::Other(text));
-            }
+                format!("the first message in `{name}`, {first}, does not match")
+            }));
         }
+        for operand in receive_operands(receive) {
+            facts.extend(self.deciding_facts(operand, Some(pid)));
+        }
+        Some(Obstacles {
+            facts,
+            needs: vec![need],
+        })
+    }
+
+    fn unmet_rendezvous(&self, id: ChannelId, why: &str) -> Fact {
+        let name = self.wording.channel(self.run, id);
+        Fact::Other(format!("`{name}` is a rendezvous channel, and {why}"))
     }
 
     /// The process that last wrote a variable holds it, if it can write it again.

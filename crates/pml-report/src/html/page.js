@@ -18,7 +18,7 @@ const ROW = 38;
 const GUTTER = 48;
 const LABEL_CHARACTERS = 24;
 const MOST_ARROWS_IN_SIGHT = 400;
-const HUES = [255, 30, 150, 315, 75, 205, 355, 120];
+const HUES = [255, 320, 150, 55, 205, 285, 355, 110];
 
 /** @param {string} id */
 function byId(id) {
@@ -223,7 +223,7 @@ class Diagram {
     const [bendX, bendY] = [to?.lane === from.lane ? aside : (x1 + x2) / 2, (y1 + y2) / 2];
     const degrees = (Math.atan2(y2 - bendY, x2 - bendX) * 180) / Math.PI;
     const share = Math.min(0.5, ROW / Math.max(1, y2 - y1));
-    const text = draw("text", { x: x1 + (bendX - x1) * 2 * share, y: y1 + (y2 - y1) * share - 5 });
+    const text = draw("text", { x: x1 + (bendX - x1) * 2 * share, y: y1 + Math.max(-5, (y2 - y1) * share - ROW / 2 - 1) });
     text.textContent = label.length > LABEL_CHARACTERS ? `${label.slice(0, LABEL_CHARACTERS - 1)}…` : label;
     const d = `M${x1} ${y1}Q${bendX} ${bendY} ${x2} ${y2}`;
     const transform = `translate(${x2} ${y2}) rotate(${degrees}) translate(${to ? -5 : 4})`;

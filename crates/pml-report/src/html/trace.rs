@@ -120,7 +120,7 @@ impl Builder<'_, '_> {
         let mut cursor = explanation.cursor();
         self.add_frame(&StepView::default(), cursor.state());
         for range in FOLDING.ranges(explanation.len(), explanation.counterexample.cycle_start) {
-            for _ in cursor.position()..range.start {
+            for _ in cursor.taken()..range.start {
                 for message in cursor
                     .advance()
                     .iter()
@@ -134,7 +134,7 @@ impl Builder<'_, '_> {
                     }
                 }
             }
-            while cursor.position() < range.end
+            while cursor.taken() < range.end
                 && let Some(step) = cursor.next()
             {
                 self.add_frame(&step, cursor.state());

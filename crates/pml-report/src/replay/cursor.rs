@@ -9,7 +9,7 @@ pub(crate) struct Cursor<'e, 'a> {
     /// None if the model fails as it starts.
     run: Option<Run<'a>>,
     /// How many steps have been taken.
-    position: usize,
+    taken: usize,
 }
 
 impl<'e, 'a> Cursor<'e, 'a> {
@@ -17,29 +17,29 @@ impl<'e, 'a> Cursor<'e, 'a> {
         Self {
             explanation,
             run,
-            position: 0,
+            taken: 0,
         }
     }
 
-    pub fn position(&self) -> usize {
-        self.position
+    pub fn taken(&self) -> usize {
+        self.taken
     }
 
     /// Goes to the state after `position` steps, or to the last one.
     pub fn seek(&mut self, position: usize) {
         let Some(run) = &mut self.run else { return };
         let (checkpoint, snapshot) = self.explanation.checkpoint_before(position);
-        if !(checkpoint..=position).contains(&self.position) {
+        if !(checkpoint..=position).contains(&self.taken) {
             run.restore(snapshot);
-            self.position = checkpoint;
+            self.taken = checkpoint;
         }
-        while self.position < position && self.advance().is_some() {}
+        while self.taken < position && self.advance().is_some() {}
     }
 
     pub fn advance(&mut self) -> Option<Vec<Effects>> {
-        let step = self.explanation.counterexample.steps.get(self.position)?;
+        let step = self.explanation.counterexample.steps.get(self.taken)?;
         let effects = self.run.as_mut()?.take_step(step);
-        self.position += 1;
+        self.taken += 1;
         Some(effects.expect("the explanation has taken this step before"))
     }
 
@@ -54,7 +54,7 @@ impl Iterator for Cursor<'_, '_> {
 
     fn next(&mut self) -> Option<StepView> {
         let effects = self.advance()?;
-        let (explanation, number) = (self.explanation, self.position);
+        let (explanation, number) = (self.explanation, self.taken);
         let step = &explanation.counterexample.steps[number - 1];
         let mut view = StepView::new(
             &explanation.wording,

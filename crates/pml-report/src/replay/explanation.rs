@@ -2,7 +2,7 @@
 
 use super::Cursor;
 use crate::diagnosis::{Diagnosis, History, Note, Proposition, Scheduling};
-use crate::view::{Wording, count};
+use crate::view::{Wording, after, count};
 use pml_engine::{
     Check, Counterexample, Effects, Fault, Kind, Misfit, Problem, Run, Snapshot, Step, Subject,
 };
@@ -133,7 +133,8 @@ impl<'a> Explanation<'a> {
                 .cycle_start
                 .is_some_and(|start| taken >= start)
             {
-                seen.scheduling.observe(model, run, step);
+                seen.scheduling
+                    .observe(model, run, taken, &seen.history, step);
             }
             let before = (number == self.len()).then(|| run.snapshot());
             let effects = run.take_step(step).map_err(|reason| Misfit {
@@ -155,7 +156,8 @@ impl<'a> Explanation<'a> {
             }
         }
         if counterexample.cycle_start == Some(self.len()) {
-            seen.scheduling.observe(model, run, &Step::default());
+            seen.scheduling
+                .observe(model, run, self.len(), &seen.history, &Step::default());
         }
         Ok(seen)
     }
@@ -260,10 +262,6 @@ fn kind_of(problem: Problem) -> Kind {
 /// What happens and how soon, in a few words.
 pub(crate) fn summary(counterexample: &Counterexample) -> String {
     let steps = &counterexample.steps;
-    let after = |taken: usize| match taken {
-        0 => "at the start".to_owned(),
-        _ => format!("after {}", count(taken, "step")),
-    };
     if let Some(start) = counterexample.cycle_start {
         let cycle = match counterexample.kind {
             Kind::Acceptance => "an acceptance cycle",
@@ -289,7 +287,12 @@ pub(crate) fn summary(counterexample: &Counterexample) -> String {
         Kind::Trace => "a trace assertion fails",
         Kind::Monitor => "the specification is broken",
     };
-    format!("{what} {}", after(steps.len()))
+    match counterexample.kind {
+        Kind::Assertion | Kind::RuntimeError | Kind::Trace if !steps.is_empty() => {
+            format!("{what} in step {}", steps.len())
+        }
+        _ => format!("{what} {}", after(steps.len())),
+    }
 }
 
 /// The propositions of a formula, or the conditions of a claim, each with its text.

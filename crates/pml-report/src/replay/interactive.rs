@@ -19,7 +19,7 @@ pub fn replay_interactively(
     writeln!(out, "{HELP}")?;
     show(out, explanation, &mut cursor, 0)?;
     loop {
-        let here = cursor.position();
+        let here = cursor.taken();
         let in_cycle = if cycle_start.is_some_and(|start| here > start) {
             ", in the cycle"
         } else {

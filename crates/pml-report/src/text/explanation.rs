@@ -3,7 +3,7 @@
 use super::prose::{list, write_notes, write_paragraph};
 use super::style::{BAD, FAINT, GOOD, PLAIN, STRONG, paint};
 use super::table::Table;
-use crate::replay::{Explanation, Folding};
+use crate::replay::{Cursor, Explanation, Folding};
 use crate::view::{StepView, count};
 use pml_engine::Kind;
 use std::io::{self, Write};
@@ -40,11 +40,17 @@ pub fn write_explanation(
     writeln!(out)?;
     let mut is_cut = false;
     if explanation.len() > 0 {
+        let mut cursor = explanation.cursor();
         match length {
-            Length::Whole => write_whole(out, explanation)?,
-            Length::Folded { .. } => is_cut = write_folded(out, explanation)?,
+            Length::Whole => write_whole(out, explanation, &mut cursor)?,
+            Length::Folded { .. } => is_cut = write_folded(out, explanation, &mut cursor)?,
         }
-        write_last_state(out, explanation)?;
+        let label = format!("After step {}", explanation.len());
+        let state = cursor.state();
+        let state = list(&label, state.shared().filter(|each| each.value != "[]"));
+        if (1..=STATE_LINES).contains(&state.len()) {
+            writeln!(out, "\n{}", state.join("\n"))?;
+        }
         writeln!(out)?;
     }
     write_notes(out, &explanation.notes)?;
@@ -76,11 +82,14 @@ pub(crate) fn write_heading(out: &mut dyn Write, explanation: &Explanation) -> i
     }
 }
 
-fn write_whole(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
+fn write_whole(
+    out: &mut dyn Write,
+    explanation: &Explanation,
+    cursor: &mut Cursor,
+) -> io::Result<()> {
     let mut table = Table::new(&explanation.wording, explanation.len());
-    let mut cursor = explanation.cursor();
-    while cursor.position() < explanation.len() {
-        let steps: Vec<_> = cursor.by_ref().take(PART).collect();
+    while cursor.taken() < explanation.len() {
+        let steps: Vec<_> = cursor.take(PART).collect();
         table.fit(&steps);
         write_steps(out, explanation, &mut table, &steps)?;
     }
@@ -88,14 +97,17 @@ fn write_whole(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()>
 }
 
 /// Returns whether any step was left out.
-fn write_folded(out: &mut dyn Write, explanation: &Explanation) -> io::Result<bool> {
+fn write_folded(
+    out: &mut dyn Write,
+    explanation: &Explanation,
+    cursor: &mut Cursor,
+) -> io::Result<bool> {
     let mut table = Table::new(&explanation.wording, explanation.len()).folded();
-    let mut cursor = explanation.cursor();
     let mut parts = Vec::new();
     for range in FOLDING.ranges(explanation.len(), explanation.counterexample.cycle_start) {
-        let hidden = range.start - cursor.position();
+        let hidden = range.start - cursor.taken();
         cursor.seek(range.start);
-        let steps: Vec<_> = cursor.by_ref().take(range.len()).collect();
+        let steps: Vec<_> = cursor.take(range.len()).collect();
         table.fit(&steps);
         parts.push((hidden, steps));
     }
@@ -139,17 +151,4 @@ fn write_closing_rule(
         Some(start) => table.write_rule(out, &format!("back to step {}, for ever", start + 1)),
         None => Ok(()),
     }
-}
-
-fn write_last_state(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
-    let mut cursor = explanation.cursor();
-    cursor.seek(explanation.len());
-    let lines = list(
-        &format!("After step {}", explanation.len()),
-        cursor.state().shared(),
-    );
-    if (1..=STATE_LINES).contains(&lines.len()) {
-        writeln!(out, "\n{}", lines.join("\n"))?;
-    }
-    Ok(())
 }

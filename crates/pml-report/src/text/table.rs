@@ -141,11 +141,25 @@ impl<'t, 'a> Table<'t, 'a> {
 
     fn rows(&self, step: &StepView) -> Vec<Row> {
         let mut rows = self.claim_rows(step);
+        // A lone send to a buffer shows in the channel's contents.
+        let mut messages = step.actions.iter().flat_map(|action| &action.messages);
+        let is_lone_send =
+            messages.next().is_some_and(|only| only.sent) && messages.next().is_none();
         for turn in step.actions.chunk_by(|a, b| a.actor == b.actor) {
             let first = rows.len();
             let mut can_join = false;
             for action in turn {
-                can_join = self.add_action(&mut rows, action, can_join);
+                let implied = if is_lone_send {
+                    action.messages.len()
+                } else {
+                    0
+                };
+                can_join = self.add_action(
+                    &mut rows,
+                    action,
+                    &action.outcomes(self.wording)[implied..],
+                    can_join,
+                );
             }
             rows[first + 1..]
                 .iter_mut()
@@ -189,18 +203,20 @@ impl<'t, 'a> Table<'t, 'a> {
     }
 
     /// Short statements of one atomic sequence share a row. Returns whether the next one may.
-    fn add_action(&self, rows: &mut Vec<Row>, action: &ActionView, can_join: bool) -> bool {
+    fn add_action(
+        &self,
+        rows: &mut Vec<Row>,
+        action: &ActionView,
+        outcomes: &[String],
+        can_join: bool,
+    ) -> bool {
         let (name, style) = (
             self.wording.process(action.actor),
             style::process(action.actor.pid),
         );
         let mut row = self.row(name, style, action.transition);
-        row.changes.extend(
-            action
-                .outcomes(self.wording)
-                .iter()
-                .map(|each| paint(PLAIN, each)),
-        );
+        row.changes
+            .extend(outcomes.iter().map(|each| paint(PLAIN, each)));
         row.changes.extend(
             action
                 .problems

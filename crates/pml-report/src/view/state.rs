@@ -53,7 +53,7 @@ impl StateView {
             let locals = model[process.proctype].locals.iter();
             ProcessView {
                 actor: process.into(),
-                line: wording.line(model[process.location].span),
+                line: wording.line(wording.standing(process.location)),
                 locals: locals
                     .flat_map(|&id| bindings(wording, run, Some(process.pid), id))
                     .collect(),

@@ -1,13 +1,14 @@
 //! Names for processes, places, variables and values.
 
 use pml_engine::{Cell, ChannelId, Move, Pid, Process, Run};
-use pml_model::{Action, Model, ProctypeId, TransitionId, Type};
+use pml_model::{Action, LocationId, Model, ProctypeId, TransitionId, Type};
 use pml_source::{FileId, Span};
 use std::path::Path;
 use std::sync::OnceLock;
 
 /// A longer queue is shown by its two ends.
 const SHOWN_MESSAGES: usize = 8;
+const CALL_WIDTH: usize = 40;
 
 /// A process. Pids are reused, so one alone does not name a process of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -116,17 +117,22 @@ impl<'a> Wording<'a> {
         self.long_place(self.line(span))
     }
 
-    /// The place of a statement, with the place in its proctype that calls it if it is in an inline.
-    pub fn place_with_caller(&self, span: Span) -> String {
+    /// Such as ", in `lock(i)` at line 30" for a statement of an inline or a macro, or else nothing.
+    pub fn caller(&self, span: Span) -> String {
         match self.model.sources.expansions(span).last() {
             Some(outermost) if self.line(outermost.used_at) != self.line(span) => {
-                format!(
-                    "{} (called from {})",
-                    self.place(span),
-                    self.place(outermost.used_at)
-                )
+                let call = shorten(&self.model.text(outermost.used_at), CALL_WIDTH);
+                format!(", in `{call}` at {}", self.place(outermost.used_at))
             }
-            _ => self.place(span),
+            _ => String::new(),
+        }
+    }
+
+    /// Where a process stands: at its next statement, or at the choice among several.
+    pub fn standing(&self, location: LocationId) -> Span {
+        match self.model[location].choices[..] {
+            [only] => self.model[only].span,
+            _ => self.model[location].span,
         }
     }
 
@@ -200,6 +206,14 @@ pub(crate) fn count(number: impl ToString, noun: &str) -> String {
         digits.insert(at, ',');
     }
     format!("{digits} {noun}{plural}")
+}
+
+/// The moment at which this many steps have been taken.
+pub(crate) fn after(steps: usize) -> String {
+    match steps {
+        0 => "at the start".to_owned(),
+        _ => format!("after {}", count(steps, "step")),
+    }
 }
 
 /// `a`, `a and b`, `a, b and c`. A long list is cut.

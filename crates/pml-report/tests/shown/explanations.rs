@@ -52,7 +52,7 @@ explained! {
     division_by_zero: Case::new("byte n = 1; init { n = 6 / (n - 1) }");
     blocked_d_step: Case::new("byte n; init { d_step { n = 1; n == 2 } }");
     failed_start: Case::new("byte zero; byte n = 1 / zero; init { n++ }");
-    error_in_a_property: Case::asking(COUNTER, Some(Query::Invariant("b / (2 - a) > 0".into())));
+    error_in_a_property: Case::asking(COUNTER, Some(Query::Invariant("b / (2 - a) != 9".into())));
     invariant: Case::asking(COUNTER, Some(Query::Invariant("b == 2 && a <= b".into())));
     witness: Case::asking(COUNTER, Some(Query::Reach("a == b || a > 9".into())));
     finite_formula: Case::asking(COUNTER, Some(Query::Ltl("[] (a == 1 -> X (a == b - 1))".into())));
@@ -66,9 +66,12 @@ explained! {
         active proctype door() { do :: open = !open od }
         active proctype guest() { atomic { open -> done = true } }
         ltl enters { [] (open -> <> done) }").fair();
-    endless_atomic: Case::new("bit x; bool done;
-        init { atomic { do :: x = 1 - x od }; done = true }
-        ltl ends { <> done }");
+    held_back_by_priority: Case::new("chan c = [1] of { bit };
+        active proctype high() priority 2 { c ! 1; accept: do :: skip od }
+        active proctype low() { c ? _ }");
+    receiver_passed_over: Case::new("chan c = [0] of { bit };
+        active proctype sender() { accept: do :: skip :: c ! 1; break od }
+        active proctype receiver() { c ? _ }");
     claim_that_ends: Case::new(&format!("{COUNTER}
         never {{ do :: a == b -> break :: else od }}"));
     claim_that_asserts: Case::new(&format!("{COUNTER}
@@ -120,4 +123,13 @@ fn a_counterexample_that_does_not_fit_is_refused() {
         .err()
         .unwrap();
     assert_eq!(misfit.step, 2);
+}
+
+#[test]
+fn an_endless_atomic_sequence_is_named() {
+    let text = Case::new("bit x; init { accept: atomic { do :: x = 1 - x od } }").text();
+    assert!(
+        text.contains("loops inside its atomic sequence for ever"),
+        "{text}"
+    );
 }
