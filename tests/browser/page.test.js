@@ -62,7 +62,8 @@ test("keys and clicks move through the source and the variables together", () =>
     await page.keyboard.press("Home");
     assert.deepEqual(await texts(page, "#position, .line.current, .changed"), ["step 0 of 2"]);
     await page.keyboard.press("ArrowRight");
-    assert.deepEqual(await texts(page, ".line.current, .changed"), ["    :: flag[_pid] = true;", "flag = [true, false]"]);
+    assert.deepEqual(await texts(page, ".changed"), ["flag = [true, false]"]);
+    assert.equal(await page.getAttribute(".line.current", "data-number"), "13");
     assert.deepEqual(await texts(page, '.line[data-number="14"] .tag'), ["worker[0]"]);
 
     await page.click('.row[data-frame="2"]');

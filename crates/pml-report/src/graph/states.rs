@@ -5,12 +5,14 @@ use crate::diagnosis::Note;
 use crate::view::{Actor, StateView, Wording};
 use pml_engine::{Check, Counterexample, Run, Snapshot, Step, Subject};
 use pml_model::Model;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::AtomicBool;
 
 /// Graphviz takes minutes over more, and nobody could read the result.
 const MAX_STATES: usize = 500;
 const MAX_EDGES: usize = 5000;
+/// Inside atomic sequences. They are not drawn, but have to be walked.
+const MAX_HIDDEN_STATES: usize = 20_000;
 const STATE_LINES: usize = 16;
 const EDGE_LINES: usize = 4;
 
@@ -20,6 +22,10 @@ pub enum GraphRefusal {
         "the model has too many states to draw: the limit is {MAX_STATES} states and {MAX_EDGES} steps between them"
     )]
     TooLarge,
+    #[error(
+        "the model has too many states to draw: the limit inside atomic sequences is {MAX_HIDDEN_STATES}"
+    )]
+    AtomicTooLarge,
     #[error("{0}")]
     CannotStart(String),
 }
@@ -71,7 +77,7 @@ pub fn state_graph(
             label(title)
         ));
     }
-    lines.push("  start [shape=point]; start -> s0\n  node [shape=box, style=rounded]".to_owned());
+    lines.push("  node [shape=box, style=rounded]\n  start [shape=point]; start -> s0".to_owned());
     for (index, state) in states.iter().enumerate() {
         run.restore(&state.snapshot);
         lines.push(node(&wording, &run, index, state));
@@ -104,7 +110,9 @@ fn explore(run: &mut Run) -> Result<Vec<State>, GraphRefusal> {
     let mut states = vec![unexplored(run.snapshot())];
     let mut indices = FxHashMap::from_iter([(run.snapshot(), 0)]);
     let (mut next, mut edges) = (0, 0);
+    let mut hidden = FxHashSet::default();
     while next < states.len() {
+        add_hidden_states(run, &states[next].snapshot, &mut hidden)?;
         run.restore(&states[next].snapshot);
         for (step, reached) in run.steps() {
             let target = reached.map(|snapshot| {
@@ -126,6 +134,29 @@ fn explore(run: &mut Run) -> Result<Vec<State>, GraphRefusal> {
         next += 1;
     }
     Ok(states)
+}
+
+/// Adds the states inside the atomic sequences that start at `from`.
+fn add_hidden_states(
+    run: &mut Run,
+    from: &Snapshot,
+    hidden: &mut FxHashSet<Snapshot>,
+) -> Result<(), GraphRefusal> {
+    let mut pending = vec![from.clone()];
+    while let Some(state) = pending.pop() {
+        run.restore(&state);
+        for chosen in run.moves() {
+            run.restore(&state);
+            run.take(chosen);
+            if run.is_inside_atomic() && hidden.insert(run.snapshot()) {
+                pending.push(run.snapshot());
+            }
+        }
+        if hidden.len() > MAX_HIDDEN_STATES {
+            return Err(GraphRefusal::AtomicTooLarge);
+        }
+    }
+    Ok(())
 }
 
 fn mark(states: &mut [State], counterexample: &Counterexample) {

@@ -226,6 +226,7 @@ impl<'t, 'a> Table<'t, 'a> {
         let mut printed = action
             .printed
             .lines()
+            .filter(|line| !line.trim().is_empty())
             .map(|line| format!("prints \"{}\"", line.replace('\t', " ")));
         if matches!(
             self.wording.model[action.transition].action,

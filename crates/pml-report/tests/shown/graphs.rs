@@ -30,6 +30,11 @@ fn a_cycle_and_a_run_time_error_are_drawn() {
 
 #[test]
 fn too_many_states_are_refused() {
-    let model = model("int x; init { do :: x++ od }");
-    assert_eq!(state_graph(&model, None), Err(GraphRefusal::TooLarge));
+    let counter = model("int x; init { do :: x++ od }");
+    assert_eq!(state_graph(&counter, None), Err(GraphRefusal::TooLarge));
+    let hidden = model("int x; init { atomic { do :: x++ od } }");
+    assert_eq!(
+        state_graph(&hidden, None),
+        Err(GraphRefusal::AtomicTooLarge)
+    );
 }
