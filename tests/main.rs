@@ -5,6 +5,7 @@ mod corpus;
 mod files;
 mod lectures;
 mod limits;
+mod monitor;
 mod options;
 mod reduction;
 mod shown;

@@ -8,6 +8,7 @@ mod interrupt;
 mod ltl;
 mod man;
 mod model;
+mod monitor;
 mod replay;
 mod simulate;
 mod spin;
@@ -48,6 +49,8 @@ enum Command {
     Graph(graph::Arguments),
     /// Translate a formula to a Büchi automaton
     Ltl(ltl::Arguments),
+    /// Check a trace of events against an RML specification
+    Monitor(monitor::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
     /// Print the manual page
@@ -75,6 +78,7 @@ pub fn run() -> Status {
             Command::Simulate(arguments) => simulate::run(arguments),
             Command::Graph(arguments) => graph::run(arguments),
             Command::Ltl(arguments) => ltl::run(arguments),
+            Command::Monitor(arguments) => monitor::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),
             Command::Man => man::run(),
         })
