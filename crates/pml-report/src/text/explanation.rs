@@ -1,5 +1,6 @@
 //! One violation: what failed, the trace, and why.
 
+use super::WIDTH;
 use super::prose::{list, write_notes, write_paragraph};
 use super::style::{BAD, FAINT, GOOD, PLAIN, STRONG, paint};
 use super::table::Table;
@@ -48,7 +49,8 @@ pub fn write_explanation(
         let label = format!("After step {}", explanation.len());
         let state = cursor.state();
         let state = list(&label, state.shared().filter(|each| each.value != "[]"));
-        if (1..=STATE_LINES).contains(&state.len()) {
+        if (1..=STATE_LINES).contains(&state.len()) && state.iter().all(|line| line.len() <= WIDTH)
+        {
             writeln!(out, "\n{}", state.join("\n"))?;
         }
         writeln!(out)?;

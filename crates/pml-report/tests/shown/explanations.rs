@@ -133,3 +133,11 @@ fn an_endless_atomic_sequence_is_named() {
         "{text}"
     );
 }
+
+#[test]
+fn a_last_state_too_wide_for_the_screen_is_left_out() {
+    let text =
+        |length: u32| Case::new(&format!("byte a[{length}]; init {{ a[0]++; false }}")).text();
+    assert!(text(4).contains("After step 1: a = [1, 0, 0, 0]"));
+    assert!(!text(40).contains("After step"));
+}
