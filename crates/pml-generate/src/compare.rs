@@ -10,9 +10,7 @@ use pml_model::{Input, Query, Question};
 use pml_monitor::{Automaton, Specification};
 use std::{fmt, panic, sync::atomic::AtomicBool};
 
-/// Larger models are passed over: many small ones find more.
-const MOST_STATES: usize = 1500;
-/// One case in this many also runs on threads, and one compiled. Both cost far more than the rest.
+/// One case in this many also runs on threads, one compiled and one lossily. These cost the most.
 const COSTLY_PERIOD: u64 = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,8 +57,9 @@ fn same<T: PartialEq + fmt::Debug>(about: &'static str, expected: T, found: T) -
     })
 }
 
-/// `salt` chooses the cases that also run in the costly ways. With None, all do.
-pub fn compare(text: &str, salt: Option<u64>, tally: &mut Tally) -> Agreement {
+/// A model with more than `most_states` is passed over. `turn` chooses the cases that also run in the
+/// costly ways; with None, all do.
+pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Tally) -> Agreement {
     let queries = [
         Query::Reach(GOAL.into()),
         Query::Invariant(format!("!{GOAL}")),
@@ -91,14 +90,14 @@ pub fn compare(text: &str, salt: Option<u64>, tally: &mut Tally) -> Agreement {
     };
     let work = panic::AssertUnwindSafe(|| {
         tally.models += 1;
-        let Some(graph) = Graph::explore(subject, MOST_STATES) else {
+        let Some(graph) = Graph::explore(subject, most_states) else {
             tally.too_large += 1;
             return Ok(());
         };
         Comparison {
             subject,
             graph,
-            salt,
+            turn,
             tally,
         }
         .all_checks()
@@ -114,7 +113,7 @@ pub fn compare(text: &str, salt: Option<u64>, tally: &mut Tally) -> Agreement {
 struct Comparison<'a> {
     subject: Subject<'a>,
     graph: Graph,
-    salt: Option<u64>,
+    turn: Option<u64>,
     tally: &'a mut Tally,
 }
 
@@ -200,7 +199,8 @@ impl Comparison<'_> {
 
     /// Gives the verdict and, if the check holds, the number of reduced states.
     fn case(&mut self, check: Check, plain: Options) -> Agreement<(Verdict, Option<u64>)> {
-        let turn = self.salt.map(|salt| salt.wrapping_add(self.tally.cases));
+        let turn = self.turn;
+        self.turn = turn.map(|turn| turn.wrapping_add(1));
         let is_due = |phase| turn.is_none_or(|turn| turn % COSTLY_PERIOD == phase);
         let reduced = Options {
             reduce: true,
@@ -221,6 +221,11 @@ impl Comparison<'_> {
             }),
             compiled.then_some(Options {
                 execution: Execution::Compiled,
+                ..either
+            }),
+            is_due(1).then_some(Options {
+                bitstate: Some(turn.unwrap_or(0)),
+                max_memory: 1 << 22,
                 ..either
             }),
         ];
@@ -259,6 +264,11 @@ impl Comparison<'_> {
     fn judge(&self, all: &[Verification], answer: Option<Answer>, options: &Options) -> Agreement {
         let (plain, last) = (&all[0], &all[all.len() - 1]);
         let (expected, found) = (&plain.results[0], &last.results[0]);
+        // A lossy search may miss a run, but what it shows is real.
+        if options.bitstate.is_some() && found.counterexamples.is_empty() {
+            let is_lossy = matches!(found.verdict, Verdict::Incomplete(Shortfall::Lossy { .. }));
+            return same("admission of loss", true, is_lossy);
+        }
         for result in &last.results {
             if let Verdict::Incomplete(shortfall) = &result.verdict {
                 same("shortfall", &Shortfall::RuntimeError, shortfall)?;
@@ -310,10 +320,11 @@ fn describe(check: &str, options: &Options) -> String {
         reduce,
         threads,
         execution,
+        bitstate,
         ..
     } = options;
     format!(
         "{check} (fairness {fairness:?}, deadlocks {deadlocks}, assertions {assertions}, reduce {reduce}, \
-         threads {threads:?}, {execution:?})"
+         threads {threads:?}, {execution:?}, bitstate {bitstate:?})"
     )
 }

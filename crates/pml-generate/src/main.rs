@@ -4,6 +4,9 @@ use clap::Parser;
 use pml_generate::{Dialect, Tally, compare, generate, shrink};
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
+/// Removing a line can make a model infinite.
+const SHRINKING_STATES: usize = 20_000;
+
 #[derive(Parser)]
 #[command(about)]
 enum Command {
@@ -17,7 +20,13 @@ enum Command {
         spin: bool,
     },
     /// Compares all ways of verifying the model of each seed, and lists the disagreements
-    Compare { start: u64, end: u64 },
+    Compare {
+        start: u64,
+        end: u64,
+        /// Pass over larger models: many small ones find more
+        #[arg(long, default_value_t = 1500)]
+        most_states: usize,
+    },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
 }
@@ -38,12 +47,19 @@ fn main() -> io::Result<ExitCode> {
                 fs::write(folder.join("model.pml"), generate(seed, dialect))?;
             }
         }
-        Command::Compare { start, end } => {
+        Command::Compare {
+            start,
+            end,
+            most_states,
+        } => {
             let mut tally = Tally::default();
             for seed in start..end {
-                if let Err(disagreement) =
-                    compare(&generate(seed, Dialect::Full), Some(seed), &mut tally)
-                {
+                if let Err(disagreement) = compare(
+                    &generate(seed, Dialect::Full),
+                    most_states,
+                    Some(seed),
+                    &mut tally,
+                ) {
                     println!("seed {seed}: {disagreement}");
                     agreed = false;
                 }
@@ -52,7 +68,8 @@ fn main() -> io::Result<ExitCode> {
         }
         Command::Shrink { model } => {
             let text = fs::read_to_string(model)?;
-            let disagreement = |text: &str| compare(text, None, &mut Tally::default()).err();
+            let disagreement =
+                |text: &str| compare(text, SHRINKING_STATES, None, &mut Tally::default()).err();
             if let Some(first) = disagreement(&text) {
                 let small = shrink(&text, |text| {
                     disagreement(text).is_some_and(|it| it.about == first.about)

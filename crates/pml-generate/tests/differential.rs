@@ -7,7 +7,7 @@ fn every_way_of_verifying_agrees_on_models_that_could_tell_them_apart() {
     let mut tally = Tally::default();
     for seed in 0..150 {
         let model = generate(seed, Dialect::Full);
-        if let Err(disagreement) = compare(&model, Some(seed), &mut tally) {
+        if let Err(disagreement) = compare(&model, 1500, Some(seed), &mut tally) {
             panic!("{disagreement}\n{model}");
         }
     }

@@ -14,6 +14,10 @@ impl Generator {
                 format!("own[{other}]"),
                 format!("own[{index}]"),
             ])
+        } else if self.uses(Data, 25) {
+            let record = self.pick(&["record", "record", "table[_pid % 2]", "table[a % 2]"]);
+            let field = self.pick(&["flag", "narrow", "cells[0]", "cells[b % 2]"]);
+            format!("{record}.{field}")
         } else if self.uses(Hidden, 15) {
             "secret".into()
         } else if self.uses(Faults, 10) {

@@ -75,7 +75,11 @@ impl Generator {
         let first = self.value();
         self.line(format!("byte g0 = {first}, g1, fixed = 1, own[9];"));
         (0..self.proctypes).for_each(|owner| self.line(format!("byte m{owner};")));
-        self.line("byte scratch, unread, runs, locked;");
+        self.line("byte scratch, unread, runs, locked, served;");
+        if self.has(Feature::Data) {
+            self.line("typedef Record { bit flag; short cells[2] = 1; unsigned narrow : 2 };");
+            self.line("Record table[2];");
+        }
         if self.has(Feature::Hidden) {
             self.line("hidden byte secret;");
         }

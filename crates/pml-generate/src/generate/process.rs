@@ -38,7 +38,15 @@ impl Generator {
 
     fn body(&mut self) {
         let first = self.pick(&["0", "0", "0", "1", "_pid % 3", "g0"]);
-        self.line(format!("byte a = {first}, b, i, pair[2];"));
+        let ty = if self.has(Data) {
+            self.pick(&["byte", "short", "int"])
+        } else {
+            "byte"
+        };
+        self.line(format!("{ty} a = {first}, b, i, pair[2];"));
+        if self.has(Data) {
+            self.line("Record record;");
+        }
         if self.actives[self.current] > 0 {
             self.line("byte k = _pid % 2;");
         }
@@ -58,6 +66,9 @@ impl Generator {
             }
         }
 
+        if self.has(Waiter) && self.current + 1 == self.proctypes {
+            return self.wait();
+        }
         let style = self.random.u8(..if self.has(Loops) { 7 } else { 10 });
         let length = if style < 4 {
             2
@@ -80,6 +91,21 @@ impl Generator {
         if (4..7).contains(&style) {
             let label = self.pick(&["L0", "L1"]);
             self.line(format!("goto {label};"));
+        }
+    }
+
+    fn wait(&mut self) {
+        let guard = if self.uses(Timeout, 60) {
+            "timeout".into()
+        } else {
+            self.guard()
+        };
+        self.mark("L0".into());
+        self.line(guard + ";");
+        self.line("served = true;");
+        if self.chance(40) {
+            self.line("served = false;");
+            self.line("goto L0;");
         }
     }
 

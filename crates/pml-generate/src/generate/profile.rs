@@ -33,6 +33,12 @@ pub enum Feature {
     Loops,
     /// A guard that others make true and false again, so that strong fairness matters.
     Lock,
+    /// The last process waits for one thing, and a formula asks whether it always gets it.
+    Waiter,
+    /// Few compound statements, so that what one statement does decides a verdict.
+    Terse,
+    /// Records, types of other widths, and declarations in mid-body.
+    Data,
     /// Globals that are written just before they are read, or never read.
     Scratch,
     Hidden,
@@ -58,11 +64,13 @@ type Chances = &'static [(Feature, u8)];
 const COMMON: Chances = &[
     (Atomic, 55), (DStep, 30), (Unless, 25), (Else, 60), (Timeout, 20), (Goto, 25), (Trespass, 40),
     (Scratch, 25), (Hidden, 8), (Assertions, 35), (Faults, 6), (Remote, 12), (Endless, 8), (Labels, 40),
-    (Never, 15), (Next, 15), (Events, 10), (Loops, 45), (Lock, 15),
+    (Never, 15), (Next, 15), (Events, 10), (Loops, 45), (Lock, 15), (Terse, 30), (Waiter, 10), (Data, 25),
 ];
 
 #[rustfmt::skip]
-const PROFILES: [(&str, Chances); 9] = [
+const PROFILES: [(&str, Chances); 11] = [
+    ("starvation", &[(Waiter, 100), (Loops, 100), (Terse, 80), (Buffered, 70), (Rendezvous, 40), (Queries, 40), (Trespass, 60)]),
+    ("timeouts", &[(Waiter, 80), (Loops, 100), (Terse, 80), (Timeout, 100), (Buffered, 40), (Rendezvous, 30)]),
     ("contention", &[(Loops, 100), (Lock, 100), (Buffered, 40), (Rendezvous, 15)]),
     ("variables", &[(Scratch, 50), (Endless, 15)]),
     ("pipeline", &[(Buffered, 100), (Queries, 25), (Unordered, 20), (Trace, 8)]),

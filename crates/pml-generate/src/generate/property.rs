@@ -48,7 +48,9 @@ impl Generator {
         // SPIN mixes these up with a formula's own claim.
         if self.is_full() || ![Never, Labels, ProcessCount].iter().any(|&it| self.has(it)) {
             for number in 0..if self.is_full() { 3 } else { 2 } {
-                let shape = if self.uses(Next, 50) || self.chance(25) {
+                let shape = if number == 0 && self.has(Waiter) {
+                    "[] <> served".into()
+                } else if self.uses(Next, 50) || self.chance(25) {
                     self.formula(3)
                 } else {
                     self.pick(&PATTERNS).into()

@@ -37,7 +37,7 @@ impl Generator {
     pub(super) fn statement(&mut self, context: Context) {
         self.maybe_label(context);
         let compound = [50, 30, 15, 0][usize::from(context.depth.min(DEEPEST))];
-        if !self.chance(compound) {
+        if !self.chance(compound) || self.uses(Terse, 60) {
             return self.simple(context);
         }
         let inner = context.inner();
@@ -117,12 +117,20 @@ impl Generator {
         let talks = may_block && !self.channels.is_empty() && self.chance(45);
         let statement = match talks.then(|| self.communication(context.d_step)).flatten() {
             Some(communication) => communication,
+            None if may_block && self.has(Waiter) && self.uses(Timeout, 35) => "timeout".into(),
             None if may_block && self.chance(if context.first { 30 } else { 8 }) => {
                 self.condition()
             }
             None => self.action(context),
         };
         self.line(statement + ";");
+    }
+
+    /// A statement that may block.
+    pub(super) fn guard(&mut self) -> String {
+        let talks = !self.channels.is_empty() && self.chance(60);
+        let communication = talks.then(|| self.communication(false)).flatten();
+        communication.unwrap_or_else(|| self.condition())
     }
 
     /// A statement that never blocks.
@@ -138,6 +146,12 @@ impl Generator {
             format!("set_priority(_pid, {})", self.random.u8(1..4))
         } else if !context.d_step && !context.first && self.chance(6) {
             format!("select(b : 0 .. {})", self.pick(&["1", "2", "a"]))
+        } else if self.label.is_empty() && self.uses(Data, 10) {
+            let name = format!("late{}", self.text.len());
+            format!(
+                "short {name} = {} - 1; {variable} = {name} + 1",
+                self.expression()
+            )
         } else if self.chance(6) {
             "skip".into()
         } else if self.chance(25) {
@@ -207,9 +221,7 @@ impl Generator {
     fn unless(&mut self, inner: Context) {
         self.block("{", "} unless {", |it| it.sequence(1, inner));
         self.indented(|it| {
-            let talks = !it.channels.is_empty() && it.chance(50);
-            let guard = talks.then(|| it.communication(false)).flatten();
-            let guard = guard.unwrap_or_else(|| it.condition());
+            let guard = it.guard();
             it.line(guard + ";");
             if it.chance(60) {
                 it.simple(inner.later());
