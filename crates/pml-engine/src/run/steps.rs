@@ -52,7 +52,7 @@ impl Run<'_> {
             let (last, earlier) = passed.split_last().ok_or("an endless step has no moves")?;
             let again = earlier
                 .iter()
-                .position(|(snapshot, _)| *snapshot == last.0)
+                .rposition(|(snapshot, _)| *snapshot == last.0)
                 .filter(|_| self.holder.is_some());
             let again = again.ok_or("its atomic sequence does not come round to where it was")?;
             taken.flags = passed[again + 1..]
