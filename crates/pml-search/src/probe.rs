@@ -2,14 +2,15 @@
 //!
 //! A probe keeps no path. It only learns that the states it saw hold a goal or a cycle, and a
 //! breadth-first search among those states then finds a short way. Probes are seeded by their
-//! number and paid for in transitions, so they repeat exactly.
+//! number and paid for in transitions, so they repeat exactly. One search in the order written is
+//! never abandoned, so that what plain depth-first search finds early is found here too.
 
 use crate::context::{Context, Fallible};
 use crate::cycles::{Draft, Graph, has_fair_cycle};
 use crate::memory::{Array, Stack};
 use crate::shorten::{search_within, shorten};
 use crate::store::{Batch, Id, Store};
-use crate::{End, Goals, Outcome, Query, flag};
+use crate::{End, Fairness, Goals, Outcome, Query, flag};
 use fastrand::Rng;
 
 /// The transitions of the smallest probe, and the most times that they are doubled.
@@ -38,10 +39,16 @@ const ORDERS: [Order; 7] = {
     [Random, Turns, First, Bursts, Random, Last, Bursts]
 };
 
+/// One turn in this many goes to the search that is never abandoned.
+const STEADY_TURN: u64 = 3;
+
 #[derive(Default)]
 pub struct Prober {
+    turns: u64,
     probes: u64,
     spent: u64,
+    /// It looks for goals only: a cycle would have to be sought in all of it after every turn.
+    steady: Option<Probe>,
 }
 
 impl Prober {
@@ -58,13 +65,34 @@ impl Prober {
                 break;
             }
             self.spent += size;
-            self.probes += 1;
-            match probe(context, query, self.probes - 1, size) {
+            self.turns += 1;
+            match self.take_turn(context, query, size) {
                 Ok(None) | Err(End::OutOfMemory) => {}
                 found => return found,
             }
         }
         Ok(None)
+    }
+
+    fn take_turn(
+        &mut self,
+        context: Context,
+        query: &Query,
+        size: u64,
+    ) -> Fallible<Option<Outcome>> {
+        if query.cycles.is_some() || !self.turns.is_multiple_of(STEADY_TURN) {
+            let number = self.probes;
+            self.probes += 1;
+            let order = ORDERS[number as usize % ORDERS.len()];
+            return Probe::new(context, query.cycles, order, number)?.run(context, query, size);
+        }
+        let mut steady = match self.steady.take() {
+            Some(steady) => steady,
+            None => Probe::new(context, None, Order::First, 0)?,
+        };
+        let found = steady.run(context, query, size)?;
+        self.steady = Some(steady);
+        Ok(found)
     }
 
     /// Sizes grow with what has been spent, so that a probe's memory is a small part of the whole.
@@ -73,118 +101,142 @@ impl Prober {
     }
 }
 
-fn probe(context: Context, query: &Query, number: u64, size: u64) -> Fallible<Option<Outcome>> {
-    let mut store = Store::new(context.budget, context.system.initial())?;
-    let graph = |fairness| Graph::new(context.budget, fairness, store.capacity());
-    let mut graph = query.cycles.map(graph).transpose()?;
-    let met = dive(
-        context,
-        query.wanted,
-        (&mut store, graph.as_mut()),
-        number,
-        size,
-    )?;
-    let cyclic = match graph {
-        Some(graph) => has_fair_cycle(context, &graph, store.id_bound())?,
-        None => false,
-    };
-    if met == 0 && !cyclic {
-        return Ok(None);
-    }
-    let query = Query {
-        wanted: if cyclic { 0 } else { met },
-        cycles: query.cycles.filter(|_| cyclic),
-        witnesses_per_goal: 1,
-    };
-    let mut found = search_within(context, &store, &query)?;
-    drop(store);
-    shorten(context, &query, &mut found);
-    Ok(Some(found))
+struct Probe {
+    order: Order,
+    random: Rng,
+    /// Later probes begin with a random walk, so that a fixed order does not repeat itself.
+    random_steps: u64,
+    store: Store,
+    batch: Batch,
+    graph: Option<Graph>,
+    expanded: Array<u8>,
+    /// Each with its place among its parent's successors.
+    pending: Stack<[Id; 2]>,
 }
 
-/// Searches depth-first for `size` transitions, or until it meets wanted goals, which it returns.
-fn dive(
-    context: Context,
-    wanted: Goals,
-    (store, mut graph): (&mut Store, Option<&mut Graph>),
-    number: u64,
-    size: u64,
-) -> Fallible<Goals> {
-    let shape = context.system.shape();
-    let order = ORDERS[number as usize % ORDERS.len()];
-    let mut random = Rng::with_seed(number);
-    // Later probes begin with a random walk, so that a fixed order does not repeat itself.
-    let random_start = random.u64(..=number / ORDERS.len() as u64 * 64);
-    let mut expander = context.system.expander();
-    let mut state = context.system.initial().to_vec();
-    let (mut batch, mut draft) = (Batch::new(shape.record_words()), Draft::new(shape));
-    let mut expanded = Array::<u8>::zeroed(context.budget, store.capacity())?;
-    let mut pending = Stack::<[Id; 2]>::new(context.budget);
-    pending.push([0, 0])?;
-    let mut spent = 0;
-    while spent < size
-        && let Some([id, place]) = pending.pop()
-    {
-        if std::mem::replace(&mut expanded[id as usize], 1) != 0 {
-            continue;
-        }
-        context.check_stop()?;
-        store.read(id, &mut state);
-        let expansion = expander.expand(&state)?;
-        let met = (expansion.here | expansion.next) & wanted;
-        if met != 0 {
-            return Ok(met);
-        }
-        store.add(&mut batch, expansion.successors)?;
-        expanded.grow_to(store.capacity())?;
-        let ids = batch.ids();
-        if let Some(graph) = &mut graph {
-            draft.clear();
-            draft.add(id, &expansion);
-            graph.make_room(store.capacity(), 0)?;
-            while !graph.admit(&mut draft, batch.records()) {
-                graph.make_room(store.capacity(), draft.words())?;
-            }
-            graph.insert(&mut draft, &batch, 0);
-        }
-        let count = ids.len() as u32;
-        spent += u64::from(count.max(1));
-        if count == 0 {
-            continue;
-        }
-        let order = if spent < random_start {
-            Order::Random
-        } else {
-            order
+impl Probe {
+    fn new(
+        context: Context,
+        cycles: Option<Fairness>,
+        order: Order,
+        number: u64,
+    ) -> Fallible<Probe> {
+        let store = Store::new(context.budget, context.system.initial())?;
+        let graph = |fairness| Graph::new(context.budget, fairness, store.capacity());
+        let mut random = Rng::with_seed(number);
+        let mut pending = Stack::new(context.budget);
+        pending.push([0, 0])?;
+        Ok(Probe {
+            order,
+            random_steps: random.u64(..=number / ORDERS.len() as u64 * 64),
+            random,
+            graph: cycles.map(graph).transpose()?,
+            expanded: Array::zeroed(context.budget, store.capacity())?,
+            batch: Batch::new(context.system.shape().record_words()),
+            store,
+            pending,
+        })
+    }
+
+    fn run(&mut self, context: Context, query: &Query, size: u64) -> Fallible<Option<Outcome>> {
+        let met = self.dive(context, query.wanted, size)?;
+        let cyclic = match &self.graph {
+            Some(graph) => has_fair_cycle(context, graph, self.store.id_bound())?,
+            None => false,
         };
-        let first = match order {
-            Order::First | Order::Last => 0,
-            Order::Turns => (place + 1) % count,
-            Order::Bursts if random.u8(..8) != 0 => place.min(count - 1),
-            Order::Random | Order::Bursts => random.u32(..count),
+        if met == 0 && !cyclic {
+            return Ok(None);
+        }
+        let query = Query {
+            wanted: if cyclic { 0 } else { met },
+            cycles: query.cycles.filter(|_| cyclic),
+            witnesses_per_goal: 1,
         };
-        // Cyclic edges go on top, so that a probe stays where a cycle may be.
-        let is_cyclic = |place: u32| {
-            let flags =
-                expansion.successors[place as usize * shape.record_words() + shape.state_words];
-            graph.is_some() && flags & flag::CYCLIC != 0
-        };
-        for cyclic in [false, true]
-            .into_iter()
-            .take(1 + usize::from(graph.is_some()))
+        let mut found = search_within(context, &self.store, &query)?;
+        shorten(context, &query, &mut found);
+        Ok(Some(found))
+    }
+
+    /// Searches depth-first for `size` transitions, or until it meets wanted goals, which it returns.
+    fn dive(&mut self, context: Context, wanted: Goals, size: u64) -> Fallible<Goals> {
+        let Probe {
+            store,
+            batch,
+            graph,
+            expanded,
+            pending,
+            random,
+            ..
+        } = self;
+        let shape = context.system.shape();
+        let mut expander = context.system.expander();
+        let mut state = context.system.initial().to_vec();
+        let mut draft = Draft::new(shape);
+        let mut spent = 0;
+        while spent < size
+            && let Some([id, place]) = pending.pop()
         {
-            for place in (0..first).rev().chain((first..count).rev()) {
-                let place = if matches!(order, Order::Last) {
-                    count - 1 - place
-                } else {
-                    place
-                };
-                let id = ids[place as usize];
-                if expanded[id as usize] == 0 && is_cyclic(place) == cyclic {
-                    pending.push([id, place])?;
+            if std::mem::replace(&mut expanded[id as usize], 1) != 0 {
+                continue;
+            }
+            context.check_stop()?;
+            store.read(id, &mut state);
+            let expansion = expander.expand(&state)?;
+            let met = (expansion.here | expansion.next) & wanted;
+            if met != 0 {
+                return Ok(met);
+            }
+            store.add(batch, expansion.successors)?;
+            expanded.grow_to(store.capacity())?;
+            let ids = batch.ids();
+            if let Some(graph) = graph {
+                draft.clear();
+                draft.add(id, &expansion);
+                graph.make_room(store.capacity(), 0)?;
+                while !graph.admit(&mut draft, batch.records()) {
+                    graph.make_room(store.capacity(), draft.words())?;
+                }
+                graph.insert(&mut draft, batch, 0);
+            }
+            let count = ids.len() as u32;
+            spent += u64::from(count.max(1));
+            if count == 0 {
+                continue;
+            }
+            let order = if spent < self.random_steps {
+                Order::Random
+            } else {
+                self.order
+            };
+            let first = match order {
+                Order::First | Order::Last => 0,
+                Order::Turns => (place + 1) % count,
+                Order::Bursts if random.u8(..8) != 0 => place.min(count - 1),
+                Order::Random | Order::Bursts => random.u32(..count),
+            };
+            // Cyclic edges go on top, so that a probe stays where a cycle may be.
+            let is_cyclic = |place: u32| {
+                let flags =
+                    expansion.successors[place as usize * shape.record_words() + shape.state_words];
+                graph.is_some() && flags & flag::CYCLIC != 0
+            };
+            for cyclic in [false, true]
+                .into_iter()
+                .take(1 + usize::from(graph.is_some()))
+            {
+                for place in (0..first).rev().chain((first..count).rev()) {
+                    let place = if matches!(order, Order::Last) {
+                        count - 1 - place
+                    } else {
+                        place
+                    };
+                    let id = ids[place as usize];
+                    if expanded[id as usize] == 0 && is_cyclic(place) == cyclic {
+                        pending.push([id, place])?;
+                    }
                 }
             }
         }
+        Ok(0)
     }
-    Ok(0)
 }

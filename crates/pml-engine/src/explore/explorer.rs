@@ -111,9 +111,10 @@ impl<'s, 'a> Explorer<'s, 'a> {
     #[inline(always)]
     fn steps_or_stutter(&mut self, source: &[u64]) -> Result<(), Halt> {
         if !self.system_steps(source)? {
-            let mut record = source.to_vec();
-            record.resize(self.stepper.stride, 0);
-            self.stepper.processor.extend(&record);
+            let record = &mut self.stepper.parent;
+            record[..source.len()].copy_from_slice(source);
+            record[source.len()..].fill(0);
+            self.stepper.processor.extend(record);
         }
         Ok(())
     }
