@@ -36,13 +36,16 @@ pub(crate) struct Lowered<Note> {
     hot: usize,
 }
 
+/// Boxed, since most routines are never called.
+type Lazy<Note> = OnceLock<Box<Lowered<Note>>>;
+
 pub struct Program<L: Library> {
     library: L,
     pub(crate) dimensions: Dimensions,
     execution: Execution,
     /// Each is an [`Entry`](crate::abi::Entry).
     pub(crate) entries: Box<[AtomicPtr<()>]>,
-    lowered: Box<[OnceLock<Box<Lowered<L::Note>>>]>,
+    lowered: Box<[Lazy<L::Note>]>,
     /// Lowered, and not yet offered to the compiler.
     waiting: Mutex<Vec<u32>>,
     compiler: Mutex<Compiler>,

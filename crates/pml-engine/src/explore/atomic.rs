@@ -41,6 +41,13 @@ impl Stepper<'_, '_> {
     #[inline]
     fn unfold(&mut self, start: usize, parent: &mut [u64]) -> Result<bool, Halt> {
         let (mut at, mut budget) = (start, UNFOLDED);
+        if self
+            .tracer
+            .as_ref()
+            .is_some_and(|tracer| tracer.expects_loop)
+        {
+            return Ok(false);
+        }
         while at < self.end() {
             if self.flags(at) & flag::CONTINUES == 0 {
                 at += self.stride;

@@ -95,13 +95,13 @@ impl Product {
             .iter()
             .zip(&components)
             .map(|(state, component)| {
+                let accepting = if state.accepting { ACCEPTING } else { 0 };
                 let edges = state.edges.iter().map(|edge| {
                     let cyclic = component.is_some() && *component == components[edge.target];
                     ProductEdge {
                         cubes: edge.guard.iter().map(|cube| parts(cube)).collect(),
                         target: edge.target as u32,
-                        flags: (u64::from(cyclic) * CYCLIC)
-                            | (u64::from(cyclic && state.accepting) * ACCEPTING),
+                        flags: if cyclic { CYCLIC | accepting } else { 0 },
                         is_final: automaton.is_universal(edge.target),
                     }
                 });

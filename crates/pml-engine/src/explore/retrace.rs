@@ -29,6 +29,8 @@ pub struct Tracer {
     /// A node is its parent's number, from 1, its move and that move's flags.
     nodes: Vec<(u32, Move, u32)>,
     claim_end: Option<u32>,
+    /// Unfolding an endless atomic sequence would put hundreds of its turns in the trail.
+    pub expects_loop: bool,
 }
 
 impl Tracer {
@@ -110,7 +112,11 @@ impl<'s, 'a> Retracer<'s, 'a> {
     fn leg(&mut self, successor: usize) -> Result<Option<Leg>, Halt> {
         let (words, stride) = (self.fast.stepper.flag_word, self.fast.stepper.stride);
         let wanted = &self.fast.expand(&self.state)?.successors[successor * stride..][..stride];
-        self.stepwise.stepper.tracer = Some(Tracer::default());
+        let expects_loop = wanted[words] as u32 & flag::ENDLESS != 0;
+        self.stepwise.stepper.tracer = Some(Tracer {
+            expects_loop,
+            ..Tracer::default()
+        });
         let is_wanted = |record: &&[u64]| {
             let differing =
                 (record[words] ^ wanted[words]) & (CYCLIC | ACCEPTING | u64::from(flag::ENDLESS));

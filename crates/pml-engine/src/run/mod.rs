@@ -20,6 +20,7 @@ pub struct Run<'a> {
     /// Grows as processes are created.
     plan: Plan,
     processor: Processor<Code<'a>>,
+    execution: Execution,
     host: Host<'a>,
     state: Vec<u64>,
     /// Who is inside an atomic sequence, and not blocked.
@@ -38,13 +39,18 @@ enum Turn {
     Only(Pid),
 }
 
-fn processor<'a>(survey: &Arc<Survey<'a>>, plan: &Plan, setup: Setup) -> Processor<Code<'a>> {
+fn processor<'a>(
+    survey: &Arc<Survey<'a>>,
+    plan: &Plan,
+    setup: Setup,
+    execution: Execution,
+) -> Processor<Code<'a>> {
     let code = Code::new(
         Arc::new(Blueprint::new(survey.clone(), plan, setup)),
         Style::Stepwise,
         0,
     );
-    Processor::new(Arc::new(Program::new(code, Execution::Interpreted)))
+    Processor::new(Arc::new(Program::new(code, execution)))
 }
 
 impl<'a> Run<'a> {
@@ -60,7 +66,7 @@ impl<'a> Run<'a> {
         stop: &'a AtomicBool,
     ) -> Result<Self, Fault> {
         let mut plan = Plan::new(&survey);
-        let mut processor = processor(&survey, &plan, check.setup());
+        let mut processor = processor(&survey, &plan, check.setup(), Execution::Interpreted);
         let mut host = Host::new(subject, stop);
         let mut state = vec![0; processor.library().blueprint.layout.state_words];
         processor.call(Code::START, &state, &mut host);
@@ -82,6 +88,7 @@ impl<'a> Run<'a> {
             survey,
             plan,
             processor,
+            execution: Execution::Interpreted,
             host,
             state,
             holder: None,
@@ -89,6 +96,20 @@ impl<'a> Run<'a> {
             offered: None,
             last_flags: 0,
         })
+    }
+
+    /// Lets the run compile what it executes often. One that confirms a counterexample never does.
+    pub fn accelerated(mut self) -> Self {
+        self.execution = Execution::Tiered;
+        self.lay_out();
+        self
+    }
+
+    /// Follows the plan. The state keeps its meaning only if the plan has not grown.
+    fn lay_out(&mut self) {
+        let setup = self.processor.library().blueprint.setup.clone();
+        self.processor = processor(&self.survey, &self.plan, setup, self.execution);
+        self.offered = None;
     }
 
     /// All that the run has learnt about which processes can exist.
@@ -101,6 +122,26 @@ impl<'a> Run<'a> {
     /// None at the end of a run.
     pub fn moves(&mut self) -> Vec<Move> {
         self.moves_in(self.turn())
+    }
+
+    /// One of [`Run::moves`], if there is any. Asking a few processes mostly spares asking all.
+    pub fn random_move(&mut self, random: &mut fastrand::Rng) -> Option<Move> {
+        const GUESSES: usize = 8;
+        // A u32 is drawn alike on every platform, and a usize is not.
+        let mut below = |bound: usize| (bound > 0).then(|| random.u32(..bound as u32) as usize);
+        let pids = if self.holder.is_some() {
+            0
+        } else {
+            self.layout().slots.len()
+        };
+        for _ in 0..GUESSES.min(2 * pids) {
+            let pid = below(pids)? as Pid;
+            if let Some(record) = below(self.offer(Turn::Only(pid))) {
+                return self.host.log.move_of(record);
+            }
+        }
+        let record = below(self.offer(self.turn()))?;
+        self.host.log.move_of(record)
     }
 
     /// None if it is not one of [`Run::moves`]. After a fatal fault the run is over, and its
@@ -173,13 +214,26 @@ impl<'a> Run<'a> {
     }
 
     fn record_of(&mut self, chosen: Move) -> Option<usize> {
-        let is_claim = chosen.pid == CLAIM && self.layout().claim.is_some();
-        let turn = if is_claim && self.holder.is_none() {
-            Turn::Only(CLAIM)
-        } else {
-            self.turn()
+        let find = |run: &mut Self, turn| {
+            (0..run.offer(turn)).find(|&record| run.host.log.move_of(record) == Some(chosen))
         };
-        (0..self.offer(turn)).find(|&record| self.host.log.move_of(record) == Some(chosen))
+        if self.holder.is_some() || !self.has_slot(chosen.pid) {
+            return find(self, self.turn());
+        }
+        // Only a move that needs `timeout` depends on what the other processes can do.
+        let turn = self
+            .offered
+            .filter(|&turn| turn == Turn::Everyone && chosen.pid != CLAIM)
+            .unwrap_or(Turn::Only(chosen.pid));
+        find(self, turn).or_else(|| find(self, Turn::Everyone))
+    }
+
+    fn has_slot(&self, pid: Pid) -> bool {
+        if pid == CLAIM {
+            self.layout().claim.is_some()
+        } else {
+            usize::from(pid) < self.layout().slots.len()
+        }
     }
 
     /// Makes the processor's records the moves of this turn, and gives their number.

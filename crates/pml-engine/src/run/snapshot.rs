@@ -1,6 +1,6 @@
 //! States that do not depend on a layout.
 
-use super::{Run, processor};
+use super::Run;
 use crate::{
     Pid,
     words::{bytes, bytes_mut},
@@ -53,8 +53,7 @@ impl Run<'_> {
             .map(|&(location, _)| model[location].owner);
         let instances = self.plan.cover(&self.survey, proctypes);
         if self.plan.outgrows(self.layout()) {
-            let setup = self.processor.library().blueprint.setup.clone();
-            self.processor = processor(&self.survey, &self.plan, setup);
+            self.lay_out();
         }
 
         let layout = self.layout();

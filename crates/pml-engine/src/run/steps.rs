@@ -78,12 +78,7 @@ impl Run<'_> {
         } else {
             format!("process {pid}")
         };
-        let exists = if pid == CLAIM {
-            self.layout().claim.is_some()
-        } else {
-            usize::from(pid) < self.layout().slots.len()
-        };
-        match exists.then(|| self.process(pid)).flatten() {
+        match self.has_slot(pid).then(|| self.process(pid)).flatten() {
             _ if self.over => "the run has already ended".into(),
             None => format!("{who} does not exist"),
             Some(process)

@@ -47,12 +47,10 @@ fn wander(
     let mut random = fastrand::Rng::with_seed(simulation.seed);
     let mut table = simulation.trace.then(|| Table::for_any_step(wording));
     let ending = loop {
-        let moves = match walk.moves() {
-            Ok(moves) => moves,
+        let chosen = match walk.random_move(&mut random) {
+            Ok(chosen) => chosen,
             Err(ending) => break ending,
         };
-        // A u32 is drawn alike on every platform, and a usize is not.
-        let chosen = moves[random.u32(..moves.len() as u32) as usize];
         let mut effects = walk.take(chosen);
         let printed = std::mem::take(&mut effects.printed);
         if let Some(table) = &mut table {

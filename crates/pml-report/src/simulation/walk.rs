@@ -39,7 +39,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             Ok(run) => Ok(Some(Self {
                 simulation,
                 wording,
-                run,
+                run: run.accelerated(),
                 steps: 0,
                 history: History::default(),
                 failure: None,
@@ -50,14 +50,21 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// The moves to choose from, or why there are none.
     pub fn moves(&mut self) -> Result<Vec<Move>, Ending> {
+        self.next(|run| Some(run.moves()).filter(|moves| !moves.is_empty()))
+    }
+
+    pub fn random_move(&mut self, random: &mut fastrand::Rng) -> Result<Move, Ending> {
+        self.next(|run| run.random_move(random))
+    }
+
+    fn next<T>(&mut self, find: impl FnOnce(&mut Run) -> Option<T>) -> Result<T, Ending> {
         if self.simulation.stop.load(Ordering::Relaxed) {
             return Err(Ending::Stopped);
         }
         if self.failure.is_some() {
             return Err(Ending::Violation);
         }
-        let moves = self.run.moves();
-        if moves.is_empty() {
+        let Some(moves) = find(&mut self.run) else {
             let model = self.simulation.model;
             let at_rest = self
                 .run
@@ -69,7 +76,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             } else {
                 Ending::Violation
             });
-        }
+        };
         if self.simulation.max_steps == Some(self.steps as u64) {
             return Err(Ending::StepLimit);
         }
