@@ -50,6 +50,20 @@ fn a_holds_for_a_poor_reason_is_flagged_with_its_place() {
 }
 
 #[test]
+fn each_endless_atomic_sequence_is_flagged_whatever_the_order_of_the_search() {
+    let model = "bit x;
+        active proctype p() { atomic { do :: x = 0 od } }
+        active proctype q() { byte a; a = 1; atomic { do :: x = 1 od } }";
+    for options in ["", "--no-reduce"] {
+        assert_eq!(
+            warnings(model, options),
+            [2, 3].map(|line| ("endless-atomic".to_owned(), line)),
+            "{options}"
+        );
+    }
+}
+
+#[test]
 fn a_sound_model_gets_none() {
     Folder::with_spec("lock3.pml")
         .run("lock3.pml --fair --deny all")

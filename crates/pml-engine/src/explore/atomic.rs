@@ -150,9 +150,15 @@ impl Stepper<'_, '_> {
                 .filter(|edge| (edge.weight() & LABELS != 0) == labelled)
             {
                 let (from, labels) = (&inside[edge.source()], edge.weight() & LABELS);
-                if component[edge.source().index()] != component[edge.target().index()]
-                    || !added.insert((labels, &from[words + 1..]))
-                {
+                if component[edge.source().index()] != component[edge.target().index()] {
+                    continue;
+                }
+                let blueprint = &self.space.blueprint;
+                let slot = blueprint.layout.slot(flag::last_mover(from[words]));
+                let counter = slot.counter.read(bytes(from)) as u32;
+                self.endless
+                    .extend(slot.location_at(&blueprint.survey, counter));
+                if !added.insert((labels, &from[words + 1..])) {
                     continue;
                 }
                 let mut flags = (from[words] & !(LABELS | u64::from(flag::CONTINUES)))
@@ -178,11 +184,6 @@ impl Stepper<'_, '_> {
                         std::iter::once(*edge.weight()).chain(back.windows(2).filter_map(between)),
                     );
                 }
-                let slot = self.space.blueprint.layout.slot(flag::last_mover(flags));
-                self.endless = slot.location_at(
-                    &self.space.blueprint.survey,
-                    slot.counter.read(bytes(from)) as u32,
-                );
                 self.processor
                     .extend(&[&origin[..words], &[flags], &from[words + 1..]].concat());
                 self.seen |= flag::ENDLESS;

@@ -321,7 +321,7 @@ impl Drop for Explorer<'_, '_> {
         all.doubtful |= own.doubtful;
         all.deadlocked |= own.deadlocked;
         all.pruned |= own.pruned;
-        all.endless = all.endless.or(stepper.endless);
+        all.endless.extend(&stepper.endless);
         all.interruption = all.interruption.or(stepper.host.interruption);
         all.surprises.extend(
             stepper

@@ -22,6 +22,7 @@ use pml_lower::{Blueprint, Code, Coverage, Style, protocol::Note};
 use pml_model::LocationId;
 use pml_search::{Expander, Shape, System};
 use points::Points;
+use rustc_hash::FxHashSet;
 use std::sync::{Arc, Mutex, atomic::AtomicBool};
 
 /// How to search, apart from what the blueprint and the observer say.
@@ -50,8 +51,8 @@ pub struct Findings {
     pub deadlocked: bool,
     /// The observer could not follow some run, so the search may have missed states.
     pub pruned: bool,
-    /// Inside an atomic sequence that can go round for ever.
-    pub endless: Option<LocationId>,
+    /// Inside atomic sequences that can go round for ever.
+    pub endless: FxHashSet<LocationId>,
     /// What the plan must learn before the search can start again.
     pub surprises: Vec<(Note, Vec<i32>)>,
     pub interruption: Option<Interruption>,

@@ -10,6 +10,7 @@ use pml_jit::{Processor, Program};
 use pml_lower::{CLAIM, Code, protocol::flag};
 use pml_model::LocationId;
 use pml_search::Halt;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub const LABELS: u64 = (flag::ACCEPT | flag::PROGRESS) as u64;
@@ -27,7 +28,7 @@ pub struct Stepper<'s, 'a> {
     pub seen: u32,
     /// What the last routine returned.
     pub result: i32,
-    pub endless: Option<LocationId>,
+    pub endless: FxHashSet<LocationId>,
     pub tracer: Option<Tracer>,
     /// Holds a record while the processor goes on from it.
     pub parent: Vec<u64>,
@@ -47,7 +48,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
             stride: space.shape.record_words(),
             seen: 0,
             result: 0,
-            endless: None,
+            endless: FxHashSet::default(),
             tracer,
             parent: vec![0; space.shape.record_words()],
         }

@@ -67,13 +67,18 @@ fn about_model(survey: &Survey, findings: &mut Findings) -> Vec<Diagnostic> {
         );
         warnings.push(Diagnostic::warning("truncation", message).at(model[id].span));
     }
-    warnings.extend(findings.endless.map(|location| {
-        Diagnostic::warning(
-            "endless-atomic",
-            "this atomic sequence can go on for ever, and then no other process moves",
-        )
-        .at(model[location].span)
-    }));
+    warnings.extend(
+        survey
+            .atomic_loops(&findings.endless)
+            .into_iter()
+            .map(|location| {
+                Diagnostic::warning(
+                    "endless-atomic",
+                    "this atomic sequence can go on for ever, and then no other process moves",
+                )
+                .at(model[location].span)
+            }),
+    );
     warnings
 }
 

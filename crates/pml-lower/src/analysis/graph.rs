@@ -34,6 +34,13 @@ impl Flow {
         flow
     }
 
+    /// Has the edges within atomic sequences and `d_step`s.
+    pub fn continuing(model: &Model, proctype: ProctypeId) -> Self {
+        Self::new(model, proctype, |_, it| {
+            model[it].stays_atomic || model[model[it].target].in_d_step
+        })
+    }
+
     /// The edges that lie on a cycle, grouped by component.
     pub fn cycles(&self) -> Vec<Vec<(LocationId, TransitionId)>> {
         let components = petgraph::algo::kosaraju_scc(&self.graph);

@@ -198,13 +198,6 @@ impl Independence {
     }
 }
 
-/// The edges within atomic sequences and `d_step`s.
-fn continuing(model: &Model, proctype: ProctypeId) -> Flow {
-    Flow::new(model, proctype, |_, it| {
-        model[it].stays_atomic || model[model[it].target].in_d_step
-    })
-}
-
 fn reads_timeout(action: &Action) -> bool {
     let mut found = false;
     action.visit_expressions(&mut |it| found |= matches!(it.kind, ExprKind::Timeout));
@@ -225,8 +218,8 @@ fn step_ends(
     let going_on = targets
         .iter()
         .filter(|it| it.stays_atomic || model[it.target].in_d_step);
-    let inside =
-        continuing(model, proctype).closure(going_on.map(|it| it.target), Direction::Outgoing);
+    let inside = Flow::continuing(model, proctype)
+        .closure(going_on.map(|it| it.target), Direction::Outgoing);
     let later = inside.into_iter().flat_map(|at| model[at].transitions());
     targets
         .into_iter()
@@ -265,7 +258,7 @@ impl Judge<'_, '_> {
 
         // An atomic sequence that never ends looks like a step that changes nothing, which would undo
         // the step that it was merged into.
-        let continuing = continuing(model, id);
+        let continuing = Flow::continuing(model, id);
         for (at, _) in continuing
             .cycles()
             .into_iter()

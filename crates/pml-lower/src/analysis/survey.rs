@@ -10,6 +10,8 @@ use petgraph::Direction;
 use pml_model::{
     Action, Expr, ExprKind, Initial, LocationId, Model, ProctypeId, Question, Role, VariableId,
 };
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 pub struct Survey<'m> {
     pub model: &'m Model,
@@ -259,6 +261,21 @@ impl<'m> Survey<'m> {
     /// Every cycle of locations passes a loop head.
     pub(crate) fn is_loop_head(&self, location: LocationId) -> bool {
         self.loop_heads.contains(location.index())
+    }
+
+    /// The first location of each loop that lies in an atomic sequence and passes one of `inside`.
+    pub fn atomic_loops(&self, inside: &FxHashSet<LocationId>) -> Vec<LocationId> {
+        let model = self.model;
+        let owners: BTreeSet<_> = inside.iter().map(|&at| model[at].owner).collect();
+        let loops = owners
+            .into_iter()
+            .flat_map(|id| Flow::continuing(model, id).cycles());
+        let mut firsts: Vec<_> = loops
+            .filter(|edges| edges.iter().any(|(at, _)| inside.contains(at)))
+            .filter_map(|edges| edges.into_iter().map(|(at, _)| at).min())
+            .collect();
+        firsts.sort_unstable();
+        firsts
     }
 
     /// Whether a process here can still reach a `run`.
