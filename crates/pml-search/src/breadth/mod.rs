@@ -26,7 +26,8 @@ use world::{Job, World};
 /// Transitions for each thread in a slice.
 const SLICE: u64 = 1 << 17;
 /// Threads gain only after this many transitions, and on levels of this many states.
-const THREADS_AFTER: u64 = 100_000;
+/// Until then the order is fixed, so a small model shows the same trail every time.
+const THREADS_AFTER: u64 = 250_000;
 const WIDE_LEVEL: usize = 512;
 /// A search smaller than this is left in peace, so that its answers are the shortest.
 const FIRST_LOOK: u64 = 20_000;
