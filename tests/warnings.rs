@@ -64,6 +64,26 @@ fn each_endless_atomic_sequence_is_flagged_whatever_the_order_of_the_search() {
 }
 
 #[test]
+fn a_question_that_misses_its_target_is_flagged() {
+    let model = "init { run late() }
+active [2] proctype pair() { here: skip }
+proctype late() { here: skip }";
+    for (formula, expected) in [
+        ("!late@here", Some("initial-state")),
+        ("<> pair@here", Some("remote-reference")),
+        ("[] !pair[0]@here", Some("remote-reference")),
+        ("[] !pair[3]@here", Some("remote-reference")),
+        ("[] !late[0]@here", Some("remote-reference")),
+        ("<> (pair[1]@here && pair[2]@here)", None),
+        ("<> late@here || [] !late[3]@here", None),
+    ] {
+        let found = warnings(model, &format!("--ltl '{formula}'"));
+        let kinds: Vec<_> = found.iter().map(|(kind, _)| kind.as_str()).collect();
+        assert_eq!(kinds, expected.as_slice(), "{formula}");
+    }
+}
+
+#[test]
 fn a_sound_model_gets_none() {
     Folder::with_spec("lock3.pml")
         .run("lock3.pml --fair --deny all")

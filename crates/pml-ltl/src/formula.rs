@@ -76,7 +76,7 @@ impl Formula {
         }
     }
 
-    fn is_temporal_free(&self) -> bool {
+    pub fn is_temporal_free(&self) -> bool {
         use Formula::{Always, Eventually, Next, Release, Until, WeakUntil};
         !matches!(
             self,

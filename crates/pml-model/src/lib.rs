@@ -3,6 +3,7 @@
 //! `load` reads a model. `resolve` gives each name its meaning and sketches each body as nodes;
 //! `flow` turns the nodes into locations and transitions; `text` shows the result to people.
 
+mod doubts;
 mod flow;
 mod load;
 mod model;

@@ -18,7 +18,7 @@ mod types;
 pub(crate) use property::{Asked, block_names, free_formula};
 
 use crate::flow::Sketch;
-use crate::{Loaded, Model, Mtype, ProctypeId};
+use crate::{Loaded, Model, Mtype, ProctypeId, doubts};
 use pml_source::{Diagnostic, FileId, Span};
 use pml_syntax::ast::{Item, Name};
 use pml_syntax::{Reader, Symbol};
@@ -91,6 +91,10 @@ pub(crate) fn model(
         return Err(resolver.errors);
     }
     resolver.link(sketches);
+    let model = &resolver.model;
+    let checked = (model.property_ids()).filter(|id| asked.is_empty() || queries.contains(id));
+    let doubts = checked.flat_map(|id| doubts::about(model, &model[id]));
+    resolver.warnings.extend(doubts);
     Ok(Loaded {
         model: resolver.model,
         warnings: resolver.warnings,

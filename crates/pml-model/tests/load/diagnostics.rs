@@ -59,6 +59,29 @@ fn syntax_errors() {
 }
 
 #[test]
+fn habits_from_other_languages_get_promelas_form() {
+    for (text, form) in [
+        ("byte floor\ninit { true && floor = 2 -> skip }", "`==`"),
+        ("bit a, b\ninit { a > 0 and b }", "`&&`"),
+        ("const int N = 3", "`#define NAME 3`"),
+        ("#define N 3;\nbit a[N]", "no `=` or `;`"),
+        ("#define N = 3\nbit a[N]", "no `=` or `;`"),
+        ("enum { up, down }", "mtype ="),
+        ("struct T { byte x }", "typedef"),
+        ("bit[3] a", "`byte name[3]`"),
+        ("chan c[1] of { bit }", "`chan name = [2]"),
+        ("byte x\ninit { x = (x < 2) ? 1 : 0 }", "-> a : b"),
+        ("bit a\ninit { a }\nltl { G F a }", "`[]` for G"),
+        ("bit a\ninit { a }\nltl { G (a) }", "`[]` for G"),
+        ("bit a\ninit { a }\nltl { [] (a => a) }", "`->`"),
+    ] {
+        let refusal = refusals([input(text)]);
+        let help = refusal.lines().find(|line| line.contains("help:"));
+        assert!(help.is_some_and(|help| help.contains(form)), "{refusal}");
+    }
+}
+
+#[test]
 fn errors_of_meaning() {
     insta::assert_snapshot!(refusals([
         "byte count, a[2]\ninit {\n  cuont++\n  a = 1\n  count!1\n  goto don\ndone: break\n}",
@@ -96,7 +119,7 @@ init {
   do :: end: _nr_pr == 1 -> break od
 again: for (i : 1 .. N) { goto again }
 }
-ltl { i -> i -> i }";
+ltl { i -> i -> <> i }";
     let defines =
         [("N", "3"), ("SAFETY", "1"), ("NN", "1")].map(|(name, value)| (name.into(), value.into()));
     insta::assert_snapshot!(warnings(&Input {

@@ -105,10 +105,23 @@ fn unknown_call(input: Input) -> Option<Diagnostic> {
         .is_some_and(|all| all.contains_key(&callee.symbol))
     {
         error.help(format!("a process is started with `run {name}(...)`"))
-    } else if name == "while" {
-        error.help("a loop is written `do :: condition -> ... :: else -> break od`")
+    } else if let Some(advice) = foreign_word(name) {
+        error.help(advice)
     } else {
         error.suggest(closest(name, inlines.chain(Symbol::keywords())))
+    })
+}
+
+/// Promela's form of what other languages write with this word.
+fn foreign_word(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "while" => "a loop is written `do :: condition -> ... :: else -> break od`",
+        "and" | "or" | "not" => "the logical operators are `&&`, `||` and `!`",
+        "const" => "a constant is written `#define NAME 3`",
+        "enum" => "names for values are declared as `mtype = { red, green }`",
+        "struct" => "a record is declared as `typedef Name { byte field }`",
+        "G" | "F" | "GF" | "FG" => "in a formula, write `[]` for G and `<>` for F",
+        _ => return None,
     })
 }
 
@@ -126,11 +139,21 @@ fn advice(input: Input, expected: &str) -> Option<String> {
                 input.text(before)
             ));
         }
-        word::ASSIGN if expected == "`)`" => "a comparison is written `==`",
+        _ if is_macro_punctuation(input) => {
+            "a macro is written `#define NAME 3`, with no `=` or `;`"
+        }
+        word::ASSIGN if input.peek(1).symbol == word::GREATER => {
+            "an implication is written `->`, and a comparison `>=`"
+        }
+        word::ASSIGN if matches!(expected, "`)`" | "`;`" | "`}`") => "a comparison is written `==`",
+        word::OF => "a channel is declared as `chan name = [2] of { byte }`",
+        word::OPEN_BRACKET if super::declaration::is_type(before.symbol) => {
+            "an array's length follows its name, as in `byte name[3]`"
+        }
         word::INCREMENT | word::DECREMENT => {
             "`++` and `--` are statements, written after their variable"
         }
-        word::QUERY if expected == "`)`" => {
+        word::QUERY if matches!(expected, "`)`" | "`;`") => {
             "a conditional expression is written `(condition -> a : b)`"
         }
         word::CALL => "an inline is a statement, or the whole right side of an assignment",
@@ -147,6 +170,10 @@ fn advice(input: Input, expected: &str) -> Option<String> {
             return Some(format!("`{}` is a keyword", input.text(found)));
         }
         _ => {
+            let mut recent = input.context.tokens.iter().take(input.at + 1).rev().take(3);
+            if let Some(advice) = recent.find_map(|token| foreign_word(input.text(token))) {
+                return Some(advice.into());
+            }
             let mut names = [found, before].into_iter().filter(|token| token.is_name());
             let meant = names.find_map(|name| {
                 let name = input.text(name);
@@ -156,4 +183,15 @@ fn advice(input: Input, expected: &str) -> Option<String> {
         }
     };
     Some(advice.into())
+}
+
+/// Whether a macro starts with this `=`, or ends with this `;`.
+fn is_macro_punctuation(input: Input) -> bool {
+    let found = input.peek(0);
+    let outside = match found.symbol {
+        word::ASSIGN => input.previous(),
+        word::SEMICOLON => input.peek(1),
+        _ => return false,
+    };
+    found.span.expansion.is_some() && outside.span.expansion.is_none()
 }

@@ -6,7 +6,7 @@ use pml_source::{Diagnostic, Severity, Sources};
 
 const ALL: &str = "all";
 
-pub const KINDS: [&str; 16] = [
+pub const KINDS: [&str; 18] = [
     "unreached",
     "never-executable",
     "truncation",
@@ -16,6 +16,8 @@ pub const KINDS: [&str; 16] = [
     "overridden-define",
     "preprocessor",
     "grouping",
+    "initial-state",
+    "remote-reference",
     "precedence",
     "label-placement",
     "else-with-channel",
