@@ -152,3 +152,15 @@ fn a_printed_never_claim_checks_like_its_formula() {
     folder.run("lock3.pml --never").exits(1);
     folder.run("lock3.pml --never --fair").exits(0);
 }
+
+#[test]
+fn a_server_that_outlives_its_client_is_offered_an_end_label() {
+    let deadlock = |server: &str| {
+        let model = format!(
+            "chan c = [0] of {{ bit }}\nactive proctype server() {{ {server} }}\ninit {{ c!1 }}"
+        );
+        Folder::with_model(&model).run("m.pml").exits(1).stdout
+    };
+    assert!(deadlock("do :: c?_ od").contains("put `end:` before its loop"));
+    assert!(!deadlock("c?_; c?_").contains("`end:`"));
+}

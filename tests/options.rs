@@ -307,3 +307,15 @@ fn slips_on_the_command_line_are_explained() {
         assert_eq!(folder.run(line).exits(2).logs(message).stdout, "");
     }
 }
+
+#[test]
+fn a_stray_word_is_told_where_it_belongs() {
+    let folder = Folder::with_spec("lock1.pml");
+    for (rest, help) in [
+        ("N=2", "`-DN=2`"),
+        ("--ltl [] flag[0]", "quotes around a formula"),
+        ("--fair replay", "`pml-check replay ...`"),
+    ] {
+        folder.run(&format!("lock1.pml {rest}")).exits(2).logs(help);
+    }
+}

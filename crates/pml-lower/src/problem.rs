@@ -16,7 +16,7 @@ pub enum Problem {
     Index { index: i32, length: u32 },
     #[error("this channel variable names no channel")]
     UnsetChannel,
-    #[error("{given} fields are given, but the channel's messages have {expected}")]
+    #[error("the number of fields is {given}, but the channel's messages have {expected}")]
     FieldCount { given: u32, expected: u32 },
     #[error("a rendezvous channel holds no message to poll or copy")]
     RendezvousPoll,

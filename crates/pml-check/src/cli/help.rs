@@ -1,7 +1,7 @@
 //! `--help`, and what is said about a command line that cannot be read.
 
 use super::{Status, fail, grammar, spin, terminal};
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command};
 use pml_source::{Diagnostic, closest, printable};
 use std::ffi::OsString;
@@ -58,7 +58,11 @@ pub fn show_usage(usage: &clap::Error, words: &[OsString]) -> Status {
         usage.kind(),
         ErrorKind::UnknownArgument | ErrorKind::ArgumentConflict
     );
-    let advice = || (spin::advice(&words)).or_else(|| common_slip(&words));
+    let advice = || {
+        (spin::advice(&words))
+            .or_else(|| common_slip(&words))
+            .or_else(|| stray_word(usage))
+    };
     match is_surplus.then(advice).flatten() {
         Some(advice) => return fail(&advice.into()),
         // The message quotes the arguments as they are.
@@ -68,6 +72,19 @@ pub fn show_usage(usage: &clap::Error, words: &[OsString]) -> Status {
         None => terminal::log(styled.trim_end()),
     }
     Status::BadInput
+}
+
+/// clap takes a word after the model for a command.
+fn stray_word(usage: &clap::Error) -> Option<Diagnostic> {
+    let word = usage.get(ContextKind::InvalidSubcommand)?.to_string();
+    let help = if grammar().find_subcommand(&word).is_some() {
+        format!("a command comes first: `pml-check {word} ...`")
+    } else if word.contains('=') {
+        format!("to set a macro, write `-D{word}`")
+    } else {
+        "give one model, and put quotes around a formula, as in `--ltl '[] (x > 0)'`".into()
+    };
+    Some(Diagnostic::error(format!("unexpected argument `{word}`")).help(help))
 }
 
 fn common_slip(words: &[&str]) -> Option<Diagnostic> {

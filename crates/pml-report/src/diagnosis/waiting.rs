@@ -47,6 +47,7 @@ impl Diagnosis<'_, '_> {
             }
         }
         self.list_resting(&processes);
+        self.suggest_end_label(&processes);
         if let Some(cycle) = find_cycle(&waits_for) {
             let name = |&at: &usize| self.wording.process(processes[at].into());
             let rest: Vec<_> = cycle[1..].iter().chain(&cycle[..1]).map(name).collect();
@@ -219,6 +220,24 @@ impl Diagnosis<'_, '_> {
     }
 
     /// The processes that are where they may stay.
+    /// A server that outlives its clients is the commonest deadlock that is no fault.
+    fn suggest_end_label(&mut self, processes: &[Process]) {
+        let model = self.wording.model;
+        let (resting, blocked): (Vec<&Process>, _) =
+            processes.iter().partition(|it| model[it.location].end);
+        let have_ended = resting
+            .iter()
+            .all(|it| it.location == model[it.proctype].exit);
+        if let [server] = blocked[..]
+            && have_ended
+            && awaits_requests(model, server)
+        {
+            let name = self.wording.process((*server).into());
+            let advice = format!("If {name} may wait there for ever, put `end:` before its loop.");
+            self.note(0, advice);
+        }
+    }
+
     fn list_resting(&mut self, processes: &[Process]) {
         let model = self.wording.model;
         let resting = processes
@@ -252,4 +271,15 @@ fn guards(model: &Model, location: LocationId) -> Vec<TransitionId> {
             _ => vec![id],
         });
     opened.collect()
+}
+
+/// Whether the process is at the head of a loop that opens only with receives.
+fn awaits_requests(model: &Model, process: &Process) -> bool {
+    let guards = guards(model, process.location);
+    let receives = |&id: &TransitionId| matches!(model[id].action, Action::Receive { .. });
+    let later = model[process.proctype].transition_ids();
+    guards.iter().all(receives)
+        && later
+            .skip_while(|id| !guards.contains(id))
+            .any(|id| model[id].target == process.location)
 }
