@@ -5,6 +5,7 @@ mod corpus;
 mod files;
 mod lectures;
 mod limits;
+mod manual;
 mod monitor;
 mod options;
 mod reduction;

@@ -190,18 +190,22 @@ impl Ran {
             .unwrap_or_else(|why| panic!("{why}:\n{}{}", self.stderr, self.stdout))
     }
 
-    /// What a terminal shows, but for the times, which alone differ from run to run.
+    /// What a terminal shows, but for the times.
     pub fn screen(&self) -> String {
-        let all = format!("{}{}", self.stderr, self.stdout);
-        let lines = all.lines().map(|line| {
-            let timed = line
-                .strip_suffix(" s")
-                .and_then(|rest| rest.rsplit_once(", "));
-            match timed.filter(|(_, seconds)| seconds.parse::<f64>().is_ok()) {
-                Some((before, _)) => format!("{before}, [time]\n"),
-                None => format!("{line}\n"),
-            }
-        });
-        lines.collect()
+        untimed(&format!("{}{}", self.stderr, self.stdout))
     }
+}
+
+/// Without the times, which alone differ from run to run.
+pub fn untimed(screen: &str) -> String {
+    let lines = screen.lines().map(|line| {
+        let timed = line
+            .strip_suffix(" s")
+            .and_then(|rest| rest.rsplit_once(", "));
+        match timed.filter(|(_, seconds)| seconds.parse::<f64>().is_ok()) {
+            Some((before, _)) => format!("{before}, [time]\n"),
+            None => format!("{line}\n"),
+        }
+    });
+    lines.collect()
 }
