@@ -11,7 +11,7 @@ use petgraph::{
     graph::{DiGraph, EdgeReference, NodeIndex},
     visit::{EdgeFiltered, EdgeRef},
 };
-use pml_lower::protocol::flag;
+use pml_lower::{Reduction, protocol::flag};
 use pml_search::Halt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::Ordering;
@@ -179,10 +179,13 @@ impl Stepper<'_, '_> {
                             .map(|edge| *edge.weight());
                         parallel.min_by_key(|flags| flags & LABELS)
                     };
-                    flags = tracer.go_round(
-                        flags,
-                        std::iter::once(*edge.weight()).chain(back.windows(2).filter_map(between)),
-                    );
+                    let turn =
+                        std::iter::once(*edge.weight()).chain(back.windows(2).filter_map(between));
+                    flags = tracer.go_round(flags, turn.clone());
+                    // A value that reduction forgot settles in the first turn, so the second closes.
+                    if blueprint.setup.reduction != Reduction::None {
+                        flags = tracer.go_round(flags, turn);
+                    }
                 }
                 self.processor
                     .extend(&[&origin[..words], &[flags], &from[words + 1..]].concat());
