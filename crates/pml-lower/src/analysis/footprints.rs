@@ -16,7 +16,7 @@ use pml_model::{
     Action, BinaryOp, ChannelQuery, Expr, ExprKind, LocationId, Place, Role, TransitionId,
     VariableId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Observers count as the pid [`CLAIM`].
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -88,14 +88,21 @@ pub(super) struct Footprints {
     pub writers: FxHashMap<VariableId, VariableUsers>,
     pub channels: Vec<ChannelUsers>,
     /// Locations that are observed for one pid, or for all.
-    pub watched: rustc_hash::FxHashSet<(Option<Pid>, LocationId)>,
+    pub watched: FxHashSet<(Option<Pid>, LocationId)>,
     /// Locals that another process reads.
     pub remote_locals: BitSet,
     pub counts_processes: bool,
 }
 
 impl Footprints {
-    pub fn new(survey: &Survey, layout: &Layout, liveness: &Liveness, setup: &Setup) -> Self {
+    /// `as_if_first` are locations inside atomic sequences that count as the start of a step.
+    pub fn new(
+        survey: &Survey,
+        layout: &Layout,
+        liveness: &Liveness,
+        setup: &Setup,
+        as_if_first: &FxHashSet<(Actor, LocationId)>,
+    ) -> Self {
         let model = survey.model;
         let mut all = Self {
             readers: FxHashMap::default(),
@@ -153,8 +160,10 @@ impl Footprints {
                 let has_else = model[location]
                     .transitions()
                     .any(|id| matches!(model[id].action, Action::Else));
-                let patient = !has_else
-                    && (!survey.is_continued(location) || guards.contains(location.index()));
+                let is_first = !survey.is_continued(location)
+                    || guards.contains(location.index())
+                    || as_if_first.contains(&(actor, location));
+                let patient = is_first && !has_else;
                 model[location]
                     .choices
                     .iter()

@@ -1,9 +1,11 @@
 //! Static analyses. Each errs towards doing nothing.
 
 mod constants;
+mod effort;
 mod footprints;
 mod graph;
 mod independence;
+mod judge;
 mod liveness;
 mod survey;
 mod uses;
@@ -12,3 +14,4 @@ pub(crate) use constants::{Constants, operator};
 pub(crate) use independence::Independence;
 pub(crate) use liveness::Liveness;
 pub use survey::{Survey, is_certain};
+pub(crate) use uses::receives;

@@ -1,7 +1,8 @@
 //! One walk over what a statement or an expression touches, for all analyses to share.
 
 use pml_model::{
-    Action, Expr, ExprKind, Initial, Model, Pattern, Place, ProctypeId, Receive, VariableId,
+    Action, Expr, ExprKind, Initial, LocationId, Model, Pattern, Place, ProctypeId, Receive,
+    VariableId,
 };
 
 #[derive(Clone, Copy)]
@@ -119,6 +120,26 @@ pub(crate) fn all_uses<'a>(
     expressions
         .into_iter()
         .for_each(|expression| expression_uses(expression, visit));
+}
+
+pub(crate) fn reads_timeout(action: &Action) -> bool {
+    let mut found = false;
+    action.visit_expressions(&mut |it| found |= matches!(it.kind, ExprKind::Timeout));
+    found
+}
+
+/// The receives that a process at `location` offers.
+pub(crate) fn receives<'m>(model: &'m Model, location: LocationId, found: &mut Vec<&'m Receive>) {
+    for id in model[location].transitions() {
+        match &model[id].action {
+            Action::Receive {
+                receive,
+                keep: false,
+            } => found.push(receive),
+            Action::DStep => receives(model, model[id].target, found),
+            _ => {}
+        }
+    }
 }
 
 fn place_uses<'a>(kind: Use<'a>, place: &'a Place, visit: &mut impl FnMut(Use<'a>)) {

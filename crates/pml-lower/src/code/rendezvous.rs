@@ -9,26 +9,12 @@ use super::{
 };
 use crate::{
     Pid, Problem,
-    analysis::Constants,
+    analysis::{Constants, receives},
     layout::{Actor, CHANNEL_IDS},
     protocol::flag,
 };
 use pml_ir::{BlockId, Operand, Operator, Width};
-use pml_model::{Action, Expr, LocationId, Model, Receive, TransitionId};
-
-/// The receives that a process at `location` offers.
-fn receives<'m>(model: &'m Model, location: LocationId, found: &mut Vec<&'m Receive>) {
-    for id in model[location].transitions() {
-        match &model[id].action {
-            Action::Receive {
-                receive,
-                keep: false,
-            } => found.push(receive),
-            Action::DStep => receives(model, model[id].target, found),
-            _ => {}
-        }
-    }
-}
+use pml_model::{Action, Expr, LocationId, Receive, TransitionId};
 
 impl Code<'_> {
     fn listeners(&self, id: u32) -> &[(Pid, u32)] {

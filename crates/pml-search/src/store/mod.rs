@@ -162,8 +162,12 @@ impl Store {
     }
 
     fn next_capacity(&self, needed: usize, width: usize, other_bytes: f64) -> Fallible<usize> {
-        let factor = if self.capacity < SMALL { 4 } else { 2 };
-        let wanted = (self.capacity * factor).max(2 * needed).min(MOST_IDS);
+        let grown = if self.capacity < SMALL {
+            self.capacity * 4
+        } else {
+            self.capacity / 3 * 5
+        };
+        let wanted = grown.max(needed + needed / 2).min(MOST_IDS);
         let bytes = self.budget.available() as f64 * 0.98
             + self.arena.bytes() as f64
             + needed as f64 * other_bytes;

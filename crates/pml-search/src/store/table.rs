@@ -11,8 +11,8 @@ use crate::memory::{Array, Budget};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-/// Buckets have eight slots, so this keeps a quarter of them free.
-const IDS_PER_BUCKET: usize = 6;
+/// Buckets have eight slots, so this keeps an eighth of them free.
+const IDS_PER_BUCKET: usize = 7;
 
 pub struct Table {
     buckets: Array<[AtomicU32; 8]>,
