@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 const SMALLEST_MAPPING: usize = 128 << 10;
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 /// Left to the system's allocator, which aborts the process when it is refused.
 const HEADROOM: usize = 8 << 20;
 
@@ -253,24 +253,26 @@ impl<T: Zeroable> DerefMut for Stack<T> {
 }
 
 /// A set of numbers that starts with all those from a bound on.
-pub struct Bits(Array<u64>);
+pub struct Bits(Array<AtomicU64>);
 
 impl Bits {
     pub fn new(budget: &Budget, bound: usize) -> Fallible<Bits> {
         let mut words = Array::zeroed(budget, bound / 64 + 1)?;
-        words[bound / 64] = u64::MAX << (bound % 64);
+        words[bound / 64] = AtomicU64::new(u64::MAX << (bound % 64));
         Ok(Bits(words))
     }
 
     #[inline(always)]
     pub fn contains(&self, number: u32) -> bool {
         let word = self.0.get(number as usize / 64);
-        word.is_none_or(|word| word >> (number % 64) & 1 != 0)
+        word.is_none_or(|word| word.load(Relaxed) >> (number % 64) & 1 != 0)
     }
 
+    /// Threads that insert at once may undo each other's insertions, but add nothing else.
     #[inline(always)]
-    pub fn insert(&mut self, number: u32) {
-        self.0[number as usize / 64] |= 1 << (number % 64);
+    pub fn insert(&self, number: u32) {
+        let word = &self.0[number as usize / 64];
+        word.store(word.load(Relaxed) | 1 << (number % 64), Relaxed);
     }
 }
 

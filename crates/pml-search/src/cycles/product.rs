@@ -3,6 +3,10 @@
 //! A fair cycle shows from any value of the counter. So when a search from a root finds none,
 //! every node it entered is cleared for all values. Roots are taken deepest first, which keeps
 //! most searches inside one strongly connected component.
+//!
+//! Threads take different roots, and share only what is cleared, as in CNDFS (Evangelista, Laarman,
+//! Petrucci and van de Pol 2012). A cleared node leads to no fair cycle, so leaving it out, at any
+//! moment, changes no search among the nodes that do.
 
 use super::count_on;
 use super::graph::{Graph, Node};
@@ -10,6 +14,15 @@ use super::nested::{self, Colour, Space};
 use crate::context::{Context, Fallible};
 use crate::memory::{Array, Bits, Stack};
 use crate::store::Id;
+use crate::{End, Threads};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+/// Each thread has colours of its own, which a smaller graph does not repay.
+const NODES_FOR_A_THREAD: usize = 1 << 18;
+/// A thread takes one part in this many of the roots that are left.
+const ROOT_SHARE: usize = 1024;
 
 const WHITE: u8 = 0;
 const ON_STACK: u8 = 1;
@@ -29,7 +42,7 @@ struct Product<'a> {
     /// Two bits for each node and value of the counter.
     colours: Array<u8>,
     counters: usize,
-    cleared: Bits,
+    cleared: &'a Bits,
     entered: Bits,
     entered_from_root: Stack<Id>,
     /// The nodes under the top one: id, counter with acceptance in its lowest bit, next edge.
@@ -40,14 +53,65 @@ struct Product<'a> {
     edge: Step,
 }
 
+/// The roots that no thread has taken: the ids below a bound.
+struct Roots(AtomicUsize);
+
+impl Roots {
+    fn take(&self) -> Option<Range<usize>> {
+        let lower = |end: usize| (end > 0).then(|| end - end.div_ceil(ROOT_SHARE));
+        let end = self.0.fetch_update(Relaxed, Relaxed, lower).ok()?;
+        Some(lower(end)?..end)
+    }
+}
+
 pub fn has_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool> {
+    let threads = match context.settings.threads {
+        Threads::Exactly(threads) => threads,
+        Threads::UpTo(most) => most.min(nodes / NODES_FOR_A_THREAD),
+    };
+    let (cleared, roots) = (Bits::new(context.budget, nodes)?, Roots(nodes.into()));
+    let search = || {
+        let found = search_roots(context, graph, nodes, &cleared, &roots);
+        if found != Ok(false) {
+            roots.0.store(0, Relaxed);
+        }
+        found
+    };
+    let answers: Vec<_> = thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, search).ok();
+        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
+        let own = search();
+        let theirs = helpers
+            .into_iter()
+            .map(|helper| helper.join().expect("a search thread panicked"));
+        theirs.chain([own]).collect()
+    });
+    if answers.contains(&Ok(true)) {
+        return Ok(true);
+    }
+    match answers.into_iter().find(Result::is_err) {
+        // One thread needs less memory, and skips what the others have cleared.
+        Some(Err(End::OutOfMemory)) if threads > 1 => {
+            search_roots(context, graph, nodes, &cleared, &Roots(nodes.into()))
+        }
+        failure => failure.unwrap_or(Ok(false)),
+    }
+}
+
+fn search_roots(
+    context: Context,
+    graph: &Graph,
+    nodes: usize,
+    cleared: &Bits,
+    roots: &Roots,
+) -> Fallible<bool> {
     let counters = graph.process_bound() + 1;
     let mut product = Product {
         context,
         graph,
         colours: Array::zeroed(context.budget, (nodes * counters).div_ceil(4))?,
         counters,
-        cleared: Bits::new(context.budget, nodes)?,
+        cleared,
         entered: Bits::new(context.budget, nodes)?,
         entered_from_root: Stack::new(context.budget),
         stack: Stack::new(context.budget),
@@ -56,9 +120,10 @@ pub fn has_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool
         next: 0,
         edge: Step::default(),
     };
-    for id in (0..nodes as Id).rev() {
+    for id in std::iter::from_fn(|| roots.take()).flat_map(Range::rev) {
+        let id = id as Id;
         context.check_stop()?;
-        if product.cleared.contains(id) {
+        if cleared.contains(id) || product.entered.contains(id) {
             continue;
         }
         if (graph.node(id).edges()).all(|edge| product.cleared.contains(edge.target)) {

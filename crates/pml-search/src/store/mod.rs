@@ -167,7 +167,7 @@ impl Store {
         } else {
             self.capacity / 3 * 5
         };
-        let wanted = grown.max(needed + needed / 2).min(MOST_IDS);
+        let wanted = Table::in_whole_pages(grown.max(needed + needed / 2)).min(MOST_IDS);
         let bytes = self.budget.available() as f64 * 0.98
             + self.arena.bytes() as f64
             + needed as f64 * other_bytes;

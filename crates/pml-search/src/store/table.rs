@@ -7,7 +7,7 @@
 use super::Id;
 use crate::context::Fallible;
 use crate::cpu::{Snapshot, prefetch};
-use crate::memory::{Array, Budget};
+use crate::memory::{Array, Budget, HUGE_PAGE};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -42,6 +42,15 @@ impl Vacancy<'_> {
 
 impl Table {
     pub const BYTES_PER_ID: f64 = 32.0 / IDS_PER_BUCKET as f64;
+
+    /// A capacity near this one whose table wastes no part of a huge page.
+    pub fn in_whole_pages(capacity: usize) -> usize {
+        const IDS_PER_PAGE: usize = HUGE_PAGE / size_of::<[AtomicU32; 8]>() * IDS_PER_BUCKET;
+        match (capacity + IDS_PER_PAGE / 2) / IDS_PER_PAGE {
+            0 => capacity,
+            pages => pages * IDS_PER_PAGE,
+        }
+    }
 
     /// For ids from 1 to below `capacity`.
     pub fn new(budget: &Budget, capacity: usize) -> Fallible<Table> {
