@@ -133,3 +133,14 @@ fn deny_makes_a_kind_fail() {
         .exits(1)
         .logs("TYPO");
 }
+
+#[test]
+fn a_flood_of_one_kind_is_cut_short_but_for_json() {
+    let dead_option = "if :: x == 1 -> x = 2 :: else fi;\n";
+    let folder = Folder::with_model(&format!("byte x; init {{ {} }}", dead_option.repeat(25)));
+    let shown = folder.run("m.pml").stderr;
+    assert_eq!(shown.matches("no run reaches").count(), 10);
+    assert!(shown.contains("15 more of this kind"));
+    let listed = folder.run("m.pml --json").json();
+    assert_eq!(listed["warnings"].as_array().unwrap().len(), 25);
+}

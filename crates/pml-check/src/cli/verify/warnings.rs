@@ -3,6 +3,7 @@
 use super::Arguments;
 use crate::cli::terminal;
 use pml_source::{Diagnostic, Severity, Sources};
+use std::collections::BTreeMap;
 
 const ALL: &str = "all";
 
@@ -26,6 +27,9 @@ pub const KINDS: [&str; 18] = [
     "never-matches",
     ALL,
 ];
+
+/// More would push the verdicts off the screen.
+const SHOWN_OF_A_KIND: usize = 10;
 
 /// A kind that is named wins over `all`, and otherwise denying wins over allowing.
 pub struct Policy<'a> {
@@ -60,13 +64,29 @@ impl<'a> Policy<'a> {
     }
 
     pub fn show(&self, warnings: &[Diagnostic], sources: &Sources) {
+        let mut counts = BTreeMap::<_, usize>::new();
         for warning in warnings {
+            let count = counts.entry(kind(warning)).or_default();
+            *count += 1;
+            if *count > SHOWN_OF_A_KIND {
+                continue;
+            }
             let mut shown = warning.clone();
             if self.denies(warning) {
                 shown.severity = Severity::Error;
                 shown.message += &format!(" (--deny {})", kind(warning));
             }
             terminal::warn(&shown, sources);
+        }
+        for (kind, count) in counts
+            .into_iter()
+            .filter(|&(_, count)| count > SHOWN_OF_A_KIND)
+        {
+            let message = format!(
+                "{} more of this kind, which `--json` lists",
+                count - SHOWN_OF_A_KIND
+            );
+            terminal::warn(&Diagnostic::warning(kind, message), sources);
         }
     }
 }
