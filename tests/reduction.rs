@@ -97,3 +97,21 @@ fn a_never_claim_is_reduced_unless_it_counts_steps() {
         "never_0 violated",
     );
 }
+
+#[test]
+fn a_send_after_a_private_guard_is_as_patient_as_a_first_one() {
+    let folder = Folder::with_model(
+        "chan c = [0] of { bit };
+         active proctype sender() { bit ready = 1; end: do :: atomic { ready -> c!1 } od }
+         active [4] proctype receiver() { byte i; i++; i++; c?_ }",
+    );
+    assert!(states(&folder, "m.pml -E") * 8 < states(&folder, "m.pml -E --no-reduce"));
+}
+
+#[test]
+fn two_senders_that_also_listen_can_both_block_in_mid_atomic() {
+    let model = "chan c = [0] of { bit }; chan d = [0] of { bit };
+                 active proctype a() { bit go; go = 1; if :: atomic { go -> c!1 } :: d?_ fi }
+                 active proctype b() { bit go; go = 1; if :: atomic { go -> d!1 } :: c?_ fi }";
+    assert_verdicts(model, "--safety", "safety violated");
+}
