@@ -32,7 +32,6 @@
 //! needs more than the usual size, and none needs more than [`STACK_SIZE`].
 
 mod checker;
-mod error;
 mod memory;
 mod outcome;
 mod replay;
@@ -40,7 +39,6 @@ mod request;
 mod settings;
 
 pub use checker::Checker;
-pub use error::Error;
 pub use memory::{STACK_SIZE, memory_for_searches};
 pub use outcome::Outcome;
 pub use pml_engine::{
@@ -48,7 +46,7 @@ pub use pml_engine::{
     Step, Threads, Verdict,
 };
 pub use pml_model::Model;
-pub use pml_source::Diagnostic;
+pub use pml_source::{Diagnostic, Refusal as Error};
 pub use replay::Replay;
 pub use request::Request;
 pub use settings::Settings;

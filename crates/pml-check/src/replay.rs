@@ -36,16 +36,12 @@ impl Replay {
 }
 
 fn read_trail(path: &Path) -> Result<Trail, Error> {
-    let text = read_text(path)
-        .map_err(|why| Error::new(format!("cannot read {}: {why}", path.display())))?;
+    let text = read_text(path).map_err(|why| Error::unreadable(path.display(), why))?;
     Trail::parse(&text).map_err(|malformed| {
         let mut sources = Sources::default();
         let file = sources.add(path.display().to_string(), text);
         let span = Span::new(file, malformed.place);
-        Error {
-            sources,
-            diagnostics: vec![Diagnostic::error(malformed.message).at(span)],
-        }
+        Error::within(&sources, Diagnostic::error(malformed.message).at(span))
     })
 }
 

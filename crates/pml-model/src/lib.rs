@@ -10,5 +10,6 @@ mod model;
 mod resolve;
 mod text;
 
-pub use load::{Input, Loaded, Query, Refusal, load, parse_formula};
+pub use load::{Input, Loaded, Query, load, parse_formula};
 pub use model::*;
+pub use pml_source::Refusal;

@@ -3,7 +3,7 @@
 use crate::resolve::{self, Asked};
 use crate::{Model, PropertyId};
 use pml_ltl::Formula;
-use pml_source::{Diagnostic, Sources, Span};
+use pml_source::{Diagnostic, Refusal, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
@@ -40,26 +40,6 @@ pub struct Loaded {
     /// One for each query.
     pub queries: Vec<PropertyId>,
 }
-
-/// Why there is no model: one error or more.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub sources: Sources,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let errors: Vec<_> = self
-            .diagnostics
-            .iter()
-            .map(|error| error.render(&self.sources, false))
-            .collect();
-        out.write_str(&errors.join("\n\n"))
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 type Outcome<T> = Result<T, Vec<Diagnostic>>;
 

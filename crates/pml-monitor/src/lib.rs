@@ -31,7 +31,7 @@ pub use automaton::{Automaton, Step};
 pub use events::{BadLine, Sighting};
 pub use monitor::{LogError, WrittenTrace};
 pub use report::{BoundValue, Expectation, Report, Verdict};
-pub use specification::{Refusal, Specification};
+pub use specification::Specification;
 
 /// Runs `work` with stack to spare. Terms nest as deep as a trace drives them, so each recursion
 /// over them passes through here.

@@ -1,12 +1,12 @@
 //! Following one trace to its verdict.
 
 use crate::{
-    BadLine, Refusal, Report, Specification,
+    BadLine, Report, Specification,
     events::{Event, Log},
     rewrite::{Rewriter, Stepper, Term, Unfolder},
     specification::{WrittenEvent, read},
 };
-use pml_source::Diagnostic;
+use pml_source::{Diagnostic, Refusal};
 use std::{io, path::Path};
 
 /// Why a log has no verdict.

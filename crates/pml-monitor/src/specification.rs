@@ -6,7 +6,7 @@ use crate::{
     rewrite::{Term, Unfolder},
     syntax::{parse_specification, parse_trace},
 };
-use pml_source::{Diagnostic, Severity, Sources, read_text};
+use pml_source::{Diagnostic, Refusal, Severity, Sources, read_text};
 use std::{path::Path, sync::Arc};
 
 /// A valid specification. Clones share it.
@@ -20,24 +20,11 @@ struct Loaded {
     warnings: Vec<Diagnostic>,
 }
 
-/// Why a specification cannot be used.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub sources: Sources,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
 /// An event of a written trace: as written, and as JSON.
 pub(crate) type WrittenEvent = (String, String);
 
 pub(crate) fn read(path: &Path) -> Result<String, Refusal> {
-    read_text(path).map_err(|error| Refusal {
-        sources: Sources::default(),
-        diagnostics: vec![Diagnostic::error(format!(
-            "cannot read {}: {error}",
-            path.display()
-        ))],
-    })
+    read_text(path).map_err(|why| Refusal::unreadable(path.display(), why))
 }
 
 impl Specification {

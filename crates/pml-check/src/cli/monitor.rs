@@ -54,9 +54,9 @@ enum Failure {
     BadLine(String, BadLine),
 }
 
-impl<E: Into<Error>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self::Refused(error.into())
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
     }
 }
 
@@ -151,14 +151,11 @@ fn check_log(specification: &Specification, path: Option<&Path>) -> Result<Repor
     };
     checked.map_err(|error| match error {
         LogError::BadLine(bad) => Failure::BadLine(name.into_owned(), bad),
-        LogError::Unreadable(why) => Error::new(format!("cannot read {name}: {why}")).into(),
+        LogError::Unreadable(why) => Error::unreadable(name, why).into(),
         LogError::Undefined(fault) => in_specification(specification, fault),
     })
 }
 
 fn in_specification(specification: &Specification, fault: Diagnostic) -> Failure {
-    Failure::Refused(Error {
-        sources: specification.sources().clone(),
-        diagnostics: vec![fault],
-    })
+    Error::within(specification.sources(), fault).into()
 }

@@ -1,18 +1,30 @@
 //! Bad input, with its place.
 
-use pml_source::{Diagnostic, Sources};
-use std::fmt;
+use crate::{Diagnostic, Sources};
+use std::{fmt, io};
 
 /// One or more errors, and the texts that they point into. It prints as the command line shows it.
 #[derive(Clone)]
-pub struct Error {
+pub struct Refusal {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Error {
+impl Refusal {
     pub fn new(message: impl Into<String>) -> Self {
         Diagnostic::error(message).into()
+    }
+
+    /// For one error that points into `sources`.
+    pub fn within(sources: &Sources, error: Diagnostic) -> Self {
+        Self {
+            sources: sources.clone(),
+            diagnostics: vec![error],
+        }
+    }
+
+    pub fn unreadable(name: impl fmt::Display, why: io::Error) -> Self {
+        Self::new(format!("cannot read {name}: {why}"))
     }
 
     /// With no final line feed.
@@ -23,42 +35,24 @@ impl Error {
     }
 }
 
-impl From<Diagnostic> for Error {
+impl From<Diagnostic> for Refusal {
     /// For a diagnostic that has no place.
     fn from(diagnostic: Diagnostic) -> Self {
-        Self {
-            sources: Sources::default(),
-            diagnostics: vec![diagnostic],
-        }
+        Self::within(&Sources::default(), diagnostic)
     }
 }
 
-macro_rules! from_refusals {
-    ($($refusal:ty),*) => {$(
-        impl From<$refusal> for Error {
-            fn from(refusal: $refusal) -> Self {
-                Self {
-                    sources: refusal.sources,
-                    diagnostics: refusal.diagnostics,
-                }
-            }
-        }
-    )*};
-}
-
-from_refusals!(pml_model::Refusal, pml_monitor::Refusal);
-
-impl fmt::Display for Error {
+impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.render(false))
     }
 }
 
 /// The same as `Display`, so that an `unwrap` in a test shows the excerpt.
-impl fmt::Debug for Error {
+impl fmt::Debug for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, out)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Refusal {}
