@@ -132,6 +132,11 @@ mod imposed {
     }
 
     #[test]
+    fn room_for_one_stack_is_enough_to_search() {
+        assert_cut_short(under_ulimit("-d 100000"), "memory");
+    }
+
+    #[test]
     fn no_room_for_a_stack_is_a_plain_error() {
         under_ulimit("-d 20000")
             .exits(2)

@@ -5,7 +5,7 @@ use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate,
 const MEBIBYTE: u64 = 1 << 20;
 
 /// Enough for a model at every limit on nesting. The command line works on a stack of this size.
-pub const STACK_SIZE: usize = 64 << 20;
+pub const STACK_SIZE: usize = pml_model::STACK_SIZE;
 
 /// For compiled code, counterexamples and reports, which come on top of what a search counts.
 const HEADROOM: u64 = 6 * MEBIBYTE;

@@ -10,6 +10,6 @@ mod model;
 mod resolve;
 mod text;
 
-pub use load::{Input, Loaded, Query, load, parse_formula};
+pub use load::{Input, Loaded, Query, STACK_SIZE, load, parse_formula};
 pub use model::*;
 pub use pml_source::Refusal;

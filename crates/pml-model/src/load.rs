@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 
 /// Enough for the deepest input that `pml_syntax::limits` lets through, even unoptimised.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_SIZE: usize = 64 << 20;
+/// How much of such a stack a caller may have used, and still have enough.
+const STACK_SLACK: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Input {
@@ -63,11 +65,11 @@ pub fn parse_formula(text: &str) -> Result<(Formula, Vec<String>, Vec<Diagnostic
     Ok((formula, propositions, warnings))
 }
 
-/// Does `work` on a stack of known size, so that no input can overflow the caller's.
-fn with_reader<T: Send>(
-    work: impl FnOnce(&mut Reader) -> Outcome<T> + Send,
+/// Does `work` on a new stack unless the caller's is large enough, so that no input can overflow it.
+fn with_reader<T>(
+    work: impl FnOnce(&mut Reader) -> Outcome<T>,
 ) -> Result<(T, Sources, Vec<Diagnostic>), Refusal> {
-    let task = || {
+    stacker::maybe_grow(STACK_SIZE - STACK_SLACK, STACK_SIZE, || {
         let mut reader = Reader::default();
         let outcome = work(&mut reader);
         let (sources, warnings) = reader.finish();
@@ -76,22 +78,6 @@ fn with_reader<T: Send>(
             Err(errors) => Err(Refusal {
                 sources,
                 diagnostics: distinct(errors),
-            }),
-        }
-    };
-    std::thread::scope(|scope| {
-        match std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, task)
-        {
-            Ok(thread) => thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => Err(Refusal {
-                sources: Sources::default(),
-                diagnostics: vec![Diagnostic::error(format!(
-                    "cannot start a thread to read the input: {error}"
-                ))],
             }),
         }
     })
