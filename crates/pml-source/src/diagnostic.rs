@@ -99,11 +99,14 @@ impl Diagnostic {
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }
-        if colour {
+        let renderer = if colour {
             Renderer::styled()
         } else {
             Renderer::plain()
-        }
-        .render(&[group])
+        };
+        // Of the controls in an excerpt, the renderer lets only these through. One column stands
+        // for each, so the marks below stay in place.
+        let is_c1_control = |c| matches!(c, '\u{80}'..='\u{9f}');
+        renderer.render(&[group]).replace(is_c1_control, "\u{fffd}")
     }
 }

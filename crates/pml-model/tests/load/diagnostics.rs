@@ -143,3 +143,14 @@ init { end: do :: retry: c!1 :: timeout -> goto retry od; _nr_pr == 1 }";
         ""
     );
 }
+
+#[test]
+fn no_control_character_reaches_the_terminal_in_an_excerpt() {
+    let is_control = |c: char| c.is_control() && c != '\n';
+    let controls = ('\0'..='\u{9f}').filter(|&c| is_control(c));
+    let shown = refusals(controls.map(|c| input(&format!("init {{ /* {c} */ absent }}"))));
+    assert!(
+        shown.contains("*/ absent") && !shown.contains(is_control),
+        "{shown:?}"
+    );
+}
