@@ -113,6 +113,9 @@ impl Resolver<'_> {
                 "the macro `{text}` is defined later, or needs arguments"
             ));
         }
+        if let Some(advice) = foreign_type(text).filter(|_| what == A_TYPE) {
+            return error.help(advice);
+        }
         let symbols = self.reader.symbols();
         let declared = self
             .names
@@ -128,4 +131,19 @@ impl Resolver<'_> {
                 .chain(Symbol::keywords()),
         ))
     }
+}
+
+/// What is wanted where a declaration starts with a name.
+pub(super) const A_TYPE: &str = "a type";
+
+/// What Promela has in place of another language's type.
+fn foreign_type(name: &str) -> Option<&'static str> {
+    Some(match name.to_lowercase().as_str() {
+        "boolean" => "the type of truth values is `bool`",
+        "char" | "uint8_t" => "the type of the numbers from 0 to 255 is `byte`",
+        "integer" | "long" => "the widest type is `int`, with 32 bits",
+        "float" | "double" | "real" => "there are only whole numbers, such as `byte` and `int`",
+        "string" => "there are no strings; name the values, as in `mtype = { red, green }`",
+        _ => return None,
+    })
 }

@@ -1,7 +1,7 @@
 //! Types, records and mtypes.
 
 use super::Resolver;
-use super::names::Meaning;
+use super::names::{A_TYPE, Meaning};
 use crate::{ChannelType, Initial, Mtype, MtypeId, Type};
 use pml_source::Diagnostic;
 use pml_syntax::ast::{self, Declaration, Declarator, Initialiser, Name, TypeName};
@@ -233,7 +233,7 @@ impl Resolver<'_> {
                 );
             }
             _ => {
-                return match self.look_up(ty.name, "a type")? {
+                return match self.look_up(ty.name, A_TYPE)? {
                     Meaning::Record(record) => Some(Element::Record(record)),
                     _ => {
                         let error =

@@ -146,6 +146,9 @@ fn advice(input: Input, expected: &str) -> Option<String> {
             "an implication is written `->`, and a comparison `>=`"
         }
         word::ASSIGN if matches!(expected, "`)`" | "`;`" | "`}`") => "a comparison is written `==`",
+        word::OPEN if before.symbol == word::INIT => {
+            "`init` has no parameters: write `init { ... }`"
+        }
         word::OF => "a channel is declared as `chan name = [2] of { byte }`",
         word::OPEN_BRACKET if super::declaration::is_type(before.symbol) => {
             "an array's length follows its name, as in `byte name[3]`"
