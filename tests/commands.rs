@@ -21,6 +21,13 @@ fn help_opens_with_examples_and_fits_a_screen() {
 }
 
 #[test]
+fn help_is_a_command_too() {
+    let shown = |line| Folder::new().run(line).exits(0).stdout;
+    assert_eq!(shown("help"), shown("--help"));
+    assert_eq!(shown("help replay"), shown("replay --help"));
+}
+
+#[test]
 fn the_version_is_the_crates() {
     let expected = concat!("pml-check ", env!("CARGO_PKG_VERSION"), "\n");
     assert_eq!(Folder::new().run("--version").exits(0).stdout, expected);

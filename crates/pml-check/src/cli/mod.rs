@@ -68,7 +68,12 @@ fn grammar() -> clap::Command {
 }
 
 pub fn run() -> Status {
-    let words: Vec<OsString> = std::env::args_os().collect();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    // `help COMMAND` is `COMMAND --help`. clap's own `help` would show every option.
+    if words.get(1).is_some_and(|first| first == "help") {
+        words.remove(1);
+        words.push("--help".into());
+    }
     let outcome = grammar().try_get_matches_from(&words).and_then(|matches| {
         if matches.subcommand().is_none() {
             return verify::Arguments::from_arg_matches(&matches).map(verify::run);

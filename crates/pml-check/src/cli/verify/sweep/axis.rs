@@ -37,10 +37,16 @@ const EXPECTED: &str = "expected NAME=A..B, NAME=a,b,c, or macro names such as A
 
 /// A range has both of its ends, and may run downwards.
 fn values(item: &str) -> Result<Vec<String>, String> {
-    let Some((first, last)) = item.split_once("..") else {
-        return Ok(vec![item.to_owned()]);
-    };
     let number = |text: &str| text.trim().parse::<i32>();
+    let Some((first, last)) = item.split_once("..") else {
+        // As a macro's value, `2-4` would quietly be -2.
+        let mut dashes = item.match_indices('-').map(|(at, _)| at);
+        let ends = |at| number(&item[..at]).ok().zip(number(&item[at + 1..]).ok());
+        return match dashes.find_map(ends) {
+            Some((first, last)) => Err(format!("a range is written {first}..{last}")),
+            None => Ok(vec![item.to_owned()]),
+        };
+    };
     let (Ok(first), Ok(last)) = (number(first), number(last)) else {
         return Err(format!(
             "`{item}` is not a range of whole numbers, such as 0..10"
@@ -100,6 +106,7 @@ mod tests {
     #[test]
     fn ranges_lists_and_names_combine() {
         assert_eq!(runs(&["N=1..-1,7,0"]).unwrap(), "N=1, N=0, N=-1, N=7");
+        assert_eq!(runs(&["N=-1,M-1"]).unwrap(), "N=-1, N=M-1");
         assert_eq!(
             runs(&["A,B", "N=x, y"]).unwrap(),
             "A=1 N=x, A=1 N=y, B=1 N=x, B=1 N=y"
@@ -113,6 +120,8 @@ mod tests {
             "N=1,,2",
             "N=a..b",
             "N=1..",
+            "N=2-4",
+            "N=-2-4",
             "0..3",
             "=1",
             "N=-2000000000..2000000000",
