@@ -1,11 +1,11 @@
 //! Failed assertions, run-time errors, and never claims that are matched.
 
 use super::parts::{Fact, quote};
-use super::syntax::{arguments, subexpressions};
+use super::syntax::{arguments, channel_of, subexpressions};
 use super::{Diagnosis, History, Note};
 use crate::view::{Actor, Wording, join_words};
 use pml_engine::{Effects, Fault, Move, Pid, Problem, Run, Snapshot};
-use pml_model::{Action, BinaryOp, Expr, ExprKind, Model, Role, TransitionId};
+use pml_model::{Action, BinaryOp, Expr, ExprKind, Model, Place, Role, TransitionId};
 
 impl History {
     /// Takes `run` from `before` to the moment at which an assertion fails in `chosen`, and
@@ -71,6 +71,12 @@ impl Diagnosis<'_, '_> {
         }
         match fault.problem {
             Problem::Trace | Problem::Notrace => self.point_at_trace(fault.problem),
+            Problem::UnsetChannel
+                if let Some(channel) = action.and_then(channel_of)
+                    && channel.span == fault.span =>
+            {
+                self.explain_unset_channel(channel, fault.pid)
+            }
             _ => self.explain_operands(action.map(arguments).unwrap_or_default(), fault.pid),
         }
     }
@@ -122,6 +128,15 @@ impl Diagnosis<'_, '_> {
                 }
             }
             facts.extend(self.deciding_facts(expression, pid));
+        }
+        self.state_facts(1, facts, pid);
+    }
+
+    /// The message has no bearing on this error.
+    fn explain_unset_channel(&mut self, channel: &Place, pid: Option<Pid>) {
+        let mut facts = Vec::from_iter(self.channel_fact(channel, pid));
+        for index in &channel.indices {
+            facts.extend(self.deciding_facts(index, pid));
         }
         self.state_facts(1, facts, pid);
     }

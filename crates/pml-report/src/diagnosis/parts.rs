@@ -163,12 +163,8 @@ impl Diagnosis<'_, '_> {
         let model = self.wording.model;
         match &part.kind {
             ExprKind::Read(place) => locate(model, self.run, place, pid).map(Fact::Variable),
-            ExprKind::Channel(_, channel) => {
-                locate_channel(model, self.run, channel, pid).map(Fact::Channel)
-            }
-            ExprKind::Poll(receive) => {
-                locate_channel(model, self.run, &receive.channel, pid).map(Fact::Channel)
-            }
+            ExprKind::Channel(_, channel) => self.channel_fact(channel, pid),
+            ExprKind::Poll(receive) => self.channel_fact(&receive.channel, pid),
             ExprKind::At(remote, _) => Some(Fact::Other(self.whereabouts(remote, pid)?)),
             ExprKind::RemoteRead(_, place) => {
                 let value = self.run.evaluate(part, pid).ok()?;
@@ -185,6 +181,15 @@ impl Diagnosis<'_, '_> {
             | ExprKind::PcValue(_)
             | ExprKind::Priority(_) => self.number(part, pid),
             _ => None,
+        }
+    }
+
+    /// The channel that `place` names, or else the variable that names none.
+    pub(super) fn channel_fact(&mut self, place: &Place, pid: Option<Pid>) -> Option<Fact> {
+        let model = self.wording.model;
+        match locate_channel(model, self.run, place, pid) {
+            Some(id) => Some(Fact::Channel(id)),
+            None => locate(model, self.run, place, pid).map(Fact::Variable),
         }
     }
 

@@ -63,6 +63,15 @@ pub(super) fn arguments(action: &Action) -> Vec<&Expr> {
     }
 }
 
+/// Where a statement sends or receives.
+pub(super) fn channel_of(action: &Action) -> Option<&Place> {
+    match action {
+        Action::Send { channel, .. } => Some(channel),
+        Action::Receive { receive, .. } => Some(&receive.channel),
+        _ => None,
+    }
+}
+
 /// The places that a statement stores into, other than by a declaration.
 pub(super) fn targets(action: &Action) -> Vec<&Place> {
     match action {

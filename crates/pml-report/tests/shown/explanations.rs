@@ -126,6 +126,18 @@ fn a_counterexample_that_does_not_fit_is_refused() {
 }
 
 #[test]
+fn an_unset_channel_is_blamed_and_its_message_is_not() {
+    for statement in ["c[i] ! x", "c[i] ? eval(x)", "len(c[i]) > 0", "c[i] ? [1]"] {
+        let text = Case::new(&format!("chan c[2]; byte i = 1, x; init {{ {statement} }}")).text();
+        assert!(
+            text.contains("`c[1]` is unset") && text.contains("`i` is 1"),
+            "{text}"
+        );
+        assert!(!text.contains("`x` is"), "{text}");
+    }
+}
+
+#[test]
 fn an_endless_atomic_sequence_is_named() {
     let text = Case::new("bit x; init { accept: atomic { do :: x = 1 - x od } }").text();
     assert!(
