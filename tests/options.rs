@@ -319,3 +319,32 @@ fn a_stray_word_is_told_where_it_belongs() {
         folder.run(&format!("lock1.pml {rest}")).exits(2).logs(help);
     }
 }
+
+#[test]
+fn a_formula_with_timeout_is_refused_only_when_it_is_asked_for() {
+    let blocks = "ltl stuck { <> timeout } ltl fine { [] true }";
+    let folder = Folder::with_model(&format!("init {{ false }} {blocks}")).with("p.ltl", blocks);
+    for options in [
+        "",
+        "-a",
+        "-a --reach true",
+        "--ltl stuck",
+        "-N stuck",
+        "--properties p.ltl",
+    ] {
+        folder
+            .run(&format!("m.pml {options}"))
+            .exits(2)
+            .logs("`timeout` is not a property")
+            .logs("<> timeout");
+    }
+    for (line, status) in [
+        ("m.pml --safety", 1),
+        ("replay m.pml", 0),
+        ("m.pml -N fine", 0),
+        ("simulate m.pml", 1),
+        ("graph m.pml", 0),
+    ] {
+        folder.run(line).exits(status);
+    }
+}

@@ -35,7 +35,8 @@ impl Checker {
             .transpose()?;
         Ok(Self {
             setup,
-            checks: choose_checks(&loaded)?,
+            checks: choose_checks(&loaded)
+                .map_err(|why| Error::within(&loaded.model.sources, why))?,
             model: loaded.model,
             monitor: specification.as_ref().map(Automaton::new),
             warnings: loaded.warnings,

@@ -143,11 +143,20 @@ impl Request {
         let is_claim = |&id: &ProctypeId| model[id].role == Role::Never;
         let claims: Vec<_> = (model.proctype_ids().filter(is_claim).map(Check::Never)).collect();
         let find = |what, name, among: &[Check]| find(model, what, name, among);
+        // Asking for a block that cannot be checked is an error. None asks for them all.
+        let require_blocks = |name: Option<&String>| {
+            let mut uncheckable = loaded.uncheckable.iter();
+            let asked = uncheckable.find(|(block, _)| name.is_none_or(|name| name == block));
+            asked.map_or(Ok(()), |(_, error)| Err(error.clone()))
+        };
 
         let mut checks = Vec::new();
         for named in &self.named {
             match named {
-                Named::Stated => checks.extend(Check::stated_by(model)),
+                Named::Stated => {
+                    require_blocks(None)?;
+                    checks.extend(Check::stated_by(model));
+                }
                 Named::Fixed(check) => checks.push(*check),
                 Named::Query(index) => checks.push(Check::Property(loaded.queries[*index])),
                 Named::Never(Some(name)) => checks.push(find("never claim", name, &claims)?),
@@ -156,6 +165,7 @@ impl Request {
                 }
                 Named::Never(None) => checks.extend(&claims),
                 Named::Claim(name) => {
+                    require_blocks(Some(name))?;
                     let both = [&blocks[..], &claims].concat();
                     checks.push(find("ltl block or never claim", name, &both)?);
                 }
@@ -163,9 +173,11 @@ impl Request {
         }
         if self.setup.input.properties_file.is_none() {
             if self.named.is_empty() {
+                require_blocks(None)?;
                 checks = Check::stated_by(model);
             }
         } else if !blocks.iter().any(|block| checks.contains(block)) {
+            require_blocks(None)?;
             checks.extend(blocks);
         }
         let mut seen = rustc_hash::FxHashSet::default();

@@ -41,6 +41,8 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
     /// One for each query.
     pub queries: Vec<PropertyId>,
+    /// The `ltl` blocks that are left out of the model, each with the error that asking for it gives.
+    pub uncheckable: Vec<(String, Diagnostic)>,
 }
 
 type Outcome<T> = Result<T, Vec<Diagnostic>>;

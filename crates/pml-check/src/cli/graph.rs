@@ -2,7 +2,7 @@
 
 use super::model::ModelArguments;
 use super::{Status, terminal};
-use pml_check::{Checker, Error, Settings};
+use pml_check::{Checker, Error, Request, Settings};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  pml-check graph lock.pml --states | dot -Tsvg > lock.svg")]
@@ -16,11 +16,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
-    let checker = arguments.model.load()?;
     let dot = if arguments.states {
+        let checker = arguments.model.load(Request::stated)?;
         state_graph(&checker).map_err(|refusal| Error::new(refusal.to_string()))?
     } else {
-        pml_report::control_flow_graph(checker.model())
+        pml_report::control_flow_graph(arguments.model.load(Request::safety)?.model())
     };
     terminal::emit(|out| out.write_all(dot.as_bytes()))?;
     Ok(Status::Success)

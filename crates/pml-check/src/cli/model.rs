@@ -28,9 +28,9 @@ impl ModelArguments {
         self.include_dirs.iter().fold(request, Request::include)
     }
 
-    /// Also shows the warnings.
-    pub fn load(&self) -> Result<Checker, Error> {
-        let checker = self.request().load()?;
+    /// Loads it for the checks that `name_checks` adds, and shows the warnings.
+    pub fn load(&self, name_checks: fn(Request) -> Request) -> Result<Checker, Error> {
+        let checker = name_checks(self.request()).load()?;
         for warning in checker.warnings() {
             terminal::warn(warning, &checker.model().sources);
         }

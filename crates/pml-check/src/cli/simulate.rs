@@ -2,7 +2,7 @@
 
 use super::model::ModelArguments;
 use super::{Status, interrupt, terminal};
-use pml_check::Error;
+use pml_check::{Error, Request};
 use pml_report::{Ending, Simulation};
 use std::io::{self, ErrorKind};
 use std::sync::atomic::AtomicBool;
@@ -30,7 +30,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
-    let checker = arguments.model.load()?;
+    let checker = arguments.model.load(Request::safety)?;
     let simulation = |stop| Simulation {
         model: checker.model(),
         // A short one, since people type it back.

@@ -29,6 +29,7 @@ struct Resolver<'a> {
     model: Model,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    uncheckable: Vec<(String, Diagnostic)>,
     names: names::Names,
     records: Vec<types::Record>,
     /// All of them, since `run` and `@` may name a later one.
@@ -59,6 +60,7 @@ pub(crate) fn model(
         },
         errors: Vec::new(),
         warnings: Vec::new(),
+        uncheckable: Vec::new(),
         names: names::Names::default(),
         records: Vec::new(),
         proctypes: FxHashMap::default(),
@@ -99,6 +101,7 @@ pub(crate) fn model(
         model: resolver.model,
         warnings: resolver.warnings,
         queries,
+        uncheckable: resolver.uncheckable,
     })
 }
 

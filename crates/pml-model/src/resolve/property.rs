@@ -48,13 +48,15 @@ impl Resolver<'_> {
                 self.errors
                     .push(defined_twice(&format!("the formula `{name}`"), span, first));
             }
-            let is_asked = asked.is_empty()
-                || asked
-                    .iter()
-                    .any(|asked| matches!(asked, Asked::Block(block) if *block == position));
-            let question = self
-                .ltl(formula)
-                .filter(|question| is_asked || timeout_in(question).is_none());
+            let is_asked =
+                |asked: &Asked| matches!(asked, Asked::Block(block) if *block == position);
+            let mut question = self.ltl(formula);
+            if let Some(error) = question.as_ref().and_then(timeout_error)
+                && !asked.iter().any(is_asked)
+            {
+                self.uncheckable.push((name.clone(), error));
+                question = None;
+            }
             ids.push(question.and_then(|question| self.add_property(name.clone(), span, question)));
         }
         let mut counts = FxHashMap::default();
@@ -89,11 +91,8 @@ impl Resolver<'_> {
     }
 
     fn add_property(&mut self, name: String, span: Span, question: Question) -> Option<PropertyId> {
-        if let Some(timeout) = timeout_in(&question) {
-            let error = Diagnostic::error("`timeout` is not a property of a state").at(timeout);
-            return self.refuse(error.help(
-                "let a process set a variable when it sees `timeout`, and ask about that variable",
-            ));
+        if let Some(error) = timeout_error(&question) {
+            return self.refuse(error);
         }
         self.model.properties.push(Property {
             name,
@@ -160,14 +159,19 @@ fn identity(expr: &Expr) -> String {
     format!("{copy:?}")
 }
 
-fn timeout_in(question: &Question) -> Option<Span> {
+fn timeout_error(question: &Question) -> Option<Diagnostic> {
     let mut found = None;
     for expr in question.expressions() {
         expr.visit(&mut |part| {
             found = found.or(matches!(part.kind, ExprKind::Timeout).then_some(part.span))
         });
     }
-    found
+    let error = Diagnostic::error("`timeout` is not a property of a state").at(found?);
+    Some(
+        error.help(
+            "let a process set a variable when it sees `timeout`, and ask about that variable",
+        ),
+    )
 }
 
 /// A formula about no model, and the text of each proposition.

@@ -95,7 +95,7 @@ fn errors_of_meaning() {
         "init { if :: if :: false :: else fi :: else fi }",
         "init { goto in; d_step { skip; in: skip } }",
         "proctype P() { skip }",
-        "active proctype P() { byte n }\nltl { [] n < 3 }\nltl { <> timeout }",
+        "active proctype P() { byte n }\nltl { [] n < 3 }",
     ].map(input)));
 }
 
