@@ -76,11 +76,6 @@ impl Automaton {
         self.states.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// How many states have a number so far.
-    pub fn state_count(&self) -> usize {
-        self.states().codes.len()
-    }
-
     /// Whether nothing is owed in `state`.
     pub fn may_end(&self, state: u32) -> bool {
         self.states().codes[state as usize]

@@ -1,7 +1,6 @@
 //! How a trail names a statement, and finds it again.
 
 use pml_model::{Model, TransitionId};
-use pml_syntax::one_line;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug)]
@@ -22,7 +21,7 @@ impl Statement {
             proctype: names[transition.owner.index()].clone(),
             ordinal: id.0 - model[transition.owner].transitions.start + 1,
             line: model.sources.place(transition.span).line,
-            text: one_line(model.sources.excerpt(transition.span)),
+            text: model.text(transition.span),
         }
     }
 
