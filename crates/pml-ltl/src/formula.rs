@@ -36,27 +36,6 @@ impl Formula {
         premises
     }
 
-    /// Whether a temporal-free formula holds in a state. Any other formula is read on the run that
-    /// stays in that state.
-    pub fn holds_in(&self, value: impl Fn(usize) -> bool) -> bool {
-        self.holds_forever_in(&value)
-    }
-
-    fn holds_forever_in(&self, value: &impl Fn(usize) -> bool) -> bool {
-        let holds = |formula: &Formula| formula.holds_forever_in(value);
-        match self {
-            Formula::Constant(constant) => *constant,
-            Formula::Proposition(proposition) => value(*proposition),
-            Formula::Not(a) => !holds(a),
-            Formula::Next(a) | Formula::Always(a) | Formula::Eventually(a) => holds(a),
-            Formula::And(a, b) => holds(a) && holds(b),
-            Formula::Or(a, b) | Formula::WeakUntil(a, b) => holds(a) || holds(b),
-            Formula::Implies(a, b) => !holds(a) || holds(b),
-            Formula::Equivalent(a, b) => holds(a) == holds(b),
-            Formula::Until(_, b) | Formula::Release(_, b) => holds(b),
-        }
-    }
-
     fn collect_premises<'a>(&'a self, positive: bool, premises: &mut Vec<&'a Formula>) {
         match self {
             Formula::Not(a) => a.collect_premises(!positive, premises),

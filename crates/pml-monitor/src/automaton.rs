@@ -51,9 +51,6 @@ fn rewriter(program: &Program) -> Rewriter<'_> {
 }
 
 impl Automaton {
-    /// The limits, in words for a message.
-    pub const LIMITS: &str = "1,000,000 states, of at most 16 KB each and 96 MB in all";
-
     pub fn new(specification: &Specification) -> Self {
         let mut states = States::default();
         let program = specification.program();

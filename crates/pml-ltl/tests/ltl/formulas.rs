@@ -1,9 +1,8 @@
 //! What a formula can tell without being translated.
 
-use fastrand::Rng;
 use pml_ltl::Formula;
 
-use crate::support::{Lasso, formula, random_formula};
+use crate::support::{Lasso, formula};
 
 #[test]
 fn operators_have_their_meaning_on_lassos() {
@@ -50,24 +49,6 @@ fn a_lasso_may_have_a_million_steps() {
     let value = |at: usize, proposition: usize| proposition == 0 || at == 500_000;
     assert!(response.holds_on_lasso(1_000_000, 500_000, value));
     assert!(!response.holds_on_lasso(1_000_000, 500_001, value));
-}
-
-#[test]
-fn a_state_is_read_as_the_run_that_stays_in_it() {
-    let mut rng = Rng::with_seed(1);
-    for _ in 0..500 {
-        let text = random_formula(&mut rng, 10, "!XGF&|ieUWV", 3);
-        let letter = rng.u128(..8);
-        let lasso = Lasso {
-            letters: vec![letter],
-            cycle_start: 0,
-        };
-        assert_eq!(
-            formula(&text).holds_in(|proposition| letter >> proposition & 1 == 1),
-            lasso.satisfies(&formula(&text)),
-            "{text} in {letter}"
-        );
-    }
 }
 
 #[test]
