@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// What all the runs of one command share.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ pub fn write_errors_json(
 ) -> io::Result<()> {
     let errors = (diagnostics.iter()).filter(|each| each.severity == Severity::Error);
     let errors = errors.map(|each| Message::new(each, sources)).collect();
-    write_document(out, Failure { errors })
+    write_json_document(out, Failure { errors })
 }
 
 fn write_results(
@@ -73,10 +73,11 @@ fn write_results(
         findings,
         warnings,
     };
-    write_document(out, results)
+    write_json_document(out, results)
 }
 
-fn write_document(out: &mut dyn Write, body: impl Serialize) -> io::Result<()> {
+/// The fields of `body`, after the versions of the format and of the program.
+pub fn write_json_document(out: &mut dyn Write, body: impl Serialize) -> io::Result<()> {
     let document = Document {
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION"),

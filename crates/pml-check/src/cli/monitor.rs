@@ -39,8 +39,6 @@ pub struct Arguments {
 
 #[derive(serde::Serialize)]
 struct Json<'a> {
-    format: u32,
-    version: &'a str,
     specification: &'a str,
     accepted: bool,
     #[serde(flatten)]
@@ -95,16 +93,11 @@ fn show(arguments: &Arguments, report: &Report) -> Result<Status, Error> {
     let accepted = report.verdict.is_accepted();
     if arguments.json {
         let json = Json {
-            format: 1,
-            version: env!("CARGO_PKG_VERSION"),
             specification: &arguments.specification.to_string_lossy(),
             accepted,
             report,
         };
-        terminal::emit_json(|out| {
-            serde_json::to_writer_pretty(&mut *out, &json)?;
-            writeln!(out)
-        })?;
+        terminal::emit_json(|out| pml_report::write_json_document(out, json))?;
     } else {
         let colour = if accepted {
             AnsiColor::Green

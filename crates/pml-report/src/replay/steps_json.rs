@@ -12,7 +12,7 @@ pub fn write_steps_json(out: &mut dyn Write, explanation: &Explanation) -> io::R
     let mut cursor = explanation.cursor();
     let propositions = explanation.propositions.iter();
     let head = [
-        ("format", json!(1)),
+        ("format", json!(crate::json::FORMAT)),
         ("check", json!(explanation.check_name())),
         ("kind", json!(counterexample.kind.word())),
         ("summary", json!(explanation.headline())),
