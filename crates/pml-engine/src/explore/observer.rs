@@ -99,7 +99,7 @@ impl Product {
                 let edges = state.edges.iter().map(|edge| {
                     let cyclic = component.is_some() && *component == components[edge.target];
                     ProductEdge {
-                        cubes: edge.guard.iter().map(|cube| parts(cube)).collect(),
+                        cubes: edge.guard.iter().map(parts).collect(),
                         target: edge.target as u32,
                         flags: if cyclic { CYCLIC | accepting } else { 0 },
                         is_final: automaton.is_universal(edge.target),
