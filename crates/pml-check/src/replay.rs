@@ -6,6 +6,9 @@ use pml_report::{Explanation, Trail};
 use pml_source::{Diagnostic, Sources, Span, read_text};
 use std::path::Path;
 
+/// Room for tens of millions of steps.
+const TRAIL_MEBIBYTES: u64 = 1000;
+
 /// A trail that reproduces its violation, and the model as the trail's own options load it.
 pub struct Replay {
     pub checker: Checker,
@@ -36,7 +39,7 @@ impl Replay {
 }
 
 fn read_trail(path: &Path) -> Result<Trail, Error> {
-    let text = read_text(path).map_err(|why| Error::unreadable(path.display(), why))?;
+    let text = read_text(path, TRAIL_MEBIBYTES).map_err(|why| Error::unreadable(path.display(), why))?;
     Trail::parse(&text).map_err(|malformed| {
         let mut sources = Sources::default();
         let file = sources.add(path.display().to_string(), text);

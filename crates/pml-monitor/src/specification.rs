@@ -6,7 +6,7 @@ use crate::{
     rewrite::{Term, Unfolder},
     syntax::{parse_specification, parse_trace},
 };
-use pml_source::{Diagnostic, Refusal, Severity, Sources, read_text};
+use pml_source::{Diagnostic, Refusal, SOURCE_MEBIBYTES, Severity, Sources, read_text};
 use std::{path::Path, sync::Arc};
 
 /// A valid specification. Clones share it.
@@ -24,7 +24,7 @@ struct Loaded {
 pub(crate) type WrittenEvent = (String, String);
 
 pub(crate) fn read(path: &Path) -> Result<String, Refusal> {
-    read_text(path).map_err(|why| Refusal::unreadable(path.display(), why))
+    read_text(path, SOURCE_MEBIBYTES).map_err(|why| Refusal::unreadable(path.display(), why))
 }
 
 impl Specification {

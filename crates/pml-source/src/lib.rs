@@ -8,4 +8,4 @@ mod text;
 pub use diagnostic::{Diagnostic, Severity};
 pub use refusal::Refusal;
 pub use sources::{Expansion, ExpansionId, ExpansionKind, FileId, Place, Sources, Span};
-pub use text::{closest, printable, read_text};
+pub use text::{SOURCE_MEBIBYTES, closest, printable, read_text};

@@ -1,13 +1,20 @@
 //! Reading users' text, and showing it back safely.
 
-use std::{borrow::Cow, io, path::Path};
+use std::io::{self, Read};
+use std::{borrow::Cow, fs::File, path::Path};
+
+/// The most that a file written by hand may hold.
+pub const SOURCE_MEBIBYTES: u64 = 64;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD.
-pub fn read_text(path: &Path) -> io::Result<String> {
-    Ok(encoding_rs::UTF_8
-        .decode(&std::fs::read(path)?)
-        .0
-        .into_owned())
+pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
+    let (mut bytes, limit) = (Vec::new(), most_mebibytes << 20);
+    // A pipe or a device has no size to ask for, and may have no end.
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        let limit = format!("the limit is {most_mebibytes} MiB");
+        return Err(io::Error::other(limit));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Escapes the characters that could steer a terminal. Line feeds and tabs stay.

@@ -2,7 +2,6 @@
 
 use pml_source::{Diagnostic, Span};
 
-pub const FILE_BYTES: usize = 64 << 20;
 /// Tokens read or made, in the preprocessor and again in expanding inlines.
 pub const TOKENS: usize = 4_000_000;
 pub const INCLUDE_DEPTH: usize = 200;

@@ -5,7 +5,7 @@ use super::{Preprocessor, Result};
 use crate::lex::lex;
 use crate::limits;
 use crate::token::{Class, Gap, Token, word};
-use pml_source::{Diagnostic, FileId, Span, read_text};
+use pml_source::{Diagnostic, FileId, SOURCE_MEBIBYTES, Span, read_text};
 use std::path::{Path, PathBuf};
 use std::{cell::Cell, rc::Rc};
 
@@ -42,18 +42,8 @@ impl OpenFile {
 impl Preprocessor {
     /// Adds a file's text to the sources.
     pub fn read(&mut self, path: &Path) -> Result<FileId> {
-        let refuse =
-            |why: String| Diagnostic::error(format!("cannot read `{}`: {why}", path.display()));
-        if path
-            .metadata()
-            .is_ok_and(|file| file.len() > limits::FILE_BYTES as u64)
-        {
-            return Err(refuse(format!(
-                "the limit is {} MiB",
-                limits::FILE_BYTES >> 20
-            )));
-        }
-        let text = read_text(path).map_err(|error| refuse(error.to_string()))?;
+        let text = read_text(path, SOURCE_MEBIBYTES)
+            .map_err(|why| Diagnostic::error(format!("cannot read `{}`: {why}", path.display())))?;
         Ok(self.sources.add(path.to_string_lossy(), text))
     }
 

@@ -18,7 +18,7 @@ fn check(case: &str) {
         .iter()
         .map(|token| &preprocessor.symbols[token.symbol])
         .collect();
-    let expected = read_text(&folder.join(case).with_extension("out")).unwrap();
+    let expected = read_text(&folder.join(case).with_extension("out"), 1).unwrap();
     let expected: Vec<_> = Scanner::new(&expected)
         .map(|(_, _, range)| &expected[range])
         .collect();
