@@ -53,11 +53,12 @@ pub(super) fn endless_choices(
             let flow = Flow::new(model, layout.instance(*actor).proctype, |at, it| {
                 edges.contains(&(at, it))
             });
-            let endless = |cycle: &Vec<_>| {
+            let endless = |cycle: &Vec<(_, _)>| {
+                let counting = bounded_counts(model, cycle);
                 cycle
                     .iter()
                     .copied()
-                    .filter(|&(_, it)| !counts_to_a_bound(model, it, cycle))
+                    .filter(|(_, it)| !counting.contains(it))
                     .collect::<Vec<_>>()
             };
             *edges = flow.cycles().iter().flat_map(endless).collect();
@@ -94,41 +95,40 @@ pub(super) fn seems_single(model: &Model, location: LocationId) -> bool {
     actions().count() == 1 || (guards.count() <= FEW && !actions().any(is_certain))
 }
 
-/// Whether this is the `i++` of a loop such as `for` and `select` make.
-fn counts_to_a_bound(
-    model: &Model,
-    transition: TransitionId,
-    cycle: &[(LocationId, TransitionId)],
-) -> bool {
-    let Action::Assign(
-        counter,
-        Expr {
-            kind: ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, _),
-            ..
+/// Each `i++` of a loop such as `for` and `select` make: the cycle's only write to a variable that
+/// another of its statements compares.
+fn bounded_counts(model: &Model, cycle: &[(LocationId, TransitionId)]) -> FxHashSet<TransitionId> {
+    use BinaryOp::{Add, Greater, GreaterOrEqual, Less, LessOrEqual, Subtract};
+    let left_of = |expression: &Expr, operators: &[BinaryOp]| match &expression.kind {
+        ExprKind::Binary(op, left, _) if operators.contains(op) => match &left.kind {
+            ExprKind::Read(place) => Some(place.variable),
+            _ => None,
         },
-    ) = &model[transition].action
-    else {
-        return false;
+        _ => None,
     };
-    let is_counter =
-        |it: &Expr| matches!(&it.kind, ExprKind::Read(place) if place.variable == counter.variable);
-    let (mut bounded, mut rewritten) = (false, false);
-    for &(_, other) in cycle
-        .iter()
-        .filter(|&&(_, other)| other != transition && is_counter(left))
-    {
-        action_uses(&model[other].action, &mut |used| match used {
-            Use::Write(place) => rewritten |= place.variable == counter.variable,
-            Use::Evaluate(Expr {
-                kind: ExprKind::Binary(op, left, _),
-                ..
-            }) => {
-                use BinaryOp::{Greater, GreaterOrEqual, Less, LessOrEqual};
-                bounded |=
-                    matches!(op, Less | LessOrEqual | Greater | GreaterOrEqual) && is_counter(left);
+    let mut transitions: FxHashSet<_> = cycle.iter().map(|&(_, it)| it).collect();
+    let mut users: FxHashMap<_, (Vec<_>, Vec<_>)> = FxHashMap::default();
+    for &id in &transitions {
+        action_uses(&model[id].action, &mut |used| match used {
+            Use::Write(place) => users.entry(place.variable).or_default().0.push(id),
+            Use::Evaluate(it) => {
+                if let Some(variable) = left_of(it, &[Less, LessOrEqual, Greater, GreaterOrEqual]) {
+                    users.entry(variable).or_default().1.push(id);
+                }
             }
             _ => {}
         });
     }
-    bounded && !rewritten
+    transitions.retain(|&id| {
+        let Action::Assign(counter, value) = &model[id].action else {
+            return false;
+        };
+        left_of(value, &[Add, Subtract]) == Some(counter.variable)
+            && users
+                .get(&counter.variable)
+                .is_some_and(|(writers, comparers)| {
+                    writers.iter().all(|&it| it == id) && comparers.iter().any(|&it| it != id)
+                })
+    });
+    transitions
 }
