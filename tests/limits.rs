@@ -72,6 +72,46 @@ fn a_violation_outranks_a_search_that_was_cut_short() {
 }
 
 #[test]
+fn a_violation_after_a_long_d_step_outlasts_the_time_limit() {
+    let model = "
+        int a, b, i;
+        active proctype p() {
+            d_step { do :: i < 2000 -> i++ :: else -> break od };
+            do :: a++ :: b = b + a od
+        }
+    ";
+    let verdicts =
+        Folder::with_model(model).verdicts("m.pml --safety --invariant 'a < 2' --max-time 2s");
+    assert_eq!(verdicts, "safety incomplete, invariant_0 violated");
+}
+
+#[test]
+fn the_successors_of_one_state_count_against_the_memory() {
+    let model = "int a[20000]; active [250] proctype p() { do :: a[_pid]++ :: a[_pid]-- od }";
+    let ran = Folder::with_model(model).run("m.pml --max-memory 64M --json");
+    assert_eq!(ran.json()["checks"][0]["transitions"], 0);
+    assert_cut_short(ran, "memory");
+}
+
+#[test]
+fn memory_runs_out_in_translation() {
+    let untils: Vec<_> = (0..20).map(|n| format!("(p[{n}] U p[{n} + 20])")).collect();
+    let model = format!(
+        "bit p[40]; init {{ p[0] = 1 }} ltl wide {{ !({}) }}",
+        untils.join(" && ")
+    );
+    let ran = Folder::with_model(&model).run("m.pml --ltl wide --max-memory 40M --json");
+    assert_cut_short(ran, "memory");
+}
+
+#[test]
+fn processes_cannot_make_a_state_grow_without_bound() {
+    let model = "proctype p() { int a[200000]; end: a[1] } init { do :: run p() od }";
+    let ran = Folder::with_model(model).run("m.pml --json");
+    assert_cut_short(ran, "state-too-large");
+}
+
+#[test]
 fn one_time_limit_covers_a_whole_sweep() {
     let ran = Folder::with_model(HUGE).run("m.pml --sweep N=1..5 --max-time 100ms --json");
     let json = ran.exits(3).json();
@@ -134,6 +174,14 @@ mod imposed {
     #[test]
     fn room_for_one_stack_is_enough_to_search() {
         assert_cut_short(under_ulimit("-d 100000"), "memory");
+    }
+
+    #[test]
+    fn a_file_with_no_end_is_refused() {
+        let folder = Folder::with_model(HUGE);
+        for line in ["/dev/zero", "m.pml --monitor /dev/zero"] {
+            folder.run(line).exits(2).logs("the limit is 64 MiB");
+        }
     }
 
     #[test]

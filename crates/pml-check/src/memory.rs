@@ -9,13 +9,15 @@ pub const STACK_SIZE: usize = pml_model::STACK_SIZE;
 
 /// For compiled code, counterexamples and reports, which come on top of what a search counts.
 const HEADROOM: u64 = 6 * MEBIBYTE;
+const RESIDENT_STEP: u64 = 8 * MEBIBYTE;
 
 /// Bytes for the searches, such that the whole process stays within `limit`, or else within most
 /// of the memory that is free. A container's limit and the process's own hold in either case.
 pub fn memory_for_searches(limit: Option<u64>) -> usize {
     let system = this_system();
     let process = (system.as_ref()).and_then(|system| system.processes().values().next());
-    let resident = process.map_or(0, Process::memory);
+    // It varies a little, and a bitstate search repeats itself only in exactly the same memory.
+    let resident = (process.map_or(0, Process::memory)).next_multiple_of(RESIDENT_STEP);
     let most = |bytes: u64| bytes - bytes / 10;
 
     let free = system.as_ref().map(System::available_memory);

@@ -19,6 +19,9 @@ pub trait Host<Note> {
 
     /// The call starts again, so what was noted of records from `first` on will be noted again.
     fn forget(&mut self, first: usize);
+
+    /// Whether the records may take this much memory. If not, the call ends having emitted nothing.
+    fn allows(&mut self, bytes: usize) -> bool;
 }
 
 pub struct Processor<L: Library> {
@@ -152,8 +155,11 @@ impl<L: Library> Processor<L> {
                 self.used_words = used_words;
                 return result;
             }
-            self.buffer.resize(self.buffer.len() * 2, 0);
             host.forget(self.used_words / dimensions.record_words);
+            if !host.allows(2 * size_of_val(&*self.buffer)) {
+                return result;
+            }
+            self.buffer.resize(self.buffer.len() * 2, 0);
         }
     }
 }

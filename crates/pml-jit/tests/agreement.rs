@@ -42,6 +42,10 @@ impl Host<i32> for Adder {
     }
 
     fn forget(&mut self, _: usize) {}
+
+    fn allows(&mut self, _: usize) -> bool {
+        true
+    }
 }
 
 /// The result and the records for each source, which must not depend on the executor.

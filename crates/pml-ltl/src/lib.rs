@@ -10,4 +10,4 @@ mod translate;
 
 pub use automaton::{Automaton, Cube, Edge, Literal, State};
 pub use formula::Formula;
-pub use translate::{TranslationError, translate};
+pub use translate::{TranslationError, translate, translate_within};

@@ -201,6 +201,7 @@ fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
         Shortfall::Lossy { .. } => "bitstate",
         Shortfall::RuntimeError => "runtime-error",
         Shortfall::AutomatonTooLarge => "automaton-too-large",
+        Shortfall::StateTooLarge => "state-too-large",
         Shortfall::MonitorTooLarge => "monitor-too-large",
         Shortfall::Internal(_) => "internal-error",
     }

@@ -38,6 +38,10 @@ pub trait Expander {
     /// A pure function of `state`: every call, on every thread, gives the same successors in the
     /// same order.
     fn expand(&mut self, state: &[u64]) -> Result<Expansion<'_>, Halt>;
+
+    /// Only states that were expanded before will follow, to trace a path to what was found. An
+    /// expander that would halt because the search was cut short must now carry on.
+    fn persist(&mut self) {}
 }
 
 #[derive(Clone, Copy, Debug)]

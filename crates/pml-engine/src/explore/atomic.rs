@@ -5,7 +5,7 @@
 //! is a step that leads back to the state that it began in.
 
 use super::stepper::{HISTORY, LABELS, Stepper};
-use crate::{host::Interruption, words::bytes};
+use crate::words::bytes;
 use petgraph::{
     algo::{astar, kosaraju_scc},
     graph::{DiGraph, EdgeReference, NodeIndex},
@@ -14,7 +14,6 @@ use petgraph::{
 use pml_lower::{Reduction, protocol::flag};
 use pml_search::Halt;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::atomic::Ordering;
 
 /// How many records are unfolded before equal ones are looked for.
 const UNFOLDED: usize = 300;
@@ -123,12 +122,8 @@ impl Stepper<'_, '_> {
     }
 
     fn check_limits(&mut self, bytes: usize) -> Result<(), Halt> {
-        if self.host.stop.load(Ordering::Relaxed) {
-            self.host.interruption = Some(Interruption::Stopped);
-        } else if bytes > self.space.conditions.max_atomic_bytes {
-            self.host.interruption = Some(Interruption::OutOfMemory);
-        }
-        self.host.interruption.map_or(Ok(()), |_| Err(Halt))
+        let limit = self.space.conditions.max_atomic_bytes;
+        self.host.is_within(bytes, limit).then_some(()).ok_or(Halt)
     }
 
     /// One step for each kind of loop that a check could care about: with no label, and with one.

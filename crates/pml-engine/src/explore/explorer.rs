@@ -9,6 +9,7 @@ use super::{
     stepper::{LABELS, Stepper},
     urgent::Haste,
 };
+use crate::host::NEVER_STOP;
 use crate::words::{bytes, bytes_mut};
 use pml_jit::Program;
 use pml_lower::{CLAIM, Code, protocol::flag};
@@ -249,6 +250,12 @@ impl<'s, 'a> Explorer<'s, 'a> {
 }
 
 impl Expander for Explorer<'_, '_> {
+    fn persist(&mut self) {
+        let host = &mut self.stepper.host;
+        self.findings.interruption = host.interruption.take();
+        (host.stop, host.max_record_bytes) = (&NEVER_STOP, usize::MAX);
+    }
+
     fn expand(&mut self, state: &[u64]) -> Result<Expansion<'_>, Halt> {
         let space = self.stepper.space;
         let state = &state[..self.stepper.flag_word];
@@ -322,7 +329,7 @@ impl Drop for Explorer<'_, '_> {
         all.deadlocked |= own.deadlocked;
         all.pruned |= own.pruned;
         all.endless.extend(&stepper.endless);
-        all.interruption = all.interruption.or(stepper.host.interruption);
+        all.interruption = (all.interruption.or(own.interruption)).or(stepper.host.interruption);
         all.surprises.extend(
             stepper
                 .host

@@ -35,6 +35,8 @@ pub struct Conditions<'a> {
     pub execution: Execution,
     /// For the states inside one atomic sequence.
     pub max_atomic_bytes: usize,
+    /// For the successors of one state.
+    pub max_record_bytes: usize,
     pub stop: &'a AtomicBool,
 }
 

@@ -86,13 +86,16 @@ impl<'s, 'a> Retracer<'s, 'a> {
             Style::Stepwise,
             space.shape.process_words,
         );
-        let stepwise = Explorer::new(
+        let mut stepwise = Explorer::new(
             space,
             Arc::new(Program::new(code, space.conditions.execution)),
             Some(Tracer::default()),
         );
+        let mut fast = Explorer::new(space, space.program.clone(), None);
+        fast.persist();
+        stepwise.persist();
         Self {
-            fast: Explorer::new(space, space.program.clone(), None),
+            fast,
             stepwise,
             state: space.initial.clone(),
         }
@@ -102,7 +105,7 @@ impl<'s, 'a> Retracer<'s, 'a> {
         self.state.clone_from(&self.fast.stepper.space.initial);
     }
 
-    /// Goes on along `path`. None if the two kinds of code disagree, or if the work is stopped.
+    /// Goes on along `path`. None if the two kinds of code disagree.
     pub fn follow(&mut self, path: &[u32]) -> Option<Vec<Leg>> {
         path.iter()
             .map(|&successor| self.leg(successor as usize).ok().flatten())

@@ -40,10 +40,12 @@ impl<'s, 'a> Stepper<'s, 'a> {
         program: Arc<Program<Code<'a>>>,
         tracer: Option<Tracer>,
     ) -> Self {
+        let mut host = Host::new(space.conditions.subject, space.conditions.stop);
+        host.max_record_bytes = space.conditions.max_record_bytes;
         Self {
             space,
             processor: Processor::new(program),
-            host: Host::new(space.conditions.subject, space.conditions.stop),
+            host,
             flag_word: space.shape.state_words,
             stride: space.shape.record_words(),
             seen: 0,
@@ -94,7 +96,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
         for record in self.processor.records()[start..].chunks_exact(stride) {
             flags |= record[words] as u32;
         }
-        if flags & flag::HALT != 0 {
+        if flags & flag::HALT != 0 || self.host.interruption.is_some() {
             return Err(Halt);
         }
         self.seen |= flags;

@@ -14,17 +14,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// The monitor's steps that one thread remembers, before it forgets them all.
 const REMEMBERED_EVENTS: usize = 1 << 16;
 
+/// For work that is worth finishing whatever happens.
+pub static NEVER_STOP: AtomicBool = AtomicBool::new(false);
+
 /// Why a step was abandoned, if not because the plan did not cover it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interruption {
     Stopped,
     OutOfMemory,
+    StateTooLarge,
     MonitorTooLarge,
 }
 
 pub struct Host<'a> {
     subject: Subject<'a>,
     pub stop: &'a AtomicBool,
+    /// For the successors of one state.
+    pub max_record_bytes: usize,
     pub log: Log,
     pub interruption: Option<Interruption>,
     loop_check: LoopCheck,
@@ -39,6 +45,7 @@ impl<'a> Host<'a> {
         Self {
             subject,
             stop,
+            max_record_bytes: usize::MAX,
             log,
             interruption: None,
             loop_check,
@@ -50,6 +57,16 @@ impl<'a> Host<'a> {
     fn interrupt(&mut self, reason: Interruption) -> i32 {
         self.interruption = Some(reason);
         ANSWER_HALT
+    }
+
+    /// Whether work that holds `bytes` may go on. If not, [`Host::interruption`] says why.
+    pub fn is_within(&mut self, bytes: usize, limit: usize) -> bool {
+        if self.stop.load(Ordering::Relaxed) {
+            self.interruption = Some(Interruption::Stopped);
+        } else if bytes > limit {
+            self.interruption = Some(Interruption::OutOfMemory);
+        }
+        self.interruption.is_none()
     }
 
     fn event(&mut self, transition: TransitionId, arguments: &[i32]) -> i32 {
@@ -105,6 +122,10 @@ impl pml_jit::Host<Note> for Host<'_> {
 
     fn forget(&mut self, first: usize) {
         self.log.forget(first);
+    }
+
+    fn allows(&mut self, bytes: usize) -> bool {
+        self.is_within(bytes, self.max_record_bytes)
     }
 }
 

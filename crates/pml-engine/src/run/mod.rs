@@ -112,6 +112,15 @@ impl<'a> Run<'a> {
         self.offered = None;
     }
 
+    /// From now on, the run is over at a state whose moves take more memory than this.
+    pub(crate) fn limit_records(&mut self, bytes: usize) {
+        self.host.max_record_bytes = bytes;
+    }
+
+    pub(crate) fn state_bytes(&self) -> usize {
+        size_of_val(&*self.state)
+    }
+
     /// All that the run has learnt about which processes can exist.
     pub(crate) fn into_plan(mut self) -> Plan {
         self.plan.trim();
@@ -255,11 +264,9 @@ impl<'a> Run<'a> {
                 .entries()
                 .for_each(|entry| self.plan.learn(&entry.note, entry.arguments));
             let words = self.state.len();
-            if self
-                .processor
-                .records()
-                .chunks(words + 1)
-                .any(|record| record[words] as u32 & flag::HALT != 0)
+            let mut records = self.processor.records().chunks(words + 1);
+            if records.any(|record| record[words] as u32 & flag::HALT != 0)
+                || self.host.interruption.is_some()
             {
                 self.recover();
             }

@@ -100,12 +100,12 @@ impl Job {
                 ) = (sought_state(model, id), &model[id].question) =>
             {
                 let automaton =
-                    pml_ltl::translate(&formula.negated(), options.stop).map_err(|error| {
-                        match error {
+                    pml_ltl::translate_within(&formula.negated(), options.max_memory, options.stop)
+                        .map_err(|error| match error {
                             TranslationError::Stopped => Shortfall::Stopped,
                             TranslationError::TooLarge => Shortfall::AutomatonTooLarge,
-                        }
-                    })?;
+                            TranslationError::OutOfMemory => Shortfall::OutOfMemory,
+                        })?;
                 setup.propositions.clone_from(propositions);
                 setup.observer_states = automaton.states.len() as u32;
                 counts_steps = formula.uses_next() && !automaton.is_stutter_invariant();

@@ -169,6 +169,7 @@ fn decide(
         (_, Some(Interruption::OutOfMemory), _) | (None, _, End::OutOfMemory) => {
             Shortfall::OutOfMemory
         }
+        (_, Some(Interruption::StateTooLarge), _) => Shortfall::StateTooLarge,
         (_, Some(Interruption::MonitorTooLarge), _) => Shortfall::MonitorTooLarge,
         (_, Some(Interruption::Stopped), _) | (None, _, End::Stopped) => Shortfall::Stopped,
         (Some(Err(reason)), ..) => Shortfall::Internal(reason.into()),

@@ -44,6 +44,8 @@ pub enum Shortfall {
     /// A run-time error ended some runs; the safety result shows it.
     RuntimeError,
     AutomatonTooLarge,
+    /// The model creates more processes with large variables than a state has room for.
+    StateTooLarge,
     /// The monitor's states seem to grow without bound.
     MonitorTooLarge,
     /// A fault in pml-check itself, such as a counterexample that does not re-execute.

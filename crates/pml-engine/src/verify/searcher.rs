@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Check, Counterexample, Fairness, Kind, Statistics, Subject, Threads,
     explore::{Conditions, Findings, OWN_GOAL, Observer, Retracer, SAFETY_GOAL, Space},
+    host::Interruption,
 };
 use pml_lower::{Blueprint, Plan, Reduction, Setup, Survey};
 use pml_search::{End, Method, Outcome, Query, Settings, Witness};
@@ -23,6 +24,13 @@ const WASTE_OF_PROCESS: u64 = 2_000;
 const FORGIVEN_RESTARTS: u64 = 2;
 /// The share of the memory that is kept for the states inside atomic sequences.
 const ATOMIC_SHARE: usize = 16;
+/// The share for the successors of one state, which get at least the bytes below.
+const RECORD_SHARE: usize = 16;
+const LEAST_RECORD_BYTES: usize = 1 << 20;
+/// What `run` may make of a state. An expansion cannot be interrupted, so it must stay short.
+const MAX_STATE_BYTES: usize = 8 << 20;
+/// Before it has stored anything, a search holds about this many states in its buffers.
+const STATES_IN_HAND: usize = 16;
 
 const UNTRACEABLE: &str = "a path of the search cannot be followed statement by statement";
 
@@ -39,6 +47,20 @@ pub struct Searched {
     pub findings: Findings,
     /// By goal. A cycle counts as [`OWN_GOAL`].
     pub found: BTreeMap<u32, Result<Found, &'static str>>,
+}
+
+impl Searched {
+    fn not_begun(why: Interruption) -> Self {
+        Self {
+            end: End::Halted,
+            statistics: Statistics::default(),
+            findings: Findings {
+                interruption: Some(why),
+                ..Findings::default()
+            },
+            found: BTreeMap::new(),
+        }
+    }
 }
 
 pub struct Found {
@@ -62,7 +84,7 @@ impl<'a> Searcher<'a> {
         Some(Self {
             subject,
             options,
-            plan: scout(subject, &survey, options.stop)?,
+            plan: scout(subject, &survey, options.stop, max_record_bytes(options))?,
             survey,
         })
     }
@@ -149,6 +171,7 @@ impl<'a> Searcher<'a> {
                 .is_some_and(|fairness| fairness != Fairness::None),
             execution: options.execution,
             max_atomic_bytes: options.max_memory / ATOMIC_SHARE / threads.max(1),
+            max_record_bytes: max_record_bytes(options),
             stop: options.stop,
         };
         let settings = Settings {
@@ -167,6 +190,12 @@ impl<'a> Searcher<'a> {
                 ..job.setup.clone()
             };
             let blueprint = Blueprint::new(self.survey.clone(), &self.plan, setup);
+            let state_bytes = blueprint.layout.state_words * size_of::<u64>();
+            if state_bytes > MAX_STATE_BYTES {
+                return Searched::not_begun(Interruption::StateTooLarge);
+            } else if state_bytes * STATES_IN_HAND > options.max_memory {
+                return Searched::not_begun(Interruption::OutOfMemory);
+            }
             let processes = blueprint.layout.slots.len() as u64;
             let space = Space::new(conditions, blueprint, &job.observer);
             let outcome = pml_search::search(&space, &effort.query, &settings);
@@ -285,4 +314,8 @@ impl<'a> Searcher<'a> {
             cycle_start: None,
         }
     }
+}
+
+fn max_record_bytes(options: &Options) -> usize {
+    (options.max_memory / RECORD_SHARE).max(LEAST_RECORD_BYTES)
 }

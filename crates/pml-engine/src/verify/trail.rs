@@ -1,14 +1,12 @@
 //! Cuts the statements of a search's path into the steps of the model as written.
 
-use crate::{Counterexample, Kind, Run, Snapshot, Step, Subject, explore::Leg};
+use crate::{Counterexample, Kind, Run, Step, Subject, explore::Leg, host::NEVER_STOP};
 use pml_lower::{CLAIM, Survey};
-use std::sync::{Arc, atomic::AtomicBool};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 /// A value that reduction forgot settles after one turn of the cycle, so the second turn closes.
 const TURNS_TO_CLOSE: usize = 2;
-
-/// Finding a trail is worth finishing, even after the search was stopped.
-static NEVER_STOP: AtomicBool = AtomicBool::new(false);
 
 pub fn finite<'a>(
     subject: Subject<'a>,
@@ -17,9 +15,9 @@ pub fn finite<'a>(
     legs: &[Leg],
 ) -> Option<Counterexample> {
     let mut run = Run::with_survey(subject, survey.clone(), blank.check, &NEVER_STOP).ok()?;
-    let steps: Vec<_> = cut(&mut run, legs)?
+    let steps: Vec<_> = cut(&mut run, legs, |_| ())?
         .into_iter()
-        .map(|(step, _)| step)
+        .map(|(step, ())| step)
         .collect();
     // A formula with `X` may fail only because a run that has stopped repeats its last state.
     let stutters = legs.iter().rev().skip(1).any(|leg| leg.moves.is_empty());
@@ -38,10 +36,13 @@ pub fn lasso<'a>(
     cycle: &[Leg],
 ) -> Option<Counterexample> {
     let mut run = Run::with_survey(subject, survey.clone(), blank.check, &NEVER_STOP).ok()?;
-    let mut steps = cut(&mut run, stem)?;
+    // A long run of wide states would not fit in memory. The result is confirmed later.
+    let hasher = RandomState::new();
+    let fingerprint = |run: &Run| hasher.hash_one(run.snapshot());
+    let mut steps = cut(&mut run, stem, fingerprint)?;
     for _ in 0..TURNS_TO_CLOSE {
         let (mut start, first) = (steps.len(), run.snapshot());
-        steps.extend(cut(&mut run, cycle)?);
+        steps.extend(cut(&mut run, cycle, fingerprint)?);
         if run.snapshot() != first {
             continue;
         }
@@ -65,8 +66,8 @@ pub fn lasso<'a>(
     None
 }
 
-/// Takes the legs, and gives each step with the state that it starts in.
-fn cut(run: &mut Run, legs: &[Leg]) -> Option<Vec<(Step, Snapshot)>> {
+/// Takes the legs, and gives each step with what `note` makes of the state that it starts in.
+fn cut<T>(run: &mut Run, legs: &[Leg], note: impl Fn(&Run) -> T) -> Option<Vec<(Step, T)>> {
     let mut steps = Vec::new();
     for leg in legs {
         let (claim, moves) = leg
@@ -80,14 +81,17 @@ fn cut(run: &mut Run, legs: &[Leg]) -> Option<Vec<(Step, Snapshot)>> {
                 moves: moves.to_vec(),
                 endless: leg.endless,
             };
-            let before = run.snapshot();
+            let before = note(run);
             run.take_step(&step).ok()?;
             steps.push((step, before));
             continue;
         }
         for &chosen in moves {
             if !run.is_inside_atomic() {
-                steps.push((Step::default(), run.snapshot()));
+                let mut step = Step::default();
+                // Most steps have one move, and a trail may have millions of steps.
+                step.moves.reserve_exact(1);
+                steps.push((step, note(run)));
             }
             run.take(chosen)?;
             steps.last_mut()?.0.moves.push(chosen);

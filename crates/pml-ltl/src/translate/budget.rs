@@ -1,7 +1,7 @@
 //! Bounds on a translation's time and memory.
 //!
 //! Work is counted rather than timed, so the result never depends on the machine. A unit stands
-//! for a few nanoseconds and at most about two bytes.
+//! for a few nanoseconds.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -12,7 +12,9 @@ pub const MAX_DEPTH: usize = 5_000;
 /// The most distinct propositions.
 pub const MAX_PROPOSITIONS: usize = 10_000;
 /// The work allowed for the steps that cannot be left out.
-const MAX_WORK: usize = 330_000_000;
+pub const MAX_WORK: usize = 330_000_000;
+/// The most memory that a unit of work takes.
+pub const BYTES_OF_WORK: usize = 2;
 /// The work of making something on the heap, or of an entry in a hash table.
 pub const ALLOCATION: usize = 48;
 
@@ -22,6 +24,8 @@ pub enum TranslationError {
     Stopped,
     #[error("the formula is too large to translate")]
     TooLarge,
+    #[error("there is too little memory to translate the formula")]
+    OutOfMemory,
 }
 
 pub type Result<T> = std::result::Result<T, TranslationError>;
@@ -32,11 +36,8 @@ pub struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(stop: &'a AtomicBool) -> Self {
-        Budget {
-            left: MAX_WORK,
-            stop,
-        }
+    pub fn new(work: usize, stop: &'a AtomicBool) -> Self {
+        Budget { left: work, stop }
     }
 
     pub fn spend(&mut self, work: usize) -> Result<()> {

@@ -56,7 +56,7 @@ pub struct Guards<'a> {
 }
 
 impl<'a> Guards<'a> {
-    pub fn new(stop: &'a AtomicBool) -> Self {
+    pub fn new(work: usize, stop: &'a AtomicBool) -> Self {
         let mut decisions = Numbering::new();
         decisions.number(Decision {
             variable: u32::MAX,
@@ -64,7 +64,7 @@ impl<'a> Guards<'a> {
             high: Guard::FALSE,
         });
         Guards {
-            budget: Budget::new(stop),
+            budget: Budget::new(work, stop),
             propositions: Numbering::new(),
             decisions,
             conjunctions: FxHashMap::with_capacity_and_hasher(100, FxBuildHasher),

@@ -22,8 +22,8 @@ mod terms;
 
 use std::sync::atomic::AtomicBool;
 
-use budget::Result;
 pub use budget::TranslationError;
+use budget::{BYTES_OF_WORK, MAX_WORK, Result};
 use degeneralize::{STRATEGIES, degeneralize};
 use export::export;
 use graph::Graph;
@@ -51,7 +51,22 @@ const MODEST: usize = 1_000_000;
 /// propositions, 100,000 states, or a fixed amount of work that takes about a second and a few
 /// hundred megabytes. The deepest formulas need a stack of several megabytes.
 pub fn translate(formula: &Formula, stop: &AtomicBool) -> Result<Automaton> {
-    let guards = &mut Guards::new(stop);
+    translate_within(formula, usize::MAX, stop)
+}
+
+/// As [`translate`], in about `bytes` of memory at most.
+///
+/// # Errors
+/// `OutOfMemory` in place of `TooLarge`, if more memory would allow more work.
+pub fn translate_within(formula: &Formula, bytes: usize, stop: &AtomicBool) -> Result<Automaton> {
+    let work = MAX_WORK.min(bytes / BYTES_OF_WORK);
+    match run_passes(formula, &mut Guards::new(work, stop)) {
+        Err(TranslationError::TooLarge) if work < MAX_WORK => Err(TranslationError::OutOfMemory),
+        result => result,
+    }
+}
+
+fn run_passes(formula: &Formula, guards: &mut Guards) -> Result<Automaton> {
     let mut terms = Terms::new();
     let [term, negation] = Rewriter::new(&mut terms, guards).lower(formula, 0)?;
     let graph = buchi(term, &mut terms, guards)?;

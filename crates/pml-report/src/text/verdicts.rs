@@ -158,6 +158,10 @@ impl Verdicts<'_> {
                 "the formula is too large",
                 "Split the formula into smaller ones, or replace its fairness premises with `--fair`.",
             ),
+            Shortfall::StateTooLarge => (
+                "a state is too large",
+                "Create fewer processes, or give them smaller arrays and channels.",
+            ),
             Shortfall::MonitorTooLarge => (
                 "the monitor grows without bound",
                 "Bound what the model can leave open at once, and the values in its events.",

@@ -102,6 +102,7 @@ impl Search<'_, '_> {
         if self.lasso.is_some() || end != End::Halted && self.findings.all_wanted_met() {
             end = End::Answered;
         }
+        self.crew.worker.expander.persist();
         let mut witnesses = self.findings.take_probed();
         for (goal, id, shortest) in self.findings.found(self.crew.world().depth) {
             match self.path_to(id) {

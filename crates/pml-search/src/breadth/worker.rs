@@ -46,7 +46,7 @@ impl Report {
 pub struct Worker<'a> {
     context: Context<'a>,
     shape: Shape,
-    expander: Box<dyn Expander + 'a>,
+    pub expander: Box<dyn Expander + 'a>,
     state: Vec<u64>,
     batch: Batch,
     draft: Draft,

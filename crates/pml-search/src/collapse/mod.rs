@@ -98,6 +98,10 @@ fn number(numbers: &[u64], part: usize) -> u32 {
 }
 
 impl Expander for CollapsedExpander<'_> {
+    fn persist(&mut self) {
+        self.whole.persist();
+    }
+
     fn expand(&mut self, numbers: &[u64]) -> Result<Expansion<'_>, Halt> {
         let parts = &self.system.parts;
         for (i, part) in parts.iter().enumerate() {
