@@ -39,7 +39,8 @@ impl Replay {
 }
 
 fn read_trail(path: &Path) -> Result<Trail, Error> {
-    let text = read_text(path, TRAIL_MEBIBYTES).map_err(|why| Error::unreadable(path.display(), why))?;
+    let text =
+        read_text(path, TRAIL_MEBIBYTES).map_err(|why| Error::unreadable(path.display(), why))?;
     Trail::parse(&text).map_err(|malformed| {
         let mut sources = Sources::default();
         let file = sources.add(path.display().to_string(), text);
