@@ -206,7 +206,7 @@ impl Comparison<'_> {
             reduce: true,
             ..plain
         };
-        let either = if turn.is_some_and(|turn| turn / COSTLY_PERIOD % 3 == 0) {
+        let either = if turn.is_some_and(|turn| (turn / COSTLY_PERIOD).is_multiple_of(3)) {
             plain
         } else {
             reduced

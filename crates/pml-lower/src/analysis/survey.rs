@@ -282,10 +282,6 @@ impl<'m> Survey<'m> {
     pub fn may_run(&self, location: LocationId) -> bool {
         self.may_run.contains(location.index())
     }
-
-    pub fn has_run(&self) -> bool {
-        !self.may_run.is_empty()
-    }
 }
 
 /// The expressions of all the model's properties.
