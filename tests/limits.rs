@@ -151,7 +151,11 @@ mod imposed {
     use std::{fs, thread, time::Duration};
 
     fn under_ulimit(limit: &str) -> Ran {
-        let folder = Folder::with_model(HUGE);
+        model_under_ulimit(HUGE, limit)
+    }
+
+    fn model_under_ulimit(model: &str, limit: &str) -> Ran {
+        let folder = Folder::with_model(model);
         let script = format!("ulimit {limit} && exec \"$0\" m.pml --json");
         folder
             .program("sh")
@@ -164,6 +168,13 @@ mod imposed {
     #[test]
     fn a_limit_on_addresses_is_respected() {
         assert_cut_short(under_ulimit("-v 300000"), "memory");
+    }
+
+    #[test]
+    fn few_addresses_are_enough_for_many_small_allocations() {
+        let model = "int a; active proctype p() { atomic { do :: a++ od } }".to_owned()
+            + &format!("proctype idle() {{ {} }}", "a = 1;".repeat(5000));
+        assert_cut_short(model_under_ulimit(&model, "-v 135000"), "memory");
     }
 
     #[test]

@@ -30,7 +30,7 @@ const LEAST_RECORD_BYTES: usize = 1 << 20;
 /// What `run` may make of a state. An expansion cannot be interrupted, so it must stay short.
 const MAX_STATE_BYTES: usize = 8 << 20;
 /// Before it has stored anything, a search holds about this many states in its buffers.
-const STATES_IN_HAND: usize = 16;
+const STATES_IN_HAND: usize = 48;
 
 const UNTRACEABLE: &str = "a path of the search cannot be followed statement by statement";
 
