@@ -191,7 +191,7 @@ fn land(sketch: &Sketch, step: NodeId, may_lose_control: bool) -> Landing {
 }
 
 /// The first statements of the escapes at `location`, outermost first. As in SPIN, one that guards
-/// any step offered there guards them all.
+/// any step offered there guards them all, and a later option's outranks an earlier one's.
 fn escapes(sketch: &Sketch, location: NodeId) -> Vec<NodeId> {
     if sketch.escapes.is_empty() || matches!(sketch.nodes[location].kind, Kind::Join) {
         return Vec::new();
@@ -205,6 +205,12 @@ fn escapes(sketch: &Sketch, location: NodeId) -> Vec<NodeId> {
     let around =
         |escape| std::iter::successors(escape, |&escape: &usize| sketch.escapes[escape].outer);
     let all: std::collections::BTreeSet<_> = innermost.into_iter().flat_map(around).collect();
+    let mut all = Vec::from_iter(all);
+    all.sort_by_cached_key(|&escape| {
+        let mut nesting: Vec<_> = around(Some(escape)).map(std::cmp::Reverse).collect();
+        nesting.reverse();
+        nesting
+    });
     all.into_iter()
         .map(|escape| settle(sketch, sketch.escapes[escape].first))
         .collect()
