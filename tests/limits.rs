@@ -9,6 +9,13 @@ const HUGE: &str = "
     active proctype q() { do :: b++ :: assert(a != -7 || b != -7) od }
 ";
 
+/// A few lines that expand to 2 to the power of `doublings` statements.
+fn expanding(doublings: u32) -> String {
+    let inline = |n| format!("inline f{n}() {{ f{0}(); f{0}() }}\n", n - 1);
+    let inlines: String = (1..=doublings).map(inline).collect();
+    format!("int a;\ninline f0() {{ a++ }}\n{inlines}init {{ f{doublings}() }}\n")
+}
+
 #[track_caller]
 fn assert_cut_short(ran: Ran, reason: &str) {
     let json = ran.exits(3).json();
@@ -143,12 +150,151 @@ fn bitstate_never_says_holds_and_its_trails_replay() {
     folder.run("replay lock3.pml").exits(0);
 }
 
+#[test]
+fn the_same_seed_and_memory_repeat_a_bitstate_search() {
+    let folder =
+        Folder::with_model("short a, b; init { do :: a = (a + 1) % 900 :: b = (b + a) % 900 od }");
+    let size = |seed| {
+        let json = folder
+            .run(&format!(
+                "m.pml --bitstate --seed {seed} --max-memory 1M --json"
+            ))
+            .json();
+        ["states", "depth", "bytes"].map(|field| json["checks"][0][field].as_u64().unwrap())
+    };
+    assert_eq!(size(1), size(1));
+    assert_ne!(size(1), size(2));
+}
+
+#[test]
+fn memory_runs_out_while_the_model_is_read() {
+    let folder = Folder::with_model(&expanding(18));
+    assert_cut_short(folder.run("m.pml --max-memory 32M --json"), "memory");
+    let sweep = folder
+        .run("m.pml --max-memory 32M --sweep N=1..2 --json")
+        .exits(3);
+    assert_eq!(verdicts(&sweep.json()["runs"][0]), "all incomplete");
+    folder
+        .run("m.pml --max-memory 32M")
+        .exits(3)
+        .prints("still being read")
+        .prints("--max-memory");
+}
+
 #[cfg(target_os = "linux")]
 mod imposed {
-    use super::{HUGE, assert_cut_short};
-    use crate::support::{Folder, PROGRAM, Ran};
+    use super::{HUGE, assert_cut_short, expanding};
+    use crate::support::{Folder, PROGRAM, Ran, verdicts};
     use rustix::process::{Pid, Signal, kill_process};
-    use std::{fs, thread, time::Duration};
+    use std::{fs, process::Child, thread, time::Duration};
+
+    /// The first property fails at once. The second does only after a `d_step` whose writes take
+    /// tens of megabytes to retrace.
+    const ONE_TRAIL_TOO_MANY: &str = "
+        int a;
+        init { a = 1; a = 2; a = 3; d_step { do :: a < 20000000 -> a++ :: else -> break od } }
+        ltl first { [] (a != 1) }
+        ltl second { <> [] (a == 1) }
+    ";
+
+    /// A line of the kernel's account of a process, until it ends.
+    fn status_of(child: &Child, field: &str) -> Option<String> {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+        let value = status.lines().find_map(|line| line.strip_prefix(field))?;
+        Some(value.trim().trim_end_matches(" kB").to_owned())
+    }
+
+    /// Runs with this `--max-memory`, and holds the process's peak to a tenth above it.
+    #[track_caller]
+    fn within(mebibytes: u64, folder: &Folder, line: &str) -> Ran {
+        let line = format!("{line} --max-memory {mebibytes}M");
+        let child = folder.command(&line).spawn().unwrap();
+        let mut peak = 0;
+        while let Some(kibibytes) = status_of(&child, "VmHWM:") {
+            peak = kibibytes.parse::<u64>().unwrap() << 10;
+            thread::sleep(Duration::from_millis(1));
+        }
+        assert!((1..=(mebibytes << 20) * 11 / 10).contains(&peak), "{peak}");
+        child.wait_with_output().unwrap().into()
+    }
+
+    fn interrupt(child: Child) -> Ran {
+        let catches_it = || {
+            let mask = status_of(&child, "SigCgt:").unwrap();
+            u64::from_str_radix(&mask, 16).unwrap() & 2 != 0
+        };
+        assert!((0..3000).any(|_| {
+            thread::sleep(Duration::from_millis(10));
+            catches_it()
+        }));
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+
+    #[test]
+    fn the_peak_holds_in_a_search() {
+        assert_cut_short(
+            within(40, &Folder::with_model(HUGE), "m.pml --json"),
+            "memory",
+        );
+    }
+
+    #[test]
+    fn the_peak_holds_in_lowering() {
+        let model = format!(
+            "active [250] proctype p() {{ int a; {} }}",
+            "a++;".repeat(2000)
+        );
+        let ran = within(40, &Folder::with_model(&model), "m.pml --json");
+        assert_eq!(verdicts(&ran.json()), "safety incomplete");
+        assert_cut_short(ran, "memory");
+    }
+
+    #[test]
+    fn a_trail_of_half_a_million_steps_fits_in_little_memory() {
+        let folder = Folder::with_model("int a; init { do :: a++; assert(a < 250000) od }");
+        within(40, &folder, "m.pml")
+            .exits(1)
+            .prints("`a` is 250000");
+    }
+
+    #[test]
+    fn a_trail_that_does_not_fit_costs_no_earlier_verdict() {
+        let folder = Folder::with_model(ONE_TRAIL_TOO_MANY);
+        let line = "m.pml --ltl first --ltl second";
+        let json = within(40, &folder, &format!("{line} --json"))
+            .exits(1)
+            .json();
+        assert_eq!(verdicts(&json), "first violated, second incomplete");
+        assert_eq!(json["checks"][1]["incomplete"]["reason"], "memory");
+        within(40, &folder, line)
+            .exits(1)
+            .logs("pml-check replay m.pml m.pml.first.trail");
+        folder.run("replay m.pml m.pml.first.trail").exits(0);
+    }
+
+    #[test]
+    fn memory_that_is_refused_while_the_model_is_read_is_no_crash() {
+        for limit in ["-v 150000", "-d 100000"] {
+            assert_cut_short(model_under_ulimit(&expanding(18), limit), "memory");
+        }
+    }
+
+    #[test]
+    fn time_and_ctrl_c_end_the_wait_for_a_model() {
+        let folder = Folder::new();
+        assert!(
+            folder
+                .program("mkfifo")
+                .arg("m.pml")
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert_cut_short(folder.run("m.pml --max-time 1ms --json"), "time");
+        let child = folder.command("m.pml --json").spawn().unwrap();
+        assert_cut_short(interrupt(child), "interrupted");
+    }
 
     fn under_ulimit(limit: &str) -> Ran {
         model_under_ulimit(HUGE, limit)
@@ -209,16 +355,6 @@ mod imposed {
             .command("m.pml --json --max-time 60s")
             .spawn()
             .unwrap();
-        let catches_interrupt = || {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-            let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:"));
-            u64::from_str_radix(mask.unwrap().trim(), 16).unwrap() & 2 != 0
-        };
-        assert!((0..3000).any(|_| {
-            thread::sleep(Duration::from_millis(10));
-            catches_interrupt()
-        }));
-        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-        assert_cut_short(child.wait_with_output().unwrap().into(), "interrupted");
+        assert_cut_short(interrupt(child), "interrupted");
     }
 }

@@ -1,7 +1,7 @@
 //! A loaded model, ready to be verified.
 
 use crate::{Error, Outcome, Settings};
-use pml_engine::{Check, Counterexample, Options, Statistics, Subject};
+use pml_engine::{Check, Counterexample, Options, Progress, Subject};
 use pml_model::{Loaded, Model};
 use pml_monitor::{Automaton, Specification};
 use pml_report::Setup;
@@ -51,6 +51,10 @@ impl Checker {
         &self.setup
     }
 
+    pub fn checks(&self) -> &[Check] {
+        &self.checks
+    }
+
     pub fn subject(&self) -> Subject<'_> {
         Subject {
             model: &self.model,
@@ -71,16 +75,15 @@ impl Checker {
     }
 
     pub fn verify(&self, settings: &Settings) -> Outcome<'_> {
-        self.verify_watched(settings, &AtomicBool::new(false), &|_, _| {})
+        self.verify_watched(settings, &AtomicBool::new(false), &|_| {})
     }
 
-    /// Setting `stop` ends the search, and the time limit sets it too. `progress` is called many
-    /// times a second, with the checks that the current search serves.
+    /// Setting `stop` ends the search, and the time limit sets it too.
     pub fn verify_watched(
         &self,
         settings: &Settings,
         stop: &AtomicBool,
-        progress: &(dyn Fn(&[Check], &Statistics) + Sync),
+        progress: &(dyn Fn(Progress) + Sync),
     ) -> Outcome<'_> {
         let options = Options {
             fairness: settings.fairness,
@@ -88,7 +91,7 @@ impl Checker {
             assertions: settings.assertions,
             reduce: settings.reduce,
             threads: settings.threads(),
-            max_memory: settings.max_memory(),
+            max_memory: settings.max_memory(&self.model),
             bitstate: settings.bitstate,
             max_violations: settings.max_violations,
             execution: settings.execution,

@@ -39,11 +39,11 @@ mod request;
 mod settings;
 
 pub use checker::Checker;
-pub use memory::{STACK_SIZE, memory_for_searches};
+pub use memory::{STACK_SIZE, memory_ceiling, memory_for_searches};
 pub use outcome::Outcome;
 pub use pml_engine::{
-    Check, CheckResult, Counterexample, Execution, Fairness, Kind, Move, Shortfall, Statistics,
-    Step, Threads, Verdict,
+    Check, CheckResult, Counterexample, Execution, Fairness, Kind, Move, Progress, Sequence,
+    Shortfall, Statistics, Step, Threads, Verdict,
 };
 pub use pml_model::Model;
 pub use pml_source::{Diagnostic, Refusal as Error};

@@ -2,26 +2,12 @@
 
 mod cli;
 
-use cli::Status;
-use pml_check::{Error, STACK_SIZE};
 use std::process::ExitCode;
-use std::thread;
 
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     share_one_heap_if_addresses_are_short();
-    // Reading a model recurses, and the main thread's stack is as small as 1 MB on some systems.
-    let status = match thread::Builder::new()
-        .stack_size(STACK_SIZE)
-        .spawn(cli::run)
-    {
-        Ok(worker) => (worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(why) => cli::fail(&Error::new(format!(
-            "cannot start a thread with a stack of {} MB: {why}",
-            STACK_SIZE >> 20
-        ))),
-    };
-    ExitCode::from(Status::code(status))
+    ExitCode::from(cli::run().code())
 }
 
 /// glibc reserves 64 MB of addresses for each thread's heap. If `ulimit -v` refuses them it spends a

@@ -1,5 +1,6 @@
 //! How much memory the searches may take.
 
+use pml_model::{Model, Proctype};
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 const MEBIBYTE: u64 = 1 << 20;
@@ -7,32 +8,71 @@ const MEBIBYTE: u64 = 1 << 20;
 /// Enough for a model at every limit on nesting. The command line works on a stack of this size.
 pub const STACK_SIZE: usize = pml_model::STACK_SIZE;
 
-/// For compiled code, counterexamples and reports, which come on top of what a search counts.
-const HEADROOM: u64 = 6 * MEBIBYTE;
-const RESIDENT_STEP: u64 = 8 * MEBIBYTE;
+/// What comes on top of what a search counts: the program, and the code for each statement of each
+/// process, as it is lowered and compiled for a search and again for its trail.
+const PROGRAM_BYTES: u64 = 10 * MEBIBYTE;
+const STATEMENT_BYTES: u64 = 5 << 10;
+/// At least this is left beside what the process already holds.
+const HEADROOM: u64 = 2 * MEBIBYTE;
+/// The program's own code is much of this, so no ceiling is lower.
+const LOWEST_CEILING: u64 = 32 * MEBIBYTE;
 
-/// Bytes for the searches, such that the whole process stays within `limit`, or else within most
-/// of the memory that is free. A container's limit and the process's own hold in either case.
-pub fn memory_for_searches(limit: Option<u64>) -> usize {
-    let system = this_system();
-    let process = (system.as_ref()).and_then(|system| system.processes().values().next());
-    // It varies a little, and a bitstate search repeats itself only in exactly the same memory.
-    let resident = (process.map_or(0, Process::memory)).next_multiple_of(RESIDENT_STEP);
-    let most = |bytes: u64| bytes - bytes / 10;
-
-    let free = system.as_ref().map(System::available_memory);
-    let wanted = match limit {
-        Some(limit) => Some(limit.saturating_sub(resident + limit / 50)),
-        None => free.filter(|&free| free > 0).map(most),
+/// Bytes for the searches of `model`, such that the whole process stays within `limit`, or else
+/// within most of the memory that is free. A container's limit and the process's own hold too.
+pub fn memory_for_searches(model: &Model, limit: Option<u64>) -> usize {
+    let room = Room::measure();
+    let statements = |it: &Proctype| it.transitions.len() as u64 * u64::from(it.active.max(1));
+    let own = PROGRAM_BYTES + STATEMENT_BYTES * model.proctypes.iter().map(statements).sum::<u64>();
+    // A bitstate search repeats itself only in exactly the same memory, so the estimate comes before
+    // what is measured. It may not take all, since most of a huge model may never run.
+    let less_own = |total: u64| {
+        let own = own.min(total / 2).max(room.resident + HEADROOM);
+        total.saturating_sub(own).max(MEBIBYTE)
     };
-    // The cgroup's `free_memory` counts the file cache as used, though the kernel gives it back.
-    let cgroup = process.and_then(Process::cgroup_limits);
-    let contained = cgroup.map(|cgroup| cgroup.total_memory.saturating_sub(cgroup.rss));
-    let imposed = contained.into_iter().chain(room_in_rlimits(process));
+    let most = |bytes: u64| room.resident + bytes - bytes / 10;
+    let wanted = match limit {
+        Some(limit) => Some(limit - limit / 50),
+        None => room.free.map(most),
+    };
+    let imposed = room.in_container.into_iter().chain(room.in_rlimits);
+    let total = imposed.map(most).chain(wanted).min().unwrap_or(u64::MAX);
+    usize::try_from(less_own(total)).unwrap_or(usize::MAX)
+}
 
-    let room = imposed.map(most).chain(wanted).min().unwrap_or(u64::MAX);
-    let bytes = room.saturating_sub(HEADROOM).max(room / 2).max(MEBIBYTE);
-    usize::try_from(bytes).unwrap_or(usize::MAX)
+/// The size at which the whole process must be stopped: a little above `limit`, or else just before
+/// the system would kill it. It lies above what [`memory_for_searches`] allows for.
+pub fn memory_ceiling(limit: Option<u64>) -> u64 {
+    let room = Room::measure();
+    let nearly_all = |bytes: u64| room.resident + bytes - bytes / 25;
+    let wanted = match limit {
+        Some(limit) => Some(limit.saturating_add(limit / 25).max(LOWEST_CEILING)),
+        None => room.free.map(nearly_all),
+    };
+    let ceilings = room.in_container.map(nearly_all).into_iter().chain(wanted);
+    ceilings.min().unwrap_or(u64::MAX)
+}
+
+/// What the process holds, and how many more bytes there are.
+struct Room {
+    resident: u64,
+    free: Option<u64>,
+    in_container: Option<u64>,
+    in_rlimits: Option<u64>,
+}
+
+impl Room {
+    fn measure() -> Room {
+        let system = this_system();
+        let process = (system.as_ref()).and_then(|system| system.processes().values().next());
+        let cgroup = process.and_then(Process::cgroup_limits);
+        Room {
+            resident: process.map_or(0, Process::memory),
+            free: (system.as_ref().map(System::available_memory)).filter(|&free| free > 0),
+            // The cgroup's `free_memory` counts the file cache as used, though the kernel gives it back.
+            in_container: cgroup.map(|cgroup| cgroup.total_memory.saturating_sub(cgroup.rss)),
+            in_rlimits: room_in_rlimits(process),
+        }
+    }
 }
 
 /// Knows the memory and this one process, and scans nothing else.

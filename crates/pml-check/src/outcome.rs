@@ -48,14 +48,19 @@ impl Outcome<'_> {
         Some(explanation.expect("the engine confirms each counterexample"))
     }
 
-    /// With ANSI styles. `replays` has, for each result, the command that shows its whole trace.
-    pub fn write_text(&self, out: &mut dyn Write, replays: &[Option<String>]) -> io::Result<()> {
-        pml_report::write_verdicts(out, self.verdicts())?;
+    /// With ANSI styles, each after a blank line. `replays` has, for each result, the command that
+    /// shows its whole trace.
+    pub fn write_explanations(
+        &self,
+        out: &mut dyn Write,
+        replays: &[Option<String>],
+    ) -> io::Result<()> {
         for (index, result) in self.results.iter().enumerate() {
             if let Some(explanation) = self.explain(result) {
                 let replay = replays.get(index).and_then(Option::as_deref);
                 writeln!(out)?;
                 pml_report::write_explanation(out, &explanation, Length::Folded { replay })?;
+                out.flush()?;
             }
         }
         Ok(())
@@ -65,7 +70,9 @@ impl Outcome<'_> {
 impl fmt::Display for Outcome<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut styled = Vec::new();
-        self.write_text(&mut styled, &[]).map_err(|_| fmt::Error)?;
+        pml_report::write_verdicts(&mut styled, self.verdicts())
+            .and_then(|()| self.write_explanations(&mut styled, &[]))
+            .map_err(|_| fmt::Error)?;
         anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).fmt(out)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::memory_for_searches;
 use pml_engine::{Execution, Fairness, Threads};
+use pml_model::Model;
 use std::num::NonZero;
 use std::time::Duration;
 
@@ -54,10 +55,10 @@ impl Settings {
     }
 
     /// [`Settings::max_memory`], or its default.
-    pub fn max_memory(&self) -> usize {
+    pub fn max_memory(&self, model: &Model) -> usize {
         self.max_memory.unwrap_or_else(|| match self.bitstate {
-            Some(_) => memory_for_searches(None).min(BITSTATE_MEMORY),
-            None => memory_for_searches(None),
+            Some(_) => memory_for_searches(model, None).min(BITSTATE_MEMORY),
+            None => memory_for_searches(model, None),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! A run that violates a check, in terms of the source alone.
 
-use crate::{Check, Fairness, Pid, Problem};
+use crate::{Check, Fairness, Pid, Problem, Sequence};
 use pml_model::TransitionId;
 use pml_source::Span;
 
@@ -14,7 +14,7 @@ pub struct Move {
 }
 
 /// What happens between two states that other processes and properties can see.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Step {
     /// What a never claim does first. Empty in other checks.
     pub claim: Vec<TransitionId>,
@@ -30,7 +30,7 @@ pub struct Counterexample {
     pub check: Check,
     pub fairness: Fairness,
     pub kind: Kind,
-    pub steps: Vec<Step>,
+    pub steps: Sequence<Step>,
     /// How many steps come before the cycle. If that is all of them, the run has ended or is
     /// stuck, and repeats its last state.
     pub cycle_start: Option<usize>,

@@ -10,6 +10,7 @@ mod counterexample;
 mod explore;
 mod host;
 mod run;
+mod sequence;
 mod verify;
 mod words;
 
@@ -19,4 +20,5 @@ pub use pml_jit::Execution;
 pub use pml_lower::{Pid, Problem};
 pub use pml_search::{Fairness, Statistics, Threads};
 pub use run::*;
+pub use sequence::Sequence;
 pub use verify::*;

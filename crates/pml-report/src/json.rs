@@ -1,7 +1,7 @@
 //! A verification's results for programs. docs/formats.md describes each field.
 
 use crate::{Word, verdict_word, violation_word};
-use pml_engine::{CheckResult, Fairness, Shortfall, Verdict};
+use pml_engine::{Check, CheckResult, Fairness, Shortfall, Verdict};
 use pml_model::Model;
 use pml_source::{Diagnostic, Severity, Sources};
 use rustc_hash::FxHashSet;
@@ -12,6 +12,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) const FORMAT: u32 = 1;
+const UNREAD_CHECKS: &str = "all";
 
 /// What all the runs of one command share.
 #[derive(Clone, Copy)]
@@ -47,6 +48,27 @@ pub fn write_sweep_json(out: &mut dyn Write, head: JsonHead, runs: &[JsonRun]) -
     let warnings = runs.iter().flat_map(|run| &run.warnings).copied();
     let warnings = warnings.filter(|&each| seen.insert(each)).collect();
     write_results(out, head, Findings::Runs(runs), warnings)
+}
+
+/// When a limit ended the command before the model was read. One check stands for all.
+pub fn write_unread_json(
+    out: &mut dyn Write,
+    head: JsonHead,
+    is_sweep: bool,
+    shortfall: &Shortfall,
+) -> io::Result<()> {
+    let result = CheckResult::unsearched(Check::Safety, Verdict::Incomplete(shortfall.clone()));
+    let checks = vec![CheckObject::new(head, UNREAD_CHECKS, &result, &[])];
+    let findings = if is_sweep {
+        Findings::Runs(vec![RunObject {
+            defines: head.defines.iter().cloned().collect(),
+            checks,
+            warnings: Vec::new(),
+        }])
+    } else {
+        Findings::Checks(checks)
+    };
+    write_results(out, head, findings, Vec::new())
 }
 
 /// In place of results, when the input is bad.
@@ -130,7 +152,9 @@ impl<'a> RunObject<'a> {
         Self {
             defines: run.defines.iter().cloned().collect(),
             checks: results
-                .map(|(result, trails)| CheckObject::new(head, run.model, result, trails))
+                .map(|(result, trails)| {
+                    CheckObject::new(head, result.check.name(run.model), result, trails)
+                })
                 .collect(),
             warnings: (run.warnings.iter())
                 .map(|each| Message::new(each, &run.model.sources))
@@ -166,7 +190,7 @@ enum Detail<'a> {
 }
 
 impl<'a> CheckObject<'a> {
-    fn new(head: JsonHead, model: &'a Model, result: &CheckResult, trails: &'a [PathBuf]) -> Self {
+    fn new(head: JsonHead, name: &'a str, result: &CheckResult, trails: &'a [PathBuf]) -> Self {
         let trace = || TraceObject::new(head, result, trails);
         let detail = match &result.verdict {
             Verdict::Holds if result.counterexamples.is_empty() => None,
@@ -181,7 +205,7 @@ impl<'a> CheckObject<'a> {
             }),
         };
         Self {
-            name: result.check.name(model),
+            name,
             verdict: verdict_word(&result.verdict),
             states: result.statistics.states,
             transitions: result.statistics.transitions,

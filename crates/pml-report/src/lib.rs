@@ -20,6 +20,6 @@ pub use html::write_html;
 pub use json::*;
 pub use replay::{Explanation, replay_interactively, write_printed, write_steps_json};
 pub use simulation::{Ending, Simulation, simulate, simulate_interactively};
-pub use text::{Length, Verdicts, write_explanation, write_verdicts};
+pub use text::{Length, Verdicts, write_explanation, write_unread, write_verdicts};
 pub use trail::*;
 pub use words::*;

@@ -14,6 +14,7 @@ mod simulate;
 mod spin;
 mod terminal;
 mod verify;
+mod watchdog;
 
 use clap::{Args, FromArgMatches, Subcommand};
 use pml_check::Error;
@@ -68,6 +69,10 @@ fn grammar() -> clap::Command {
 }
 
 pub fn run() -> Status {
+    watchdog::supervise(dispatch)
+}
+
+fn dispatch() -> Status {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     // `help COMMAND` is `COMMAND --help`. clap's own `help` would show every option.
     if words.get(1).is_some_and(|first| first == "help") {
@@ -95,7 +100,7 @@ pub fn run() -> Status {
     }
 }
 
-pub fn fail(error: &Error) -> Status {
+fn fail(error: &Error) -> Status {
     terminal::log(&error.render(true));
     Status::BadInput
 }

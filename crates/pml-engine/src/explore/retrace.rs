@@ -4,7 +4,7 @@
 //! meant, and by stepwise code, to see which statements lead to it.
 
 use super::{OWN_GOAL, Observer, SAFETY_GOAL, Space, explorer::Explorer};
-use crate::{Kind, Move};
+use crate::{Kind, Move, Sequence};
 use pml_jit::Program;
 use pml_lower::{CLAIM, Code, Style, protocol::flag};
 use pml_search::{
@@ -17,7 +17,7 @@ use std::sync::Arc;
 const NODE_SHIFT: u32 = 32;
 
 /// The statements of one step of a search, which may be many steps of the model.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Leg {
     pub moves: Vec<Move>,
     pub endless: bool,
@@ -106,7 +106,7 @@ impl<'s, 'a> Retracer<'s, 'a> {
     }
 
     /// Goes on along `path`. None if the two kinds of code disagree.
-    pub fn follow(&mut self, path: &[u32]) -> Option<Vec<Leg>> {
+    pub fn follow(&mut self, path: &[u32]) -> Option<Sequence<Leg>> {
         path.iter()
             .map(|&successor| self.leg(successor as usize).ok().flatten())
             .collect()

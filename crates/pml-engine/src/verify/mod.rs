@@ -13,25 +13,22 @@ pub use options::*;
 pub use result::*;
 
 use crate::{
-    Check, Counterexample, Kind, Statistics, Subject, explore::SAFETY_GOAL, host::Interruption,
+    Check, Counterexample, Kind, Sequence, Subject, explore::SAFETY_GOAL, host::Interruption,
 };
 use job::Job;
 use pml_lower::Reduction;
 use pml_model::Question;
 use pml_search::End;
 use searcher::{Found, Searched, Searcher};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// The results are in the order of `checks`. If safety was not asked for but found violated, its
 /// result comes last.
 pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verification {
-    let unsearched = |check, verdict| CheckResult {
-        check,
-        verdict,
-        statistics: Statistics::default(),
-        time: Duration::ZERO,
-        counterexamples: Vec::new(),
-        shortest: false,
+    let unsearched = CheckResult::unsearched;
+    let record = |results: &mut Vec<CheckResult>, result: CheckResult| {
+        (options.progress)(Progress::Finished(&result));
+        result.enter_in(results);
     };
     let mut results: Vec<_> = checks
         .iter()
@@ -43,7 +40,7 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
             check: Check::Safety,
             fairness,
             kind,
-            steps: Vec::new(),
+            steps: Sequence::default(),
             cycle_start: None,
         }];
         record(
@@ -119,16 +116,6 @@ fn needs_every_order(job: &Job, searched: &Searched) -> bool {
     let has_erred = searched.findings.fatal && job.goals.iter().any(is_undecided);
     let lacks_trail = job.setup.claim.is_some() && !searched.found.is_empty();
     matches!(job.reduction, Reduction::Order { .. }) && (has_erred || lacks_trail)
-}
-
-fn record(results: &mut Vec<CheckResult>, result: CheckResult) {
-    if results.iter().all(|it| it.check != result.check) {
-        return results.push(result);
-    }
-    results
-        .iter_mut()
-        .filter(|it| it.check == result.check)
-        .for_each(|it| *it = result.clone());
 }
 
 fn decide(

@@ -1,7 +1,7 @@
 //! How to verify.
 
-use crate::{Check, Execution, Fairness, Statistics, Threads};
-use std::sync::atomic::AtomicBool;
+use crate::{Check, CheckResult, Execution, Fairness, Statistics, Threads};
+use std::{sync::atomic::AtomicBool, time::Duration};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -19,6 +19,17 @@ pub struct Options<'a> {
     pub execution: Execution,
     /// Set this for a time limit or Ctrl-C.
     pub stop: &'a AtomicBool,
-    /// Called many times a second, with the checks that the current search serves.
-    pub progress: &'a (dyn Fn(&[Check], &Statistics) + Sync),
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+#[derive(Clone, Copy)]
+pub enum Progress<'a> {
+    /// Many times a second, of the current search and the checks that it serves.
+    Searching {
+        checks: &'a [Check],
+        statistics: Statistics,
+        time: Duration,
+    },
+    /// As soon as a check has its result.
+    Finished(&'a CheckResult),
 }

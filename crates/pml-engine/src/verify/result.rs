@@ -25,6 +25,29 @@ pub struct CheckResult {
     pub shortest: bool,
 }
 
+impl CheckResult {
+    /// With no search behind it.
+    pub fn unsearched(check: Check, verdict: Verdict) -> Self {
+        Self {
+            check,
+            verdict,
+            statistics: Statistics::default(),
+            time: Duration::ZERO,
+            counterexamples: Vec::new(),
+            shortest: false,
+        }
+    }
+
+    /// Takes the place of each result of the same check, or else comes last.
+    pub fn enter_in(self, results: &mut Vec<CheckResult>) {
+        if results.iter().all(|it| it.check != self.check) {
+            return results.push(self);
+        }
+        let same = results.iter_mut().filter(|it| it.check == self.check);
+        same.for_each(|it| *it = self.clone());
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Holds,

@@ -1,19 +1,19 @@
 //! Runs a job's search, again if the plan was wrong, and shortens what it finds.
 
 use super::{
-    Options,
+    Options, Progress,
     job::{Job, kind_of},
     scout::scout,
     trail,
 };
 use crate::{
-    Check, Counterexample, Fairness, Kind, Statistics, Subject, Threads,
+    Check, Counterexample, Fairness, Kind, Sequence, Statistics, Subject, Threads,
     explore::{Conditions, Findings, OWN_GOAL, Observer, Retracer, SAFETY_GOAL, Space},
     host::Interruption,
 };
 use pml_lower::{Blueprint, Plan, Reduction, Setup, Survey};
 use pml_search::{End, Method, Outcome, Query, Settings, Witness};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
 const SHORTENING_BUDGET: u64 = 1_000_000;
@@ -174,13 +174,20 @@ impl<'a> Searcher<'a> {
             max_record_bytes: max_record_bytes(options),
             stop: options.stop,
         };
+        let started = Instant::now();
         let settings = Settings {
             method: effort.method,
             threads: effort.threads,
             max_memory: options.max_memory,
             max_transitions: effort.max_transitions,
             stop: options.stop,
-            progress: &|statistics| (options.progress)(&checks, statistics),
+            progress: &|&statistics| {
+                (options.progress)(Progress::Searching {
+                    checks: &checks,
+                    statistics,
+                    time: started.elapsed(),
+                })
+            },
         };
         let mut waste = 0;
         loop {
@@ -310,7 +317,7 @@ impl<'a> Searcher<'a> {
             check,
             fairness: self.options.fairness,
             kind,
-            steps: Vec::new(),
+            steps: Sequence::default(),
             cycle_start: None,
         }
     }

@@ -1,6 +1,6 @@
 //! Cuts the statements of a search's path into the steps of the model as written.
 
-use crate::{Counterexample, Kind, Run, Step, Subject, explore::Leg, host::NEVER_STOP};
+use crate::{Counterexample, Kind, Run, Sequence, Step, Subject, explore::Leg, host::NEVER_STOP};
 use pml_lower::{CLAIM, Survey};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -11,91 +11,91 @@ const TURNS_TO_CLOSE: usize = 2;
 pub fn finite<'a>(
     subject: Subject<'a>,
     survey: &Arc<Survey<'a>>,
-    blank: Counterexample,
-    legs: &[Leg],
+    mut found: Counterexample,
+    legs: &Sequence<Leg>,
 ) -> Option<Counterexample> {
-    let mut run = Run::with_survey(subject, survey.clone(), blank.check, &NEVER_STOP).ok()?;
-    let steps: Vec<_> = cut(&mut run, legs, |_| ())?
-        .into_iter()
-        .map(|(step, ())| step)
-        .collect();
+    let mut run = Run::with_survey(subject, survey.clone(), found.check, &NEVER_STOP).ok()?;
+    cut(&mut run, legs, &mut found.steps, |_| ())?;
     // A formula with `X` may fail only because a run that has stopped repeats its last state.
     let stutters = legs.iter().rev().skip(1).any(|leg| leg.moves.is_empty());
-    Some(Counterexample {
-        cycle_start: (stutters && blank.kind == Kind::Ltl).then_some(steps.len()),
-        steps,
-        ..blank
-    })
+    found.cycle_start = (stutters && found.kind == Kind::Ltl).then_some(found.steps.len());
+    Some(found)
 }
 
 pub fn lasso<'a>(
     subject: Subject<'a>,
     survey: &Arc<Survey<'a>>,
-    blank: Counterexample,
-    stem: &[Leg],
-    cycle: &[Leg],
+    mut found: Counterexample,
+    stem: &Sequence<Leg>,
+    cycle: &Sequence<Leg>,
 ) -> Option<Counterexample> {
-    let mut run = Run::with_survey(subject, survey.clone(), blank.check, &NEVER_STOP).ok()?;
+    let mut run = Run::with_survey(subject, survey.clone(), found.check, &NEVER_STOP).ok()?;
+    let steps = &mut found.steps;
     // A long run of wide states would not fit in memory. The result is confirmed later.
-    let hasher = RandomState::new();
-    let fingerprint = |run: &Run| hasher.hash_one(run.snapshot());
-    let mut steps = cut(&mut run, stem, fingerprint)?;
+    let (hasher, mut fingerprints) = (RandomState::new(), Vec::new());
+    let mut note = |run: &Run| fingerprints.push(hasher.hash_one(run.snapshot()));
+    cut(&mut run, stem, steps, &mut note)?;
     for _ in 0..TURNS_TO_CLOSE {
         let (mut start, first) = (steps.len(), run.snapshot());
-        steps.extend(cut(&mut run, cycle, fingerprint)?);
+        cut(&mut run, cycle, steps, &mut note)?;
         if run.snapshot() != first {
             continue;
         }
         // The automaton may need more turns of the cycle, and a longer stem, than the model does.
+        let alike = |a: usize, b: usize| fingerprints[a] == fingerprints[b] && steps[a] == steps[b];
         let length = steps.len() - start;
         let repeats = |&period: &usize| {
             length.is_multiple_of(period)
-                && steps[start..steps.len() - period] == steps[start + period..]
+                && (start + period..steps.len()).all(|at| alike(at - period, at))
         };
-        steps.truncate(start + (1..length).find(repeats).unwrap_or(length));
-        while start > 0 && start < steps.len() && steps[start - 1] == steps[steps.len() - 1] {
-            steps.pop();
+        let period = (1..length).find(repeats).unwrap_or(length);
+        while start > 0 && period > 0 && alike(start - 1, start - 1 + period) {
             start -= 1;
         }
-        return Some(Counterexample {
-            steps: steps.into_iter().map(|(step, _)| step).collect(),
-            cycle_start: Some(start),
-            ..blank
-        });
+        steps.truncate(start + period);
+        found.cycle_start = Some(start);
+        return Some(found);
     }
     None
 }
 
-/// Takes the legs, and gives each step with what `note` makes of the state that it starts in.
-fn cut<T>(run: &mut Run, legs: &[Leg], note: impl Fn(&Run) -> T) -> Option<Vec<(Step, T)>> {
-    let mut steps = Vec::new();
-    for leg in legs {
+/// Takes the legs and adds their steps. `note` sees the state that each step starts in.
+fn cut(
+    run: &mut Run,
+    legs: &Sequence<Leg>,
+    steps: &mut Sequence<Step>,
+    mut note: impl FnMut(&Run),
+) -> Option<()> {
+    let mut unfinished = None;
+    for leg in legs.iter() {
         let (claim, moves) = leg
             .moves
             .split_at(leg.moves.partition_point(|it| it.pid == CLAIM));
-        let claim: Vec<_> = claim.iter().map(|it| it.transition).collect();
         // A claim and an endless sequence are never merged with other steps.
         if leg.endless || !claim.is_empty() {
             let step = Step {
-                claim,
+                claim: claim.iter().map(|it| it.transition).collect(),
                 moves: moves.to_vec(),
                 endless: leg.endless,
             };
-            let before = note(run);
+            note(run);
             run.take_step(&step).ok()?;
-            steps.push((step, before));
+            steps.push(step);
             continue;
         }
         for &chosen in moves {
-            if !run.is_inside_atomic() {
-                let mut step = Step::default();
-                // Most steps have one move, and a trail may have millions of steps.
-                step.moves.reserve_exact(1);
-                steps.push((step, note(run)));
-            }
+            let step = unfinished.get_or_insert_with(|| {
+                note(run);
+                Step::default()
+            });
+            step.moves.push(chosen);
             run.take(chosen)?;
-            steps.last_mut()?.0.moves.push(chosen);
+            if !run.is_inside_atomic() {
+                steps.push(unfinished.take()?);
+            }
         }
     }
-    Some(steps)
+    // A violation may lie in the middle of an atomic sequence.
+    unfinished.into_iter().for_each(|step| steps.push(step));
+    Some(())
 }

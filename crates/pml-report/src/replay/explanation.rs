@@ -208,8 +208,10 @@ impl<'a> Explanation<'a> {
         };
         if let Some(start) = counterexample.cycle_start {
             diagnosis.explain_courses(&self.propositions, start);
-            let claim = counterexample.steps[start..]
+            let claim = counterexample
+                .steps
                 .iter()
+                .skip(start)
                 .flat_map(|step| &step.claim);
             match counterexample.kind {
                 Kind::Acceptance => diagnosis.explain_acceptance(&seen.scheduling),
@@ -268,7 +270,7 @@ pub(crate) fn summary(counterexample: &Counterexample) -> String {
             Kind::NonProgress => "a non-progress cycle",
             _ => "a cycle",
         };
-        return match steps[start..].iter().any(|step| !step.moves.is_empty()) {
+        return match steps.iter().skip(start).any(|step| !step.moves.is_empty()) {
             true => format!(
                 "{cycle} of {} {}",
                 count(steps.len() - start, "step"),

@@ -10,7 +10,7 @@ pub(crate) use explanation::write_heading;
 pub use explanation::{Length, write_explanation};
 pub(crate) use prose::{ask, write_notes, write_state};
 pub(crate) use table::Table;
-pub use verdicts::{Verdicts, write_verdicts};
+pub use verdicts::{Verdicts, write_unread, write_verdicts};
 
 /// The columns that output tries to fit.
 const WIDTH: usize = 100;

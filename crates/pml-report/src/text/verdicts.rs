@@ -63,6 +63,25 @@ pub fn write_verdicts(out: &mut dyn Write, verdicts: Verdicts) -> io::Result<()>
     })
 }
 
+/// In place of verdicts, when a limit ended the command before the model was read.
+pub fn write_unread(out: &mut dyn Write, shortfall: &Shortfall, timed_out: bool) -> io::Result<()> {
+    let (why, _) = why_and_remedy(shortfall, timed_out);
+    let remedy = match shortfall {
+        Shortfall::OutOfMemory => "Raise `--max-memory`",
+        _ if timed_out => "Raise `--max-time`",
+        _ => "Let it run for longer",
+    };
+    writeln!(
+        out,
+        "every check  {}  {why}\n",
+        paint(NOTABLE, "incomplete")
+    )?;
+    let advice = format!(
+        "No verdicts: the model was still being read. {remedy}, or see whether a macro or an inline expands too far."
+    );
+    write_paragraph(out, 0, &advice)
+}
+
 impl Verdicts<'_> {
     pub(crate) fn views(&self) -> Vec<VerdictView> {
         self.results
@@ -82,10 +101,10 @@ impl Verdicts<'_> {
                 .finding(result)
                 .unwrap_or_else(|| "no run reaches it".to_owned()),
             Verdict::Incomplete(shortfall) => {
-                let (why, remedy) = self.shortfall(shortfall);
+                let (why, remedy) = why_and_remedy(shortfall, self.timed_out);
                 let so_far = result.statistics;
                 advice = Some(format!(
-                    "No verdict for {name}: nothing is violated in the {} and {} searched, to depth {}. {remedy}",
+                    "No verdict for {name}: no violation was shown in {} and {}, to depth {}. {remedy}",
                     count(so_far.states, "state"),
                     count(so_far.transitions, "transition"),
                     so_far.depth,
@@ -125,54 +144,54 @@ impl Verdicts<'_> {
         }
         .to_owned()
     }
+}
 
-    /// Why a search fell short, and what to try next.
-    fn shortfall(&self, shortfall: &Shortfall) -> (String, String) {
-        let (why, remedy) = match shortfall {
-            Shortfall::Stopped if self.timed_out => (
-                "out of time",
-                "Raise `--max-time`, or try smaller constants in the model.",
-            ),
-            Shortfall::Stopped => (
-                "interrupted",
-                "Let it run for longer, or try smaller constants in the model.",
-            ),
-            Shortfall::OutOfMemory => (
-                "out of memory",
-                "Raise `--max-memory`, try smaller constants in the model, or hunt for bugs in fixed memory with `--bitstate`.",
-            ),
-            Shortfall::Lossy { coverage } => {
-                // Rounding down, as a lossy search must never seem complete.
-                let percent = (coverage * 1000.0).floor().min(999.0) / 10.0;
-                let remedy = "A bitstate search can miss states: repeat it with another `--seed` or more `--max-memory`, or drop `--bitstate` for a proof.";
-                return (
-                    format!("bitstate, about {percent:.1}% covered"),
-                    remedy.to_owned(),
-                );
-            }
-            Shortfall::RuntimeError => (
-                "a run-time error ends some runs",
-                "Fix the run-time error that the safety check shows, then check again.",
-            ),
-            Shortfall::AutomatonTooLarge => (
-                "the formula is too large",
-                "Split the formula into smaller ones, or replace its fairness premises with `--fair`.",
-            ),
-            Shortfall::StateTooLarge => (
-                "a state is too large",
-                "Create fewer processes, or give them smaller arrays and channels.",
-            ),
-            Shortfall::MonitorTooLarge => (
-                "the monitor grows without bound",
-                "Bound what the model can leave open at once, and the values in its events.",
-            ),
-            Shortfall::Internal(reason) => {
-                let remedy = format!(
-                    "This is a fault in pml-check ({reason}). Please report it; `--no-reduce` may avoid it."
-                );
-                return ("internal error".to_owned(), remedy);
-            }
-        };
-        (why.to_owned(), remedy.to_owned())
-    }
+/// Why a search fell short, and what to try next.
+fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
+    let (why, remedy) = match shortfall {
+        Shortfall::Stopped if timed_out => (
+            "out of time",
+            "Raise `--max-time`, or try smaller constants in the model.",
+        ),
+        Shortfall::Stopped => (
+            "interrupted",
+            "Let it run for longer, or try smaller constants in the model.",
+        ),
+        Shortfall::OutOfMemory => (
+            "out of memory",
+            "Raise `--max-memory`, try smaller constants in the model, or hunt for bugs in fixed memory with `--bitstate`.",
+        ),
+        Shortfall::Lossy { coverage } => {
+            // Rounding down, as a lossy search must never seem complete.
+            let percent = (coverage * 1000.0).floor().min(999.0) / 10.0;
+            let remedy = "A bitstate search can miss states: repeat it with another `--seed` or more `--max-memory`, or drop `--bitstate` for a proof.";
+            return (
+                format!("bitstate, about {percent:.1}% covered"),
+                remedy.to_owned(),
+            );
+        }
+        Shortfall::RuntimeError => (
+            "a run-time error ends some runs",
+            "Fix the run-time error that the safety check shows, then check again.",
+        ),
+        Shortfall::AutomatonTooLarge => (
+            "the formula is too large",
+            "Split the formula into smaller ones, or replace its fairness premises with `--fair`.",
+        ),
+        Shortfall::StateTooLarge => (
+            "a state is too large",
+            "Create fewer processes, or give them smaller arrays and channels.",
+        ),
+        Shortfall::MonitorTooLarge => (
+            "the monitor grows without bound",
+            "Bound what the model can leave open at once, and the values in its events.",
+        ),
+        Shortfall::Internal(reason) => {
+            let remedy = format!(
+                "This is a fault in pml-check ({reason}). Please report it; `--no-reduce` may avoid it."
+            );
+            return ("internal error".to_owned(), remedy);
+        }
+    };
+    (why.to_owned(), remedy.to_owned())
 }

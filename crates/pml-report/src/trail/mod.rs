@@ -12,7 +12,7 @@ pub use name::{argument_of, file_name_part, trail_name};
 pub use parse::MalformedTrail;
 pub use write::write_trail;
 
-use pml_engine::{Check, Counterexample, Fairness, Kind, Misfit, Run, Step, Subject};
+use pml_engine::{Check, Counterexample, Fairness, Kind, Misfit, Run, Sequence, Step, Subject};
 use pml_model::{Input, TransitionId};
 use statement::{Statement, proctype_names};
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ pub struct Trail {
     pub shortest: bool,
     statements: Vec<Statement>,
     /// Their transitions index `statements`.
-    steps: Vec<Step>,
+    steps: Sequence<Step>,
     cycle_start: Option<usize>,
 }
 
@@ -79,20 +79,21 @@ impl Trail {
         let found: Vec<_> = (self.statements.iter())
             .map(|statement| statement.find(model, &names))
             .collect();
-        let mut steps = self.steps;
-        for index in 0..steps.len() {
+        let mut steps = Sequence::default();
+        for mut step in self.steps.iter().cloned() {
             let renumbered: Result<(), &String> =
-                transitions_mut(&mut steps[index]).try_for_each(|transition| {
+                transitions_mut(&mut step).try_for_each(|transition| {
                     *transition = *found[transition.index()].as_ref()?;
                     Ok(())
                 });
             if let Err(reason) = renumbered {
-                take_all(subject, check, &steps[..index])?;
+                take_all(subject, check, &steps)?;
                 return Err(Misfit {
-                    step: index + 1,
+                    step: steps.len() + 1,
                     reason: reason.clone(),
                 });
             }
+            steps.push(step);
         }
         Ok(Counterexample {
             check,
@@ -105,7 +106,7 @@ impl Trail {
 }
 
 /// An edit elsewhere may block a step that comes before the first changed statement.
-fn take_all(subject: Subject, check: Check, steps: &[Step]) -> Result<(), Misfit> {
+fn take_all(subject: Subject, check: Check, steps: &Sequence<Step>) -> Result<(), Misfit> {
     let stop = AtomicBool::new(false);
     let mut run = Run::start(subject, check, &stop).map_err(|fault| Misfit {
         step: 0,

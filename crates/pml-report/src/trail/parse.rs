@@ -3,7 +3,7 @@
 use super::statement::Statement;
 use super::{SIGNATURE, Setup, Trail, VERSION, check_word};
 use crate::Word;
-use pml_engine::{Check, Fairness, Kind, Move, Pid, Step};
+use pml_engine::{Check, Fairness, Kind, Move, Pid, Sequence, Step};
 use pml_model::{Query, TransitionId};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -54,7 +54,7 @@ struct Reader<'a> {
     shortest: bool,
     statements: Vec<Statement>,
     keys: FxHashMap<&'a str, TransitionId>,
-    steps: Vec<Step>,
+    steps: Sequence<Step>,
     cycle_start: Option<usize>,
 }
 

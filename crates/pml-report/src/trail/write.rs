@@ -42,12 +42,12 @@ pub fn write_trail(
 
     writeln!(out)?;
     let steps = &counterexample.steps;
-    let (stem, cycle) = steps.split_at(counterexample.cycle_start.unwrap_or(steps.len()));
-    write_steps(out, stem, &keys)?;
+    let stem = counterexample.cycle_start.unwrap_or(steps.len());
+    write_steps(out, steps.iter().take(stem), &keys)?;
     if counterexample.cycle_start.is_some() {
         writeln!(out, "cycle")?;
     }
-    write_steps(out, cycle, &keys)?;
+    write_steps(out, steps.iter().skip(stem), &keys)?;
     writeln!(out, "end")
 }
 
@@ -74,7 +74,11 @@ fn write_setup(out: &mut dyn Write, setup: &Setup, check: Check) -> io::Result<(
     }
 }
 
-fn write_steps(out: &mut dyn Write, steps: &[Step], keys: &[String]) -> io::Result<()> {
+fn write_steps<'a>(
+    out: &mut dyn Write,
+    steps: impl Iterator<Item = &'a Step>,
+    keys: &[String],
+) -> io::Result<()> {
     for step in steps {
         write!(out, "step")?;
         for id in &step.claim {

@@ -118,7 +118,7 @@ fn control_characters_never_reach_the_terminal() {
 fn a_counterexample_that_does_not_fit_is_refused() {
     let case = Case::new("init { printf(\"a\"); assert(false) }");
     let mut counterexample = case.counterexample();
-    counterexample.steps[1] = counterexample.steps[0].clone();
+    counterexample.steps = std::iter::repeat_n(counterexample.steps[0].clone(), 2).collect();
     let misfit = Explanation::new(case.subject(), &counterexample, false)
         .err()
         .unwrap();

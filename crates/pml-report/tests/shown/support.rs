@@ -85,7 +85,7 @@ impl Case {
             max_violations: 1,
             execution: Execution::Interpreted,
             stop: &NEVER,
-            progress: &|_, _| {},
+            progress: &|_| {},
         };
         let results = pml_engine::verify(self.subject(), &[self.check], &options).results;
         let first = results

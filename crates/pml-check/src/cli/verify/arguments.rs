@@ -6,7 +6,7 @@ use crate::cli::model::ModelArguments;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
-use pml_check::{Execution, Fairness, Request, Settings, Threads, memory_for_searches};
+use pml_check::{Execution, Fairness, Model, Request, Settings, Threads, memory_for_searches};
 use pml_report::Word;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -100,11 +100,11 @@ pub struct Search {
 
     /// Such as 4G [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
-    max_memory: Option<u64>,
+    pub max_memory: Option<u64>,
 
     /// Such as 90s or 2h [default: no limit]
     #[arg(long, value_name = "TIME", value_parser = duration)]
-    max_time: Option<Duration>,
+    pub max_time: Option<Duration>,
 
     /// A lossy search in fixed memory: 128 MB, or --max-memory. It never says "holds"
     #[arg(long, hide_short_help = true)]
@@ -221,17 +221,21 @@ impl Arguments {
 }
 
 impl Search {
+    pub fn fairness(&self) -> Fairness {
+        self.fair.unwrap_or_default()
+    }
+
     /// Call it once the models are loaded, since `--max-memory` counts them too.
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self, model: &Model) -> Settings {
         Settings {
-            fairness: self.fair.unwrap_or_default(),
+            fairness: self.fairness(),
             deadlocks: !self.no_deadlock,
             assertions: !self.no_assert,
             reduce: !self.no_reduce,
             threads: self.threads.map(|count| Threads::Exactly(count as usize)),
             max_memory: self
                 .max_memory
-                .map(|limit| memory_for_searches(Some(limit))),
+                .map(|limit| memory_for_searches(model, Some(limit))),
             max_time: self.max_time,
             bitstate: self.bitstate.then(|| self.seed.unwrap_or(0)),
             max_violations: match self.all_violations {

@@ -1,9 +1,10 @@
 //! How a long search is doing: a live line on a terminal, and a line a minute in a log.
 
+use super::point::Point;
 use super::sweep::label;
-use crate::cli::model::Define;
+use crate::cli::watchdog::lock;
 use bytesize::ByteSize;
-use pml_check::{Check, Model, Statistics};
+use pml_check::{Progress, Statistics};
 use pml_source::printable;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
@@ -14,14 +15,13 @@ const LOG_PERIOD: Duration = Duration::from_secs(60);
 /// A live line that wrapped could not be written over.
 const LIVE_WIDTH: usize = 79;
 
-/// Dropping it clears the live line.
-pub struct Progress {
+pub struct ProgressLine {
     is_live: bool,
     started: Instant,
     shown: Mutex<Option<Instant>>,
 }
 
-impl Progress {
+impl ProgressLine {
     pub fn new() -> Self {
         Self {
             is_live: io::stderr().is_terminal(),
@@ -30,20 +30,31 @@ impl Progress {
         }
     }
 
-    /// Gives the `progress` of one verification. `swept` tells it from the others of a sweep.
-    pub fn watch<'a>(
-        &'a self,
-        swept: &'a [Define],
-        model: &'a Model,
-    ) -> impl Fn(&[Check], &Statistics) + Sync + 'a {
-        let search = Mutex::new(Search::new());
-        move |checks, so_far| {
-            let rate = search.lock().map_or(0.0, |mut search| search.rate(so_far));
-            if self.is_due() {
-                let names: Vec<_> = checks.iter().map(|check| check.name(model)).collect();
-                let what = format!("{} {}", label(swept), names.join(", "));
-                self.show(&line(self.started.elapsed(), so_far, rate, what.trim()));
-            }
+    pub fn update(&self, point: &Point, progress: Progress) {
+        if let Progress::Searching {
+            checks,
+            statistics,
+            time,
+        } = progress
+            && self.is_due()
+        {
+            let model = point.checker.model();
+            let names: Vec<_> = checks.iter().map(|check| check.name(model)).collect();
+            let what = format!("{} {}", label(&point.swept), names.join(", "));
+            let rate = statistics.states as f64 / time.as_secs_f64();
+            self.show(&line(
+                self.started.elapsed(),
+                &statistics,
+                rate,
+                what.trim(),
+            ));
+        }
+    }
+
+    /// Wipes the live line, if there is one.
+    pub fn clear(&self) {
+        if self.is_live && lock(&self.shown).is_some() {
+            self.show("");
         }
     }
 
@@ -53,13 +64,12 @@ impl Progress {
         } else {
             LOG_PERIOD
         };
-        self.shown.lock().is_ok_and(|mut shown| {
-            let is_due = shown.unwrap_or(self.started).elapsed() >= period;
-            if is_due {
-                *shown = Some(Instant::now());
-            }
-            is_due
-        })
+        let mut shown = lock(&self.shown);
+        let is_due = shown.unwrap_or(self.started).elapsed() >= period;
+        if is_due {
+            *shown = Some(Instant::now());
+        }
+        is_due
     }
 
     fn show(&self, line: &str) {
@@ -70,40 +80,6 @@ impl Progress {
             line + "\n"
         };
         let _ = io::stderr().write_all(text.as_bytes());
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.is_live && self.shown.get_mut().is_ok_and(|shown| shown.is_some()) {
-            self.show("");
-        }
-    }
-}
-
-/// The search under way: a verification makes several, one after another.
-struct Search {
-    started: Instant,
-    updated: Instant,
-    states: u64,
-}
-
-impl Search {
-    fn new() -> Self {
-        Self {
-            started: Instant::now(),
-            updated: Instant::now(),
-            states: 0,
-        }
-    }
-
-    /// States a second.
-    fn rate(&mut self, so_far: &Statistics) -> f64 {
-        if so_far.states < self.states {
-            self.started = self.updated;
-        }
-        (self.updated, self.states) = (Instant::now(), so_far.states);
-        so_far.states as f64 / self.started.elapsed().as_secs_f64()
     }
 }
 

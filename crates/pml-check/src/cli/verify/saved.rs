@@ -15,8 +15,22 @@ pub struct Saved {
     failures: Vec<Diagnostic>,
 }
 
+/// Made before anything is saved, since making it may be cut short.
+pub struct Page {
+    path: PathBuf,
+    html: io::Result<Vec<u8>>,
+}
+
+impl Page {
+    pub fn new(path: PathBuf, outcome: &Outcome) -> Self {
+        let mut html = Vec::new();
+        let html = write_page(&mut html, outcome).map(|()| html);
+        Self { path, html }
+    }
+}
+
 impl Saved {
-    pub fn new(outcome: &Outcome, arguments: &Arguments, page: Option<&Path>) -> Self {
+    pub fn new(outcome: &Outcome, arguments: &Arguments, page: Option<Page>) -> Self {
         let mut saved = Saved::default();
         let inputs = std::cell::LazyCell::new(|| Inputs::new(outcome.checker.inputs()));
         for result in &outcome.results {
@@ -36,10 +50,10 @@ impl Saved {
             }
             saved.trails.push(trails);
         }
-        if let Some(page) = page
-            && let Err(why) = files::save(page, &inputs, |out| write_page(out, outcome))
+        if let Some(Page { path, html }) = page
+            && let Err(why) = files::save(&path, &inputs, |out| out.write_all(&html?))
         {
-            saved.failures.push(failure(page, &why));
+            saved.failures.push(failure(&path, &why));
         }
         saved
     }

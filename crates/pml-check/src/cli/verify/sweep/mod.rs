@@ -4,12 +4,13 @@ mod axis;
 mod table;
 
 pub use axis::{Axis, label};
+pub(super) use table::write as write_table;
 
-use super::progress::Progress;
-use super::{Finished, Job};
+use super::point::Point;
+use super::report::Finished;
+use super::{Arguments, Job};
 use crate::cli::model::{Define, with_defines};
-use crate::cli::{Status, interrupt, terminal};
-use pml_check::{Checker, Error, Outcome, STACK_SIZE, Settings, Shortfall, Threads, Verdict};
+use pml_check::{Error, Outcome, STACK_SIZE, Settings, Shortfall, Threads, Verdict};
 use pml_source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -19,51 +20,10 @@ use std::thread;
 /// Runs share the memory only if each gets this much, beside its thread's stack and heap.
 const LEAST_SHARE: usize = 4 * STACK_SIZE;
 
-/// One combination of the swept macros.
-struct Point {
-    swept: Vec<Define>,
-    checker: Checker,
-}
-
-pub(super) fn run(job: &Job) -> Result<Status, Error> {
-    let arguments = job.arguments;
-    let points = load(job)?;
-    job.refuse_page_over_input(points.iter().map(|point| &point.checker))?;
-    job.show_monitor_warnings(&points[0].checker);
-    let settings = arguments.search.settings();
-    let outcomes = verify_all(job, &points, settings);
-
-    let timed_out = outcomes.iter().any(|outcome| outcome.timed_out);
-    let finish = |(outcome, point): (_, &Point)| {
-        let page = (arguments.output.html.as_deref()).map(|page| page_of(page, point));
-        job.finish(
-            Outcome {
-                timed_out,
-                ..outcome
-            },
-            page.as_deref(),
-        )
-    };
-    let runs: Vec<_> = outcomes.into_iter().zip(&points).map(finish).collect();
-
-    show_warnings(job, &points, &runs);
-    if arguments.output.json {
-        let head = job.json_head(timed_out, &settings);
-        let runs: Vec<_> = runs.iter().map(Finished::json).collect();
-        terminal::emit_json(|out| pml_report::write_sweep_json(out, head, &runs))?;
-    } else {
-        terminal::show(|out| table::write(out, &arguments.search.sweep, &points, &runs))?;
-    }
-    runs.iter().for_each(|run| run.saved.show_failures());
-    let statuses = runs.iter().map(|run| job.status(&run.outcome));
-    Ok(statuses.max().unwrap_or(Status::Success))
-}
-
-/// All of them first, since bad input means that nothing is verified.
-fn load(job: &Job) -> Result<Vec<Point>, Error> {
-    let combinations = axis::combinations(&job.arguments.search.sweep).map_err(Error::new)?;
-    let load = |swept: Vec<Define>| match with_defines(job.arguments.request(), &swept).load() {
-        Ok(checker) => Ok(Point { swept, checker }),
+pub(super) fn load(arguments: &Arguments) -> Result<Vec<Point>, Error> {
+    let combinations = axis::combinations(&arguments.search.sweep).map_err(Error::new)?;
+    let load = |swept: Vec<Define>| match with_defines(arguments.request(), &swept).load() {
+        Ok(checker) => Ok(Point::new(swept, checker)),
         Err(mut error) => {
             for placed in error
                 .diagnostics
@@ -78,19 +38,19 @@ fn load(job: &Job) -> Result<Vec<Point>, Error> {
     combinations.into_iter().map(load).collect()
 }
 
-fn verify_all<'a>(job: &Job, points: &'a [Point], settings: Settings) -> Vec<Outcome<'a>> {
-    let (stop, progress) = (interrupt::catch(), Progress::new());
-    let verify = |point: &'a Point, settings: Settings| {
-        let watch = progress.watch(&point.swept, point.checker.model());
-        (point.checker).verify_watched(&job.in_time_left(settings), stop, &watch)
-    };
+pub(super) fn verify_all<'a>(
+    job: &Job,
+    points: &'a [Point],
+    settings: Settings,
+    memory: usize,
+) -> Vec<Outcome<'a>> {
     let whole = Settings {
         threads: Some(settings.threads()),
-        max_memory: Some(settings.max_memory()),
+        max_memory: Some(memory),
         ..settings
     };
-    let (workers, share) = divide(whole, points.len());
-    let outcomes = in_parallel(workers, points, |point| verify(point, share));
+    let (workers, share) = divide(whole, memory, points.len());
+    let outcomes = in_parallel(workers, points, |point| job.verify_point(point, share));
 
     // A run that its share was too small for gets the whole budget, alone.
     let retry = |(outcome, point): (Outcome<'a>, _)| {
@@ -99,8 +59,8 @@ fn verify_all<'a>(job: &Job, points: &'a [Point], settings: Settings) -> Vec<Out
             .results
             .iter()
             .any(|result| result.verdict == starved);
-        if workers > 1 && is_starved && !stop.load(Ordering::Relaxed) {
-            verify(point, whole)
+        if workers > 1 && is_starved && !job.stop.load(Ordering::Relaxed) {
+            job.verify_point(point, whole)
         } else {
             outcome
         }
@@ -109,9 +69,8 @@ fn verify_all<'a>(job: &Job, points: &'a [Point], settings: Settings) -> Vec<Out
 }
 
 /// How many runs go at once, and the settings of each.
-fn divide(whole: Settings, runs: usize) -> (usize, Settings) {
+fn divide(whole: Settings, memory: usize, runs: usize) -> (usize, Settings) {
     let (Threads::UpTo(threads) | Threads::Exactly(threads)) = whole.threads();
-    let memory = whole.max_memory();
     // What a bitstate search sees depends on its memory, which must not depend on the cores.
     let most = if whole.bitstate.is_some() {
         1
@@ -159,13 +118,13 @@ fn in_parallel<'a, T: Sync, R: Send + Sync>(
 }
 
 /// `report.html` becomes `report.CAP=6.html`.
-fn page_of(page: &Path, point: &Point) -> PathBuf {
+pub(super) fn page_of(page: &Path, point: &Point) -> PathBuf {
     let parts: Vec<_> = point.swept.chunks(1).map(label).collect();
     page.with_extension(pml_report::file_name_part(&parts) + ".html")
 }
 
 /// Each once, with the runs that have it unless all do.
-fn show_warnings(job: &Job, points: &[Point], runs: &[Finished]) {
+pub(super) fn show_warnings(job: &Job, points: &[Point], runs: &[Finished]) {
     let mut distinct: Vec<(String, &Diagnostic, Vec<&Point>)> = Vec::new();
     for (point, run) in points.iter().zip(runs) {
         for warning in &run.outcome.warnings {
@@ -204,13 +163,12 @@ mod tests {
         ] {
             let whole = Settings {
                 threads: Some(Threads::UpTo(threads)),
-                max_memory: Some(mebibytes << 20),
                 ..Settings::default()
             };
-            let (workers, share) = divide(whole, runs);
+            let (workers, share) = divide(whole, mebibytes << 20, runs);
             assert_eq!(workers, expected);
             assert_eq!(share.threads(), Threads::UpTo(threads / expected));
-            assert!(workers * share.max_memory() <= whole.max_memory());
+            assert!(workers * share.max_memory.unwrap() <= mebibytes << 20);
         }
     }
 }

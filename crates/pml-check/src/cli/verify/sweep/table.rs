@@ -14,7 +14,7 @@ const MOST_DETAILED_COLUMNS: usize = 3;
 /// A check's name, and how many earlier checks of the same run have that name too.
 type Column<'a> = (&'a str, usize);
 
-pub(super) fn write(
+pub fn write(
     out: &mut dyn Write,
     axes: &[Axis],
     points: &[Point],
