@@ -15,18 +15,24 @@ pub struct Answer {
     pub megabytes: f64,
 }
 
-pub fn pml_check(program: &Path, row: &Row, folder: &Path) -> Fallible<Answer> {
+/// A bitstate search gets the memory that `spin` took.
+pub fn pml_check(program: &Path, row: &Row, spin: Answer, folder: &Path) -> Fallible<Answer> {
     let mut command = Command::new(program);
     command.arg(&row.model).args(&row.arguments).arg("--json");
+    if row.is_bitstate() {
+        command.arg(format!("--max-memory={:.0}K", spin.megabytes * 1024.0));
+    }
     let ran = measure(&command, folder)?;
     let json = serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default();
     match (ran.status, json["checks"][0]["states"].as_u64()) {
-        (Some(status @ (0 | 1)), Some(states)) => Ok(Answer {
-            violated: status == 1,
-            states,
-            seconds: ran.seconds,
-            megabytes: ran.megabytes,
-        }),
+        (Some(status), Some(states)) if status < 2 || status == 3 && row.is_bitstate() => {
+            Ok(Answer {
+                violated: status == 1,
+                states,
+                seconds: ran.seconds,
+                megabytes: ran.megabytes,
+            })
+        }
         _ => Err(ran.failure("pml-check gave no verdict")),
     }
 }
@@ -37,6 +43,7 @@ pub struct Spin<'a> {
     folder: &'a Path,
     /// The seconds of building that count towards each answer.
     charged: f64,
+    is_lossy: bool,
 }
 
 impl<'a> Spin<'a> {
@@ -51,6 +58,9 @@ impl<'a> Spin<'a> {
         if row.has("--no-reduce") {
             spin.args(["-o1", "-o2", "-o3"]);
             gcc.arg("-DNOREDUCE");
+        }
+        if row.is_bitstate() {
+            gcc.arg("-DBITSTATE");
         }
         if row.has("--no-deadlock") {
             pan.arg("-E");
@@ -79,13 +89,14 @@ impl<'a> Spin<'a> {
             pan,
             folder,
             charged: if is_charged { seconds } else { 0.0 },
+            is_lossy: row.is_bitstate(),
         })
     }
 
     pub fn search(&self) -> Fallible<Answer> {
         let ran = measure(&self.pan, self.folder)?;
-        let (violated, states) =
-            verdict(&ran.stdout).ok_or_else(|| ran.failure("pan gave no verdict"))?;
+        let (violated, states) = verdict(&ran.stdout, self.is_lossy)
+            .ok_or_else(|| ran.failure("pan gave no verdict"))?;
         Ok(Answer {
             violated,
             states,
@@ -95,23 +106,24 @@ impl<'a> Spin<'a> {
     }
 }
 
-/// Whether pan found an error, and its stored states. None if it ran into one of its limits.
-fn verdict(report: &str) -> Option<(bool, u64)> {
+/// Whether pan found an error, and its stored states. None if an exhaustive search ran into a limit.
+fn verdict(report: &str, is_lossy: bool) -> Option<(bool, u64)> {
     let (_, after) = report.split_once("errors: ")?;
     let (before, _) = report.split_once(" states, stored")?;
     let violated = after.split_whitespace().next()? != "0";
     // A large count is printed with an exponent.
     let states: f64 = before.split_whitespace().next_back()?.parse().ok()?;
     let is_cut_short = report.contains("too small") || report.contains("out of memory");
-    (!is_cut_short).then_some((violated, states as u64))
+    (is_lossy || !is_cut_short).then_some((violated, states as u64))
 }
 
 #[test]
 fn a_search_that_pan_cut_short_has_no_verdict() {
     let report = "State-vector 28 byte, depth reached 9, errors: 0\n 1.25e+08 states, stored\n";
-    assert_eq!(verdict(report), Some((false, 125_000_000)));
+    assert_eq!(verdict(report, false), Some((false, 125_000_000)));
     let failed = report.replace("errors: 0", "errors: 1");
-    assert_eq!(verdict(&failed), Some((true, 125_000_000)));
+    assert_eq!(verdict(&failed, false), Some((true, 125_000_000)));
     let shallow = format!("error: max search depth too small\n{report}");
-    assert_eq!(verdict(&shallow), None);
+    assert_eq!(verdict(&shallow, false), None);
+    assert_eq!(verdict(&shallow, true), Some((false, 125_000_000)));
 }

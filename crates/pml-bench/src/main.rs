@@ -22,7 +22,8 @@ const OWN_TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models.tsv");
 ///
 /// pml-check is timed as a whole process. SPIN's verifier is compiled with -O2 and sized for the
 /// model, and only its search is timed. In the suites `small` and `bugs`, where building it is most
-/// of the wait, it is compiled with -O0 and timed from file to verdict.
+/// of the wait, it is compiled with -O0 and timed from file to verdict. With --bitstate, pml-check
+/// gets the memory that pan took, and speeds are states a second.
 ///
 /// Exits with 1 if a verdict or an unreduced state count differs.
 #[derive(Parser)]
@@ -93,8 +94,9 @@ fn race(row: &Row, program: &Path, runs: NonZero<usize>) -> Fallible<(Answer, An
     let spin = Spin::build(row, folder.path())?;
     let (mut theirs, mut ours) = (Vec::new(), Vec::new());
     for _ in 0..runs.get() {
-        theirs.push(spin.search()?);
-        ours.push(contenders::pml_check(program, row, folder.path())?);
+        let answer = spin.search()?;
+        theirs.push(answer);
+        ours.push(contenders::pml_check(program, row, answer, folder.path())?);
     }
     Ok((median(theirs), median(ours)))
 }

@@ -16,14 +16,22 @@ pub struct Race {
 impl Race {
     /// Only a complete, unreduced safety search has a count that both must reach.
     pub fn agrees(&self) -> bool {
-        let same_states =
-            self.row.has("--no-reduce") && self.row.formula().is_none() && !self.spin.violated;
+        let same_states = self.row.has("--no-reduce")
+            && self.row.formula().is_none()
+            && !self.row.is_bitstate()
+            && !self.spin.violated;
         self.spin.violated == self.ours.violated
             && (!same_states || self.spin.states == self.ours.states)
     }
 
     fn speed_up(&self) -> f64 {
-        self.spin.seconds / self.ours.seconds
+        let more_states = self.ours.states as f64 / self.spin.states as f64;
+        let more_work = if self.row.is_bitstate() {
+            more_states
+        } else {
+            1.0
+        };
+        more_work * self.spin.seconds / self.ours.seconds
     }
 
     fn memory_ratio(&self) -> f64 {

@@ -21,6 +21,10 @@ impl Row {
         self.arguments.iter().any(|argument| argument == flag)
     }
 
+    pub fn is_bitstate(&self) -> bool {
+        self.has("--bitstate")
+    }
+
     pub fn formula(&self) -> Option<&String> {
         self.arguments.iter().skip_while(|it| *it != "--ltl").nth(1)
     }
