@@ -22,11 +22,11 @@ const LOWEST_CEILING: u64 = 32 * MEBIBYTE;
 pub fn memory_for_searches(model: &Model, limit: Option<u64>) -> usize {
     let room = Room::measure();
     let statements = |it: &Proctype| it.transitions.len() as u64 * u64::from(it.active.max(1));
-    let own = PROGRAM_BYTES + STATEMENT_BYTES * model.proctypes.iter().map(statements).sum::<u64>();
+    let code = STATEMENT_BYTES * model.proctypes.iter().map(statements).sum::<u64>();
     // A bitstate search repeats itself only in exactly the same memory, so the estimate comes before
     // what is measured. It may not take all, since most of a huge model may never run.
     let less_own = |total: u64| {
-        let own = own.min(total / 2).max(room.resident + HEADROOM);
+        let own = (PROGRAM_BYTES + code.min(total / 2)).max(room.resident + HEADROOM);
         total.saturating_sub(own).max(MEBIBYTE)
     };
     let most = |bytes: u64| room.resident + bytes - bytes / 10;

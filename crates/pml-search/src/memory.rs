@@ -52,6 +52,8 @@ pub unsafe trait Zeroable: Send + Sync {}
 // SAFETY: an integer.
 unsafe impl Zeroable for u8 {}
 // SAFETY: an integer.
+unsafe impl Zeroable for u16 {}
+// SAFETY: an integer.
 unsafe impl Zeroable for u32 {}
 // SAFETY: an integer.
 unsafe impl Zeroable for u64 {}
@@ -229,6 +231,14 @@ impl<T: Zeroable + Copy> Stack<T> {
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         Some(self.array[self.len])
+    }
+
+    pub fn copy_from(&mut self, items: &[T]) -> Fallible<()> {
+        self.len = 0;
+        self.reserve(items.len())?;
+        self.len = items.len();
+        self.copy_from_slice(items);
+        Ok(())
     }
 
     pub fn truncate(&mut self, len: usize) {

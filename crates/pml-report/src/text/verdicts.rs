@@ -166,7 +166,7 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
             let percent = (coverage * 1000.0).floor().min(999.0) / 10.0;
             let remedy = "A bitstate search can miss states: repeat it with another `--seed` or more `--max-memory`, or drop `--bitstate` for a proof.";
             return (
-                format!("bitstate, about {percent:.1}% covered"),
+                format!("bitstate, at most about {percent:.1}% covered"),
                 remedy.to_owned(),
             );
         }

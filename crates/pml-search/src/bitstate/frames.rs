@@ -58,16 +58,26 @@ impl Frames {
     #[inline(always)]
     pub fn tried(&self, depth: usize) -> usize {
         match self.tried[depth] {
-            u8::MAX => 255 + self.overflow.get(&depth).unwrap_or(&0),
+            u8::MAX => self.overflow[&depth],
             tried => tried.into(),
         }
     }
 
     #[inline(always)]
-    pub fn try_another(&mut self, depth: usize) {
-        match &mut self.tried[depth] {
-            &mut u8::MAX => *self.overflow.entry(depth).or_default() += 1,
-            tried => *tried += 1,
+    pub fn set_tried(&mut self, depth: usize, tried: usize) {
+        self.tried[depth] = tried.min(255) as u8;
+        if tried >= 255 {
+            self.overflow.insert(depth, tried);
+        }
+    }
+
+    /// Becomes the first `levels` of `other`.
+    pub fn copy_from(&mut self, other: &Frames, levels: usize) -> Fallible<()> {
+        self.tried.copy_from(&other.tried[..levels])?;
+        self.overflow.clone_from(&other.overflow);
+        match (&mut self.notes, &other.notes) {
+            (Some(notes), Some(others)) => notes.copy_from(&others[..levels]),
+            _ => Ok(()),
         }
     }
 }

@@ -3,26 +3,27 @@
 //! It may take a new state for an old one, so it can miss things. Invariant: what it reports is
 //! real, since paths come from the stack and a cycle is followed again before it is believed.
 //!
-//! A nested search over cyclic edges starts from each state with an accepting one. Under strong
-//! fairness it offers weakly fair cycles, of which only the strongly fair are kept.
+//! Two stacks take turns, so that one's successors are fetched from memory while the other works.
+//! When one is spent, it takes over the lower half of the other.
 
+mod cycles;
 mod filter;
 mod frames;
 mod trail;
 
 use crate::context::{Context, Fallible, each_goal};
-use crate::cycles::nested::{self, Colour, Space};
-use crate::cycles::{Debt, Processes, count_on};
 use crate::memory::Array;
 use crate::probe::Prober;
 use crate::shorten::shorten;
-use crate::store::mix;
-use crate::{End, Fairness, Goals, Lasso, Outcome, Query, flag};
+use crate::{End, Fairness, Goals, Outcome, Query};
+use cycles::Edge;
 use filter::Filter;
 use trail::Trail;
 
-/// One part in this many of the memory is the stack.
-const STACK_SHARE: usize = 16;
+/// One part in this many of the memory is for the stacks.
+const STACK_SHARE: usize = 24;
+/// One part in this many of the time may go to sharing the work between the stacks.
+const RELIEF_SHARE: u64 = 4;
 const REPORT_INTERVAL: u64 = 1 << 14;
 /// Probes judge strong fairness exactly, so they get the share due to a search of this size.
 const STRONG_PROBES: u64 = 4_000_000;
@@ -53,12 +54,9 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
     let slots = query
         .cycles
         .map_or(0, |_| (stack_bytes / 128).clamp(1, 1 << 14));
-    let trail = Trail::new(
-        context,
-        seed,
-        stack_bytes.min(1 << 30),
-        query.cycles.is_some(),
-    )?;
+    let bytes = (stack_bytes / 2).min(1 << 30);
+    let new_trail = || Trail::new(context, seed, bytes, query.cycles.is_some()).map(Box::new);
+    let (trail, waiting) = (new_trail()?, new_trail()?);
     let on_stack = Array::zeroed(budget, slots)?;
     let filter = Filter::new(budget, budget.available())?;
     outcome.statistics.bytes = budget.used();
@@ -67,6 +65,8 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
         query,
         outcome,
         trail,
+        waiting,
+        next_relief: 0,
         filter,
         on_stack,
         edge: Edge::default(),
@@ -79,34 +79,14 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
     search.explore()
 }
 
-/// An edge in the product with the fairness counter.
-#[derive(Clone, Copy, Default)]
-struct Edge {
-    /// Of the target state.
-    hash: u64,
-    counter: u32,
-    accepting: bool,
-}
-
-impl Edge {
-    fn note(self) -> u32 {
-        self.counter << 1 | u32::from(self.accepting)
-    }
-
-    fn hash_in(self, colour: Colour) -> u64 {
-        let copy = u64::from(self.counter) * 2 + colour as u64 + 1;
-        mix(
-            self.hash ^ copy.wrapping_mul(0x9e37_79b9_7f4a_7c15),
-            0xe703_7ed1_a0b4_28db,
-        )
-    }
-}
-
 struct Search<'a> {
     context: Context<'a>,
     query: &'a Query,
     outcome: &'a mut Outcome,
-    trail: Trail<'a>,
+    trail: Box<Trail<'a>>,
+    waiting: Box<Trail<'a>>,
+    /// The number of states from which one trail may next relieve the other.
+    next_relief: u64,
     filter: Filter,
     /// The hashes and depths of some blue nodes on the stack, always with the topmost.
     on_stack: Array<[u64; 2]>,
@@ -122,24 +102,50 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn explore(&mut self) -> Fallible<End> {
+        self.trail.start()?;
         self.filter.insert(self.trail.top().hash);
-        if self.visit()? {
-            return Ok(End::Answered);
-        }
-        while self.trail.len() > 0 {
-            let Some(index) = self.trail.advance()? else {
-                self.trail.pop();
-                continue;
-            };
-            if self.has_room() && self.filter.insert(self.trail.top().hashes[index]) {
-                self.trail.push(0)?;
-                if self.visit()? {
-                    return Ok(End::Answered);
-                }
+        loop {
+            if self.visit()? {
+                return Ok(End::Answered);
+            }
+            self.share_work()?;
+            // If the other trail is spent, this one goes on.
+            if !(self.change_trails_and_descend()? || self.change_trails_and_descend()?) {
+                let coverage = self.filter.coverage(self.cut_off);
+                return Ok(End::Lossy { coverage });
             }
         }
-        let coverage = self.filter.coverage(self.cut_off);
-        Ok(End::Lossy { coverage })
+    }
+
+    /// Goes back along the other trail until a new state can be pushed on it, if one can.
+    #[inline(always)]
+    fn change_trails_and_descend(&mut self) -> Fallible<bool> {
+        std::mem::swap(&mut self.trail, &mut self.waiting);
+        while self.trail.own_levels() > 0 {
+            if self.has_room()
+                && self
+                    .trail
+                    .advance(|hash| self.filter.insert(hash))?
+                    .is_some()
+            {
+                return self.trail.push(0).map(|()| true);
+            }
+            self.trail.pop();
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn share_work(&mut self) -> Fallible<()> {
+        let states = self.outcome.statistics.states;
+        if self.waiting.own_levels() == 0
+            && states >= self.next_relief
+            && self.trail.own_levels() > 1
+        {
+            self.next_relief = states + RELIEF_SHARE * self.trail.cost_of_relief() as u64;
+            self.waiting.relieve(&mut self.trail)?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -192,134 +198,5 @@ impl Search<'_> {
                 Goals::from(self.witnesses[goal as usize] >= self.query.witnesses_per_goal) << goal;
         }
         Ok(self.query.wanted != 0 && self.query.wanted & !self.met == 0)
-    }
-
-    fn look_for_cycle(&mut self) -> Fallible<bool> {
-        const BOTH: u64 = flag::CYCLIC | flag::ACCEPTING;
-        let top = self.trail.top();
-        let root = Edge {
-            hash: top.hash,
-            ..Edge::default()
-        };
-        let accepts = (0..top.hashes.len()).any(|index| self.trail.label(index)[0] & BOTH == BOTH);
-        if !(accepts && self.has_room() && self.filter.insert(root.hash_in(Colour::Blue))) {
-            return Ok(false);
-        }
-        self.trail.push_again(root.note())?;
-        nested::search(self)
-    }
-
-    fn top_node(&self) -> Edge {
-        Edge {
-            hash: self.trail.top().hash,
-            counter: self.trail.note() >> 1 & !RED,
-            accepting: self.trail.note() & 1 != 0,
-        }
-    }
-
-    fn slot(&mut self, node: Edge) -> (u64, &mut [u64; 2]) {
-        let hash = node.hash_in(Colour::Blue);
-        let slot = ((hash >> 32) * self.on_stack.len() as u64) >> 32;
-        (hash, &mut self.on_stack[slot as usize])
-    }
-
-    /// Follows the stack from the level `from`, and keeps it if it is an accepting, fair cycle.
-    #[cold]
-    fn try_lasso(&mut self, from: usize) -> Fallible<bool> {
-        // Unfair cycles may abound, and must not cost more than the search.
-        if self.steps_followed > self.outcome.statistics.transitions + REPORT_INTERVAL {
-            return Ok(false);
-        }
-        self.steps_followed += (self.trail.len() - from) as u64;
-        let fairness = self.query.cycles.unwrap_or_default();
-        let mut debt = None;
-        let closed = self.trail.follow_cycle(from, |enabled, label| {
-            let (movers, accepting) = (
-                Processes::from_words(&label[1..]),
-                label[0] & flag::ACCEPTING != 0,
-            );
-            let before = debt.unwrap_or(Debt::new(fairness, enabled));
-            debt = Some(before.after(fairness, enabled, movers, accepting));
-        })?;
-        if !(closed && debt.is_some_and(Debt::is_paid)) {
-            return Ok(false);
-        }
-        let mut stem = self.trail.path(0)?;
-        let cycle = stem.split_off(stem.len() - (self.trail.len() - from));
-        self.outcome.lasso = Some(Lasso {
-            stem,
-            cycle,
-            shortest: false,
-        });
-        Ok(true)
-    }
-}
-
-/// In a level's note, above the counter.
-const RED: u32 = 1 << 9;
-
-impl Space for Search<'_> {
-    fn next_edge(&mut self) -> Fallible<bool> {
-        while let Some(index) = self.trail.advance()? {
-            let (top, label, node) = (self.trail.top(), self.trail.label(index), self.top_node());
-            if label[0] & flag::CYCLIC == 0 {
-                continue;
-            }
-            let fair = self.query.cycles != Some(Fairness::None);
-            let units = if fair { 2 * (label.len() - 1) } else { 0 };
-            let passed_over = top.enabled - Processes::from_words(&label[1..]);
-            let accepting = label[0] & flag::ACCEPTING != 0;
-            let (counter, accepting) =
-                count_on(node.counter, accepting, units, |i| passed_over.unit(i));
-            self.edge = Edge {
-                hash: top.hashes[index],
-                counter,
-                accepting,
-            };
-            self.register_top();
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
-    fn edge_is_accepting(&self) -> bool {
-        self.edge.accepting
-    }
-
-    fn edge_closes_cycle(&mut self) -> Fallible<bool> {
-        let (hash, &mut [stored, depth]) = self.slot(self.edge);
-        Ok(hash == stored
-            && (depth as usize) < self.trail.len()
-            && self.try_lasso(depth as usize)?)
-    }
-
-    fn enter(&mut self, colour: Colour) -> Fallible<bool> {
-        if !(self.has_room() && self.filter.insert(self.edge.hash_in(colour))) {
-            return Ok(false);
-        }
-        self.trail.restore()?;
-        self.register_top();
-        let red = if colour == Colour::Red { RED << 1 } else { 0 };
-        self.trail.push(self.edge.note() | red)?;
-        self.count_expansion().map(|()| true)
-    }
-
-    fn leave(&mut self, colour: Colour) {
-        self.edge = self.top_node();
-        let (hash, slot) = self.slot(self.edge);
-        if colour == Colour::Blue && slot[0] == hash {
-            *slot = [0, u64::MAX];
-        }
-        self.trail.pop();
-    }
-}
-
-impl Search<'_> {
-    fn register_top(&mut self) {
-        if self.trail.note() >> 1 & RED == 0 {
-            let depth = self.trail.len() as u64 - 1;
-            let (hash, slot) = self.slot(self.top_node());
-            *slot = [hash, depth];
-        }
     }
 }

@@ -8,8 +8,10 @@ use super::frames::Frames;
 use crate::context::{Context, Fallible};
 use crate::cycles::Processes;
 use crate::memory::Stack;
-use crate::store::hash;
+use crate::store::mix;
 use crate::{End, Expander, Goals, Path, Shape};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 const STRIDE: usize = 32;
 const LONG_STRIDE: usize = STRIDE * STRIDE;
@@ -38,17 +40,21 @@ pub struct Trail<'a> {
     /// Each is a depth and its state.
     near_checkpoints: Vec<(usize, Vec<u64>)>,
     levels: Box<[Level; KEPT]>,
+    /// What is expanded next, and its hash.
     state: Vec<u64>,
+    hash: u64,
     most_levels: usize,
+    /// The levels below this are only the way here: another trail tries their other successors.
+    floor: usize,
 }
 
 impl<'a> Trail<'a> {
-    /// A trail of at most `bytes`, with the initial state on it.
+    /// An empty trail of at most `bytes`.
     pub fn new(context: Context<'a>, seed: u64, bytes: usize, notes: bool) -> Fallible<Self> {
         let shape = context.system.shape();
         let stride_bytes = Frames::bytes_per_level(notes) * LONG_STRIDE + 8 * shape.state_words;
         let strides = (bytes / stride_bytes).max(1);
-        let mut trail = Trail {
+        Ok(Trail {
             expander: context.system.expander(),
             shape,
             seed: fastrand::Rng::with_seed(seed).u64(..),
@@ -57,10 +63,44 @@ impl<'a> Trail<'a> {
             checkpoints: Stack::with_capacity(context.budget, strides * shape.state_words)?,
             levels: Box::new(std::array::from_fn(|_| Level::default())),
             state: context.system.initial().to_vec(),
+            hash: 0,
             most_levels: strides * LONG_STRIDE,
-        };
-        trail.push_state(0)?;
-        Ok(trail)
+            floor: 0,
+        })
+    }
+
+    /// Pushes the initial state on a new trail.
+    pub fn start(&mut self) -> Fallible<()> {
+        self.hash = hash_of(&self.state, self.seed);
+        self.push_state(0)
+    }
+
+    /// The levels whose other successors are this trail's to try.
+    #[inline(always)]
+    pub fn own_levels(&self) -> usize {
+        self.len() - self.floor
+    }
+
+    /// About what it costs to be relieved, in expansions: a replay, and a copy of the way here.
+    pub fn cost_of_relief(&self) -> usize {
+        KEPT + self.len().min(LONG_STRIDE) + self.len() / LONG_STRIDE
+    }
+
+    /// Takes over the lower half of the own levels of `other`.
+    #[cold]
+    pub fn relieve(&mut self, other: &mut Trail) -> Fallible<()> {
+        let levels = other.floor + other.own_levels() / 2;
+        self.frames.copy_from(&other.frames, levels)?;
+        let words = levels.div_ceil(LONG_STRIDE) * self.state.len();
+        self.checkpoints.copy_from(&other.checkpoints[..words])?;
+        self.near_checkpoints
+            .iter_mut()
+            .for_each(|(depth, _)| *depth = usize::MAX);
+        self.levels
+            .iter_mut()
+            .for_each(|level| level.depth = usize::MAX);
+        self.floor = std::mem::replace(&mut other.floor, levels);
+        Ok(())
     }
 
     pub fn len(&self) -> usize {
@@ -87,16 +127,20 @@ impl<'a> Trail<'a> {
         &self.top().record(index, self.shape)[self.shape.state_words..]
     }
 
-    /// Moves on to the top state's next successor, and returns its index.
+    /// Moves on to the top state's next successor whose hash `accept` takes, and returns its index.
     #[inline(always)]
-    pub fn advance(&mut self) -> Fallible<Option<usize>> {
+    pub fn advance(&mut self, mut accept: impl FnMut(u64) -> bool) -> Fallible<Option<usize>> {
         let depth = self.len() - 1;
         self.restore()?;
-        if self.frames.tried(depth) == self.top().hashes.len() {
-            return Ok(None);
+        let level = &self.levels[depth % KEPT];
+        for tried in self.frames.tried(depth)..level.hashes.len() {
+            let index = level.index_of(tried);
+            if accept(level.hashes[index]) {
+                self.frames.set_tried(depth, tried + 1);
+                return Ok(Some(index));
+            }
         }
-        self.frames.try_another(depth);
-        Ok(Some(self.current(depth)))
+        Ok(None)
     }
 
     /// Makes `top` valid after a `pop`.
@@ -110,9 +154,7 @@ impl<'a> Trail<'a> {
 
     #[inline(always)]
     fn current(&self, depth: usize) -> usize {
-        let level = &self.levels[depth % KEPT];
-        let index = level.first + self.frames.tried(depth).saturating_sub(1);
-        index.checked_sub(level.hashes.len()).unwrap_or(index)
+        self.levels[depth % KEPT].index_of(self.frames.tried(depth) - 1)
     }
 
     /// Pushes the top state's current successor.
@@ -131,9 +173,10 @@ impl<'a> Trail<'a> {
     fn step_from(&mut self, depth: usize) {
         // A level that has tried no successor is followed by its own state.
         if self.frames.tried(depth) != 0 {
-            let record = self.levels[depth % KEPT].record(self.current(depth), self.shape);
+            let (level, index) = (&self.levels[depth % KEPT], self.current(depth));
             self.state
-                .copy_from_slice(&record[..self.shape.state_words]);
+                .copy_from_slice(&level.record(index, self.shape)[..self.shape.state_words]);
+            self.hash = level.hashes[index];
         }
     }
 
@@ -162,8 +205,6 @@ impl<'a> Trail<'a> {
             *kept = depth;
             state.copy_from_slice(&self.state);
         }
-        let seed = self.seed;
-        let hash_of = |state: &[u64]| hash(state.iter().map(|word| word ^ seed));
         let Ok(expansion) = &self.expander.expand(&self.state) else {
             return Err(End::Halted);
         };
@@ -173,11 +214,13 @@ impl<'a> Trail<'a> {
         level.hashes.clear();
         let mut rest = expansion.successors;
         while let Some((record, later)) = rest.split_at_checked(self.shape.record_words()) {
-            level.hashes.push(hash_of(&record[..self.state.len()]));
+            level
+                .hashes
+                .push(hash_of(&record[..self.state.len()], self.seed));
             rest = later;
         }
         level.depth = depth;
-        level.hash = hash_of(&self.state);
+        level.hash = self.hash;
         level.first = ((level.hash % (1 << 32) * level.hashes.len() as u64) >> 32) as usize;
         if !expansion.enabled.is_empty() {
             level.enabled = Processes::from_words(expansion.enabled);
@@ -189,14 +232,17 @@ impl<'a> Trail<'a> {
     /// Takes the state of a checkpoint at or below `depth`, and returns the checkpoint's depth.
     fn rewind(&mut self, depth: usize) -> usize {
         let (kept, state) = &self.near_checkpoints[depth / STRIDE % KEPT];
-        if *kept == depth / STRIDE * STRIDE {
-            self.state.copy_from_slice(state);
-            return *kept;
-        }
         let words = self.state.len();
-        self.state
-            .copy_from_slice(&self.checkpoints[depth / LONG_STRIDE * words..][..words]);
-        depth / LONG_STRIDE * LONG_STRIDE
+        let (kept, state) = match *kept == depth / STRIDE * STRIDE {
+            true => (*kept, &state[..]),
+            false => (
+                depth / LONG_STRIDE * LONG_STRIDE,
+                &self.checkpoints[depth / LONG_STRIDE * words..][..words],
+            ),
+        };
+        self.state.copy_from_slice(state);
+        self.hash = hash_of(state, self.seed);
+        kept
     }
 
     /// Expands the levels again from the checkpoint at or below `from`, and shows `visit` the depth,
@@ -244,7 +290,19 @@ impl<'a> Trail<'a> {
     }
 }
 
+#[inline(always)]
+fn hash_of(state: &[u64], seed: u64) -> u64 {
+    mix(FxBuildHasher.hash_one(state) ^ seed, 0xa076_1d64_78bd_642f)
+}
+
 impl Level {
+    /// The successor that is tried after this many others.
+    #[inline(always)]
+    fn index_of(&self, tried: usize) -> usize {
+        let index = self.first + tried;
+        index.checked_sub(self.hashes.len()).unwrap_or(index)
+    }
+
     #[inline(always)]
     fn record(&self, index: usize, shape: Shape) -> &[u64] {
         &self.records[index * shape.record_words()..][..shape.record_words()]

@@ -206,6 +206,26 @@ fn a_halting_system_ends_every_method() {
 }
 
 #[test]
+fn the_two_stacks_of_a_deep_bitstate_search_see_each_state_once() {
+    let system = interleave(Philosophers(11));
+    let all = search(&system, &Query::default(), &settings(Method::Shortest, 1)).statistics;
+    for seed in 0..3 {
+        let settings = Settings {
+            max_memory: 16 << 20,
+            ..settings(Method::Bitstate { seed }, 1)
+        };
+        let Outcome {
+            statistics,
+            witnesses,
+            ..
+        } = search(&system, &Query::default(), &settings);
+        assert_eq!(statistics.states, all.states);
+        assert_deadlock(&system, &witnesses[0]);
+        assert!(statistics.depth > 10_000, "{}", statistics.depth);
+    }
+}
+
+#[test]
 fn a_crowded_bitstate_search_says_so_and_varies_with_its_seed() {
     let system = counters(6, 8);
     let states = [1, 2].map(|seed| {
