@@ -115,3 +115,20 @@ fn two_senders_that_also_listen_can_both_block_in_mid_atomic() {
                  active proctype b() { bit go; go = 1; if :: atomic { go -> d!1 } :: c?_ fi }";
     assert_verdicts(model, "--safety", "safety violated");
 }
+
+#[test]
+fn a_send_may_come_after_the_channel_has_gone_with_its_owner() {
+    let model = "bit ready, done;
+                 proctype user(chan c) { ready; done = 1; c!1 }
+                 proctype owner() { chan first = [1] of { bit }; ready = 1; done }
+                 init { atomic { run user(1); run owner() } }";
+    assert_verdicts(model, "--safety", "safety violated");
+}
+
+#[test]
+fn a_send_may_come_before_the_channel_goes_with_its_owner() {
+    let model = "chan link; bit sent;
+                 active proctype user() { link != 0; link!1; sent = 1 }
+                 active proctype owner() { chan mine = [1] of { bit }; link = mine }";
+    assert_verdicts(model, "--reach sent", "reach_0 holds, safety violated");
+}
