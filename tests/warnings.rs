@@ -144,3 +144,15 @@ fn a_flood_of_one_kind_is_cut_short_but_for_json() {
     let listed = folder.run("m.pml --json").json();
     assert_eq!(listed["warnings"].as_array().unwrap().len(), 25);
 }
+
+#[test]
+fn a_printf_that_cannot_print_what_it_says_is_flagged() {
+    for (call, count) in [
+        (r#""%s", 1"#, 1),
+        (r#""%d %3d", 1"#, 1),
+        (r#""100%% of %-3d, or 50%", 1, 2"#, 0),
+    ] {
+        let found = warnings(&format!("init {{ printf({call}) }}"), "");
+        assert_eq!(found, vec![("ignored".to_owned(), 1); count], "{call}");
+    }
+}

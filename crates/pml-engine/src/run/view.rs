@@ -81,6 +81,12 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// Where each `trace` and `notrace` is, if the check follows them.
+    pub fn trace_locations(&self) -> impl Iterator<Item = LocationId> {
+        let traces = self.layout().traces.iter();
+        traces.map(|&(id, rank)| self.survey.ranked(id)[rank.read(bytes(&self.state)) as usize])
+    }
+
     fn instance(&self, pid: Pid) -> Option<usize> {
         let slot = self.layout().slots.get(usize::from(pid))?;
         slot.instance_at(slot.counter.read(bytes(&self.state)) as u32)

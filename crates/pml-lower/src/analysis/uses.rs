@@ -16,31 +16,12 @@ pub(crate) enum Use<'a> {
 
 pub(crate) fn expression_uses<'a>(expression: &'a Expr, visit: &mut impl FnMut(Use<'a>)) {
     visit(Use::Evaluate(expression));
-    match &expression.kind {
-        ExprKind::Read(place) | ExprKind::Channel(_, place) => {
-            place_uses(Use::Read(place), place, visit)
-        }
-        ExprKind::Unary(_, inner)
-        | ExprKind::Enabled(inner)
-        | ExprKind::PcValue(inner)
-        | ExprKind::Priority(inner) => {
-            expression_uses(inner, visit);
-        }
-        ExprKind::Binary(_, left, right) => all_uses([&**left, right], visit),
-        ExprKind::Conditional(parts) => all_uses(parts.iter(), visit),
-        ExprKind::Poll(receive) => matching_uses(receive, visit),
-        ExprKind::At(remote, _) => all_uses(remote.pid.as_deref(), visit),
-        ExprKind::RemoteRead(remote, place) => all_uses(
-            remote.pid.as_deref().into_iter().chain(&place.indices),
-            visit,
-        ),
-        ExprKind::Number(_)
-        | ExprKind::Symbol(..)
-        | ExprKind::Pid
-        | ExprKind::ProcessCount
-        | ExprKind::Last
-        | ExprKind::Timeout
-        | ExprKind::NoProgress => {}
+    if let ExprKind::Poll(receive) = &expression.kind {
+        return matching_uses(receive, visit);
+    }
+    expression.for_each_operand(&mut |operand| expression_uses(operand, visit));
+    if let ExprKind::Read(place) | ExprKind::Channel(_, place) = &expression.kind {
+        visit(Use::Read(place));
     }
 }
 

@@ -34,20 +34,20 @@ impl Expr {
 
 /// Defines one walk for shared references and one for mutable ones.
 macro_rules! walks {
-    ($walk:ident, $walk_action:ident, $expressions:ident, $iter:ident, $slice:ident $(, $mut:tt)?) => {
+    ($operands:ident, $walk:ident, $walk_action:ident, $expressions:ident, $iter:ident, $slice:ident $(, $mut:tt)?) => {
         impl Place {
-            fn $walk(&$($mut)? self, visitor: &mut impl FnMut(&$($mut)? Expr)) {
-                self.indices.$iter().for_each(|index| index.$walk(visitor));
+            fn $operands<'a>(&'a $($mut)? self, meet: &mut impl FnMut(&'a $($mut)? Expr)) {
+                self.indices.$iter().for_each(meet);
             }
         }
 
         impl Receive {
-            fn $walk(&$($mut)? self, visitor: &mut impl FnMut(&$($mut)? Expr)) {
-                self.channel.$walk(visitor);
+            fn $operands<'a>(&'a $($mut)? self, meet: &mut impl FnMut(&'a $($mut)? Expr)) {
+                self.channel.$operands(meet);
                 for pattern in self.patterns.$iter() {
                     match pattern {
-                        Pattern::Equal(value) => value.$walk(visitor),
-                        Pattern::Bind(place) => place.$walk(visitor),
+                        Pattern::Equal(value) => meet(value),
+                        Pattern::Bind(place) => place.$operands(meet),
                         Pattern::Ignore => {}
                     }
                 }
@@ -55,49 +55,59 @@ macro_rules! walks {
         }
 
         impl Expr {
-            /// Meets this expression, then each one within it, indices included.
-            pub fn $walk(&$($mut)? self, visitor: &mut impl FnMut(&$($mut)? Expr)) {
+            /// Meets the expressions directly within this one, indices included, in the order written.
+            pub fn $operands<'a>(&'a $($mut)? self, meet: &mut impl FnMut(&'a $($mut)? Expr)) {
                 use ExprKind::*;
-                visitor(self);
                 match &$($mut)? self.kind {
                     Number(_) | Symbol(..) | Pid | ProcessCount | Last | Timeout | NoProgress => {}
-                    Read(place) | Channel(_, place) => place.$walk(visitor),
-                    Unary(_, operand) | Enabled(operand) | PcValue(operand) | Priority(operand) => operand.$walk(visitor),
-                    Binary(_, left, right) => [left, right].into_iter().for_each(|side| side.$walk(visitor)),
-                    Conditional(parts) => parts.$iter().for_each(|part| part.$walk(visitor)),
-                    Poll(receive) => receive.$walk(visitor),
-                    At(remote, _) => remote.pid.$iter().for_each(|pid| pid.$walk(visitor)),
+                    Read(place) | Channel(_, place) => place.$operands(meet),
+                    Unary(_, operand) | Enabled(operand) | PcValue(operand) | Priority(operand) => meet(operand),
+                    Binary(_, left, right) => [left, right].into_iter().for_each(|side| meet(side)),
+                    Conditional(parts) => parts.$iter().for_each(meet),
+                    Poll(receive) => receive.$operands(meet),
+                    At(remote, _) => remote.pid.$iter().for_each(|pid| meet(pid)),
                     RemoteRead(remote, place) => {
-                        remote.pid.$iter().for_each(|pid| pid.$walk(visitor));
-                        place.$walk(visitor);
+                        remote.pid.$iter().for_each(|pid| meet(pid));
+                        place.$operands(meet);
                     }
                 }
+            }
+
+            /// Meets this expression, then each one within it.
+            pub fn $walk(&$($mut)? self, visitor: &mut impl FnMut(&$($mut)? Expr)) {
+                visitor(self);
+                self.$operands(&mut |operand| operand.$walk(visitor));
             }
         }
 
         impl Action {
-            /// Meets every expression in the action, at any depth.
-            pub fn $walk_action(&$($mut)? self, visitor: &mut impl FnMut(&$($mut)? Expr)) {
+            /// Meets the expressions directly within the action, indices included.
+            pub fn $operands<'a>(&'a $($mut)? self, meet: &mut impl FnMut(&'a $($mut)? Expr)) {
                 use Action::*;
                 match self {
                     Skip | Else | DStep | Exit => {}
-                    Condition(value) | Discard(value) | Assert(value) => value.$walk(visitor),
+                    Condition(value) | Discard(value) | Assert(value) => meet(value),
                     Assign(place, value) => {
-                        place.$walk(visitor);
-                        value.$walk(visitor);
+                        place.$operands(meet);
+                        meet(value);
                     }
-                    Initialise(_, values) | Print { arguments: values, .. } => values.$iter().for_each(|value| value.$walk(visitor)),
+                    Initialise(_, values) | Print { arguments: values, .. } => values.$iter().for_each(meet),
                     Send { channel, values, .. } => {
-                        channel.$walk(visitor);
-                        values.$iter().for_each(|value| value.$walk(visitor));
+                        channel.$operands(meet);
+                        values.$iter().for_each(meet);
                     }
-                    Receive { receive, .. } | Event { pattern: receive, .. } => receive.$walk(visitor),
+                    Receive { receive, .. } | Event { pattern: receive, .. } => receive.$operands(meet),
                     Run { arguments, result, .. } => {
-                        arguments.$iter().for_each(|value| value.$walk(visitor));
-                        result.$iter().for_each(|place| place.$walk(visitor));
+                        arguments.$iter().for_each(&mut *meet);
+                        result.$iter().for_each(|place| place.$operands(meet));
                     }
-                    SetPriority { pid, value } => [pid, value].into_iter().for_each(|each| each.$walk(visitor)),
+                    SetPriority { pid, value } => [pid, value].into_iter().for_each(meet),
                 }
+            }
+
+            /// Meets every expression in the action, at any depth.
+            pub fn $walk_action(&$($mut)? self, visitor: &mut impl FnMut(&$($mut)? Expr)) {
+                self.$operands(&mut |operand| operand.$walk(visitor));
             }
         }
 
@@ -112,8 +122,16 @@ macro_rules! walks {
     };
 }
 
-walks!(visit, visit_expressions, expressions, iter, from_ref);
 walks!(
+    for_each_operand,
+    visit,
+    visit_expressions,
+    expressions,
+    iter,
+    from_ref
+);
+walks!(
+    for_each_operand_mut,
     change,
     change_expressions,
     expressions_mut,

@@ -2,7 +2,7 @@
 
 use super::Resolver;
 use crate::{Action, BinaryOp, Expr, Pattern, Place, Receive, Role};
-use pml_source::Span;
+use pml_source::{Diagnostic, Span};
 use pml_syntax::ast::{self, ExprKind as Written, Reference, StatementKind as Kind};
 use pml_syntax::word;
 
@@ -57,10 +57,15 @@ impl Resolver<'_> {
                 ..
             }) => self.run(run, None, span)?,
             Kind::Assert(condition) => Action::Assert(self.expression(condition)?),
-            Kind::Print { format, arguments } => Action::Print {
-                format: format.clone(),
-                arguments: self.each(arguments, Self::expression)?,
-            },
+            Kind::Print { format, arguments } => {
+                let doubt = crate::text::format_doubt(format, arguments.len());
+                self.warnings
+                    .extend(doubt.map(|why| Diagnostic::warning("ignored", why).at(span)));
+                Action::Print {
+                    format: format.clone(),
+                    arguments: self.each(arguments, Self::expression)?,
+                }
+            }
             Kind::SetPriority(operands) => {
                 let (pid, value) = (self.expression(&operands[0]), self.expression(&operands[1]));
                 Action::SetPriority {

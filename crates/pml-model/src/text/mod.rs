@@ -3,6 +3,8 @@
 mod printf;
 mod show;
 
+pub(crate) use printf::format_doubt;
+
 use crate::{Action, Model, TransitionId, Type, VariableId};
 use pml_source::Span;
 use std::fmt::Write;

@@ -5,33 +5,70 @@ use crate::{Expr, ExprKind, Model, MtypeId, Type};
 /// A wider field is cut to this, so that a model cannot ask for a gigabyte of spaces.
 const WIDEST_FIELD: usize = 1000;
 
+/// Plain text, or what a `%` opens.
+struct Piece<'a> {
+    text: &'a str,
+    /// Its layout and its letter, if it takes an argument.
+    conversion: Option<(&'a str, char)>,
+}
+
+fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
+    std::iter::from_fn(move || {
+        let mut conversion = None;
+        let length = match rest.strip_prefix('%') {
+            None => rest.find('%').unwrap_or(rest.len()),
+            Some(after) if after.starts_with('%') => 2,
+            Some(after) => {
+                let tail = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+                let layout = &after[..after.len() - tail.len()];
+                let letter = tail.chars().next().filter(char::is_ascii_alphabetic);
+                conversion = letter
+                    .filter(|&c| "duxocei".contains(c))
+                    .map(|c| (layout, c));
+                1 + layout.len() + usize::from(letter.is_some())
+            }
+        };
+        let text = rest.get(..length).filter(|text| !text.is_empty())?;
+        rest = &rest[length..];
+        Some(Piece { text, conversion })
+    })
+}
+
+/// Why a `printf` with this many arguments will not print what was meant, if it will not.
+pub(crate) fn format_doubt(format: &str, mut arguments: usize) -> Option<String> {
+    pieces(format).find_map(|Piece { text, conversion }| {
+        let why = match conversion {
+            Some(_) if arguments == 0 => "has no argument",
+            None if text.starts_with('%') && text.ends_with(char::is_alphabetic) => {
+                "is no conversion"
+            }
+            _ => {
+                arguments -= usize::from(conversion.is_some());
+                return None;
+            }
+        };
+        Some(format!("`{text}` {why}, and is printed as it stands"))
+    })
+}
+
 impl Model {
     /// `values` are those of `arguments`. A conversion that is unknown, or has no argument, is
     /// printed as it stands.
     pub fn printed(&self, format: &str, arguments: &[Expr], values: &[i32]) -> String {
         let mut output = String::with_capacity(format.len());
         let mut arguments = arguments.iter().zip(values.iter().copied());
-        let mut rest = format;
-        while let Some((before, after)) = rest.split_once('%') {
-            output.push_str(before);
-            let (layout, tail) = after.split_at(
-                after
-                    .find(|c: char| !c.is_ascii_digit() && c != '-')
-                    .unwrap_or(after.len()),
-            );
-            let conversion = tail.chars().next().filter(|&c| "duxocei".contains(c));
-            match conversion.and_then(|conversion| Some((conversion, arguments.next()?))) {
-                Some((conversion, (argument, value))) => {
+        for piece in pieces(format) {
+            match piece
+                .conversion
+                .and_then(|it| Some((it, arguments.next()?)))
+            {
+                Some(((layout, conversion), (argument, value))) => {
                     output.push_str(&pad(self.convert(conversion, argument, value), layout));
-                    rest = &tail[1..];
                 }
-                None => {
-                    output.push('%');
-                    rest = after.strip_prefix('%').unwrap_or(after);
-                }
+                None => output.push_str(if piece.text == "%%" { "%" } else { piece.text }),
             }
         }
-        output + rest
+        output
     }
 
     fn convert(&self, conversion: char, argument: &Expr, value: i32) -> String {

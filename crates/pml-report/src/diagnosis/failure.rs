@@ -142,18 +142,30 @@ impl Diagnosis<'_, '_> {
     }
 
     fn point_at_trace(&mut self, problem: Problem) {
-        let role = if problem == Problem::Trace {
-            Role::Trace
-        } else {
-            Role::Notrace
-        };
-        let watchers = self
-            .wording
-            .model
-            .proctypes
-            .iter()
-            .filter(|each| each.role == role);
-        let places = join_words(watchers.map(|each| self.wording.place(each.span)), "and");
-        self.note(1, format!("that assertion starts at {places}"));
+        let (wording, model) = (self.wording, self.wording.model);
+        for at in self.run.trace_locations().collect::<Vec<_>>() {
+            let trace = &model[model[at].owner];
+            let allowed = model[at]
+                .transitions()
+                .map(|id| quote(wording.statement(id)));
+            let (start, place) = (
+                wording.place(trace.span),
+                wording.place(wording.standing(at)),
+            );
+            let text = match (problem, trace.role) {
+                (Problem::Notrace, Role::Notrace) => format!("that assertion starts at {start}"),
+                (Problem::Trace, Role::Trace) if at == trace.exit => {
+                    format!("the trace that starts at {start} has ended, and allows no more events")
+                }
+                (Problem::Trace, Role::Trace) => {
+                    format!(
+                        "the trace is at {place}, and expects {}",
+                        join_words(allowed, "or")
+                    )
+                }
+                _ => continue,
+            };
+            self.note(1, text);
+        }
     }
 }

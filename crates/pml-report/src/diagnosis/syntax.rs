@@ -1,32 +1,11 @@
 //! The immediate parts of expressions and statements.
 
-use pml_model::{Action, Expr, ExprKind, Pattern, Place, Receive};
+use pml_model::{Action, Expr, Pattern, Place};
 
 pub(super) fn operands(expression: &Expr) -> Vec<&Expr> {
-    match &expression.kind {
-        ExprKind::Read(place) | ExprKind::Channel(_, place) => place.indices.iter().collect(),
-        ExprKind::Unary(_, operand)
-        | ExprKind::Enabled(operand)
-        | ExprKind::PcValue(operand)
-        | ExprKind::Priority(operand) => vec![operand],
-        ExprKind::Binary(_, left, right) => vec![left, right],
-        ExprKind::Conditional(parts) => parts.iter().collect(),
-        ExprKind::Poll(receive) => receive_operands(receive),
-        ExprKind::At(remote, _) => remote.pid.as_deref().into_iter().collect(),
-        ExprKind::RemoteRead(remote, place) => remote
-            .pid
-            .as_deref()
-            .into_iter()
-            .chain(&place.indices)
-            .collect(),
-        ExprKind::Number(_)
-        | ExprKind::Symbol(..)
-        | ExprKind::Pid
-        | ExprKind::ProcessCount
-        | ExprKind::Last
-        | ExprKind::Timeout
-        | ExprKind::NoProgress => Vec::new(),
-    }
+    let mut operands = Vec::new();
+    expression.for_each_operand(&mut |operand| operands.push(operand));
+    operands
 }
 
 /// The expression and everything in it, in the order written.
@@ -41,26 +20,9 @@ pub(super) fn subexpressions(expression: &Expr) -> impl Iterator<Item = &Expr> {
 
 /// The expressions that a statement evaluates.
 pub(super) fn arguments(action: &Action) -> Vec<&Expr> {
-    match action {
-        Action::Condition(value) | Action::Discard(value) | Action::Assert(value) => vec![value],
-        Action::Assign(place, value) => place.indices.iter().chain([value]).collect(),
-        Action::Initialise(_, values)
-        | Action::Print {
-            arguments: values, ..
-        }
-        | Action::Run {
-            arguments: values, ..
-        } => values.iter().collect(),
-        Action::Send {
-            channel, values, ..
-        } => channel.indices.iter().chain(values).collect(),
-        Action::Receive { receive, .. }
-        | Action::Event {
-            pattern: receive, ..
-        } => receive_operands(receive),
-        Action::SetPriority { pid, value } => vec![pid, value],
-        Action::Skip | Action::Else | Action::DStep | Action::Exit => Vec::new(),
-    }
+    let mut arguments = Vec::new();
+    action.for_each_operand(&mut |operand| arguments.push(operand));
+    arguments
 }
 
 /// Where a statement sends or receives.
@@ -89,13 +51,4 @@ pub(super) fn targets(action: &Action) -> Vec<&Place> {
         }
         _ => Vec::new(),
     }
-}
-
-pub(super) fn receive_operands(receive: &Receive) -> Vec<&Expr> {
-    let patterns = receive.patterns.iter().flat_map(|pattern| match pattern {
-        Pattern::Equal(value) => std::slice::from_ref(value),
-        Pattern::Bind(place) => &place.indices,
-        Pattern::Ignore => &[],
-    });
-    receive.channel.indices.iter().chain(patterns).collect()
 }

@@ -3,7 +3,7 @@
 use super::Diagnosis;
 use super::influence::{Influence, Need, assigned_variables, find_cycle};
 use super::parts::{Fact, locate_channel, quote};
-use super::syntax::receive_operands;
+use super::syntax::operands;
 use crate::view::join_words;
 use pml_engine::{ChannelId, Pid, Process};
 use pml_model::{Action, Expr, ExprKind, LocationId, Model, Place, Receive, TransitionId};
@@ -95,10 +95,7 @@ impl Diagnosis<'_, '_> {
                 );
                 vec![obstacles]
             }
-            None => guards
-                .iter()
-                .map(|&guard| self.guard_obstacles(guard, process.pid))
-                .collect(),
+            None => self.obstacles_of_all(&guards, process.pid),
         };
         let facts = all.iter().flat_map(|each| each.facts.clone()).collect();
         self.state_facts(depth + 1, facts, Some(process.pid));
@@ -109,26 +106,36 @@ impl Diagnosis<'_, '_> {
             .collect()
     }
 
-    fn guard_obstacles(&mut self, guard: TransitionId, pid: Pid) -> Obstacles {
-        let own = match &self.wording.model[guard].action {
-            Action::Condition(condition) => self.condition_obstacles(condition, pid),
-            Action::Send { channel, .. } => self.send_obstacles(channel, pid),
-            Action::Receive { receive, .. } => self.receive_obstacles(receive, pid),
-            Action::Else => Some(Obstacles::default()),
-            _ => None,
-        };
-        // Nothing else can hold back a statement that is executable.
-        own.unwrap_or_else(|| {
-            let guard = quote(self.wording.statement(guard));
-            let text = format!("{guard} gives way to a process of higher priority");
-            Obstacles {
-                facts: vec![Fact::Other(text)],
-                needs: Vec::new(),
+    fn obstacles_of_all(&mut self, guards: &[TransitionId], pid: Pid) -> Vec<Obstacles> {
+        let (mut all, mut is_one_executable) = (Vec::new(), false);
+        for &guard in guards {
+            if is_one_executable && matches!(self.wording.model[guard].action, Action::Else) {
+                continue;
             }
-        })
+            // Nothing else can hold back a statement that is executable.
+            all.push(self.guard_obstacles(guard, pid).unwrap_or_else(|| {
+                is_one_executable = true;
+                let guard = quote(self.wording.statement(guard));
+                let text = format!("{guard} gives way to a process of higher priority");
+                Obstacles {
+                    facts: vec![Fact::Other(text)],
+                    needs: Vec::new(),
+                }
+            }));
+        }
+        all
     }
 
     /// None if there are none, here and below.
+    fn guard_obstacles(&mut self, guard: TransitionId, pid: Pid) -> Option<Obstacles> {
+        match &self.wording.model[guard].action {
+            Action::Condition(condition) => self.condition_obstacles(condition, pid),
+            Action::Send { channel, .. } => self.send_obstacles(channel, pid),
+            Action::Receive { receive, .. } => self.receive_obstacles(receive, pid),
+            _ => None,
+        }
+    }
+
     fn condition_obstacles(&mut self, condition: &Expr, pid: Pid) -> Option<Obstacles> {
         if self.truth(condition, Some(pid))? {
             return None;
@@ -185,7 +192,7 @@ impl Diagnosis<'_, '_> {
                 format!("the first message in `{name}`, {first}, does not match")
             }));
         }
-        for operand in receive_operands(receive) {
+        for operand in operands(&poll) {
             facts.extend(self.deciding_facts(operand, Some(pid)));
         }
         Some(Obstacles {

@@ -69,6 +69,9 @@ explained! {
     held_back_by_priority: Case::new("chan c = [1] of { bit };
         active proctype high() priority 2 { c ! 1; accept: do :: skip od }
         active proctype low() { c ? _ }");
+    else_held_back: Case::new("bit x;
+        active proctype high() priority 2 { accept: do :: skip od }
+        active proctype low() { if :: x :: else fi }").fair();
     receiver_passed_over: Case::new("chan c = [0] of { bit };
         active proctype sender() { accept: do :: skip :: c ! 1; break od }
         active proctype receiver() { c ? _ }");
@@ -83,6 +86,7 @@ explained! {
     trace_assertion: Case::new("mtype = { hello, bye }; chan c = [2] of { mtype };
         init { c ! hello; c ! hello }
         trace { c ! hello; c ! bye }");
+    event_after_the_trace: Case::new("chan c = [2] of { bit }; init { c ! 1; c ! 1 } trace { c ! 1 }");
     rejected_event: Case::new(r#"init { printf("{\"open\":3}\n"); printf("{\"close\":4}\n") }"#).monitored(FILES);
     event_owed: Case::new(r#"init { printf("{\"open\":3}\n") }"#).monitored(FILES);
     folded: Case::new("int n;
