@@ -15,6 +15,7 @@ fn a_model_gives_the_same_result_however_it_was_saved() {
     let expected = screen(clean.as_bytes());
     for (how, bytes) in [
         ("CRLF", windows.clone().into_bytes()),
+        ("CR alone", clean.replace('\n', "\r").into_bytes()),
         ("a byte-order mark", marked.clone().into_bytes()),
         (
             "UTF-16LE",

@@ -9,6 +9,8 @@ const HUGE: &str = "
     active proctype q() { do :: b++ :: assert(a != -7 || b != -7) od }
 ";
 
+const LONG_D_STEP: &str = "int a; init { d_step { do :: a++ od } }";
+
 /// A few lines that expand to 2 to the power of `doublings` statements.
 fn expanding(doublings: u32) -> String {
     let inline = |n| format!("inline f{n}() {{ f{0}(); f{0}() }}\n", n - 1);
@@ -167,6 +169,45 @@ fn the_same_seed_and_memory_repeat_a_bitstate_search() {
 }
 
 #[test]
+fn a_list_of_violations_that_is_cut_short_keeps_those_so_far() {
+    let model = "int a, b, c; init { do :: a++ :: b++ :: c++ :: assert(a + b + c < 5) od }";
+    let folder = Folder::with_model(model);
+    for limit in [
+        "--max-time 2s",
+        "--max-memory 12M",
+        "--max-memory 12M --bitstate",
+    ] {
+        let json = folder
+            .run(&format!("m.pml --all-violations --json {limit}"))
+            .exits(1)
+            .json();
+        let violation = &json["checks"][0]["violation"];
+        assert_eq!(violation["partial"], true, "{limit}");
+        let last = violation["trails"].as_array().unwrap().last().unwrap();
+        folder.run(&format!("replay m.pml {}", text(last))).exits(0);
+    }
+    let asked_for = folder.run("m.pml --all-violations=3 --json").json();
+    assert_eq!(asked_for["checks"][0]["violation"]["partial"], false);
+}
+
+#[test]
+fn bitstate_says_when_its_depth_limit_hid_states() {
+    let folder = Folder::with_model("int a; init { do :: a++ od } ltl low { [] (a < 1000000) }");
+    let line = "m.pml --ltl low --bitstate --max-memory 1M";
+    let json = folder.run(&format!("{line} --json")).exits(3).json();
+    assert_eq!(json["checks"][0]["incomplete"]["depth_limited"], true);
+    folder.run(line).prints("bitstate, depth limit reached");
+}
+
+#[test]
+fn a_graph_is_refused_at_a_d_step_that_goes_on_and_on() {
+    Folder::with_model(LONG_D_STEP)
+        .run("graph m.pml --states")
+        .exits(2)
+        .logs("a `d_step` loops more than");
+}
+
+#[test]
 fn memory_runs_out_while_the_model_is_read() {
     let folder = Folder::with_model(&expanding(18));
     assert_cut_short(folder.run("m.pml --max-memory 32M --json"), "memory");
@@ -183,7 +224,7 @@ fn memory_runs_out_while_the_model_is_read() {
 
 #[cfg(target_os = "linux")]
 mod imposed {
-    use super::{HUGE, assert_cut_short, expanding};
+    use super::{HUGE, LONG_D_STEP, assert_cut_short, expanding};
     use crate::support::{Folder, PROGRAM, Ran, verdicts};
     use rustix::process::{Pid, Signal, kill_process};
     use std::{fs, process::Child, thread, time::Duration};
@@ -271,6 +312,27 @@ mod imposed {
             .exits(1)
             .logs("pml-check replay m.pml m.pml.first.trail");
         folder.run("replay m.pml m.pml.first.trail").exits(0);
+    }
+
+    #[test]
+    fn a_trail_that_does_not_fit_costs_no_shorter_one_of_the_same_search() {
+        let folder = Folder::with_model(ONE_TRAIL_TOO_MANY);
+        within(
+            40,
+            &folder,
+            "m.pml --ltl first --invariant 'a < 4' --no-trail",
+        )
+        .exits(1)
+        .prints("false after 1 step")
+        .prints("No verdict for invariant_0: the search found a run");
+    }
+
+    #[test]
+    fn ctrl_c_in_a_d_step_is_no_deadlock() {
+        let folder = Folder::with_model(LONG_D_STEP);
+        interrupt(folder.command("simulate m.pml").spawn().unwrap())
+            .exits(0)
+            .logs("The run was stopped");
     }
 
     #[test]

@@ -105,3 +105,11 @@ fn each_run_gets_a_page() {
         ["out.N=2.html", "out.N=3.html", "philosophers.pml"]
     );
 }
+
+#[test]
+fn a_run_with_no_verdict_is_no_change_of_verdict() {
+    let model = "int a, b; init { do :: a < N -> a++ :: b < N -> b++ :: break od }";
+    let ran = Folder::with_model(model).run("m.pml --sweep N=1,100000 --max-memory 12M");
+    let ran = ran.exits(3).prints("The first incomplete run is N=100000");
+    assert!(!ran.stdout.contains("changes"), "{}", ran.stdout);
+}

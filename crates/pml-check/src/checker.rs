@@ -1,7 +1,10 @@
 //! A loaded model, ready to be verified.
 
 use crate::{Error, Outcome, Settings};
-use pml_engine::{Check, Counterexample, Options, Progress, Subject};
+use pml_engine::{
+    Check, CheckResult, Counterexample, Options, Progress, Shortfall, Subject, Verdict,
+    Verification,
+};
 use pml_model::{Loaded, Model};
 use pml_monitor::{Automaton, Specification};
 use pml_report::Setup;
@@ -92,6 +95,7 @@ impl Checker {
             reduce: settings.reduce,
             threads: settings.threads(),
             max_memory: settings.max_memory(&self.model),
+            max_resident: settings.max_resident,
             bitstate: settings.bitstate,
             max_violations: settings.max_violations,
             execution: settings.execution,
@@ -100,7 +104,9 @@ impl Checker {
         };
         let search = || pml_engine::verify(self.subject(), &self.checks, &options);
         let (verification, timed_out) = match settings.max_time {
-            Some(limit) => within(limit, stop, search),
+            Some(limit) => {
+                within(limit, stop, search).unwrap_or_else(|| (self.out_of_memory(), false))
+            }
             None => (search(), false),
         };
         Outcome {
@@ -109,6 +115,15 @@ impl Checker {
             warnings: [&self.warnings[..], &verification.warnings].concat(),
             fairness: settings.fairness,
             timed_out,
+        }
+    }
+
+    fn out_of_memory(&self) -> Verification {
+        let unsearched =
+            |&check| CheckResult::unsearched(check, Verdict::Incomplete(Shortfall::OutOfMemory));
+        Verification {
+            results: self.checks.iter().map(unsearched).collect(),
+            warnings: Vec::new(),
         }
     }
 
@@ -124,23 +139,18 @@ impl Checker {
     }
 }
 
-/// Sets `stop` if `work` takes longer than `limit`, and says whether it did.
-fn within<T>(limit: Duration, stop: &AtomicBool, work: impl FnOnce() -> T) -> (T, bool) {
+/// Sets `stop` if `work` takes longer than `limit`, and says whether it did. If there is no room
+/// for a timer, work that nothing could stop is not begun.
+fn within<T>(limit: Duration, stop: &AtomicBool, work: impl FnOnce() -> T) -> Option<(T, bool)> {
     thread::scope(|scope| {
         let (working, finished) = mpsc::channel::<()>();
         let timer = thread::Builder::new().spawn_scoped(scope, move || {
             let is_late = finished.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
             is_late && !stop.swap(true, Ordering::Relaxed)
         });
-        // A search that nothing could stop in time is not begun.
-        if timer.is_err() {
-            stop.store(true, Ordering::Relaxed);
-        }
+        let timer = timer.ok()?;
         let result = work();
         drop(working);
-        (
-            result,
-            timer.is_ok_and(|timer| timer.join().unwrap_or(false)),
-        )
+        Some((result, timer.join().unwrap_or(false)))
     })
 }

@@ -21,6 +21,8 @@ pub struct Settings {
     pub threads: Option<Threads>,
     /// Bytes for the searches alone; see [`memory_for_searches`], which is the default.
     pub max_memory: Option<usize>,
+    /// No search grows if that would make the whole process larger than this.
+    pub max_resident: Option<u64>,
     /// For all the checks together.
     pub max_time: Option<Duration>,
     /// A lossy search in fixed memory, with this seed.
@@ -39,6 +41,7 @@ impl Default for Settings {
             reduce: true,
             threads: None,
             max_memory: None,
+            max_resident: None,
             max_time: None,
             bitstate: None,
             max_violations: 1,

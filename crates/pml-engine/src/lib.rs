@@ -18,7 +18,7 @@ pub use check::*;
 pub use counterexample::*;
 pub use pml_jit::Execution;
 pub use pml_lower::{Pid, Problem};
-pub use pml_search::{Fairness, Statistics, Threads};
+pub use pml_search::{Fairness, Statistics, Threads, WITNESSES_AFTER_STOP};
 pub use run::*;
 pub use sequence::Sequence;
 pub use verify::*;

@@ -2,13 +2,13 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use std::{fmt, hash::Hash, ops::Index};
+use std::{fmt, hash::Hash, ops::Index, sync::Arc};
 
-/// Each distinct item is kept once, and each place takes four bytes.
+/// Each distinct item is kept once, and each place takes four bytes. A clone shares both.
 #[derive(Clone, Default)]
 pub struct Sequence<T> {
-    distinct: IndexSet<T, FxBuildHasher>,
-    order: Vec<u32>,
+    distinct: Arc<IndexSet<T, FxBuildHasher>>,
+    order: Arc<Vec<u32>>,
 }
 
 impl<T> Sequence<T> {
@@ -33,15 +33,15 @@ impl<T> Sequence<T> {
     }
 
     pub fn truncate(&mut self, len: usize) {
-        self.order.truncate(len);
+        Arc::make_mut(&mut self.order).truncate(len);
     }
 }
 
-impl<T: Hash + Eq> Sequence<T> {
+impl<T: Clone + Hash + Eq> Sequence<T> {
     pub fn push(&mut self, item: T) {
-        let (number, _) = self.distinct.insert_full(item);
+        let (number, _) = Arc::make_mut(&mut self.distinct).insert_full(item);
         let number = u32::try_from(number).expect("memory runs out long before numbers do");
-        self.order.push(number);
+        Arc::make_mut(&mut self.order).push(number);
     }
 }
 
@@ -53,7 +53,7 @@ impl<T> Index<usize> for Sequence<T> {
     }
 }
 
-impl<T: Hash + Eq + Default> FromIterator<T> for Sequence<T> {
+impl<T: Clone + Default + Hash + Eq> FromIterator<T> for Sequence<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut sequence = Self::default();
         items.into_iter().for_each(|item| sequence.push(item));

@@ -131,6 +131,7 @@ impl Comparison<'_> {
             max_violations: 1,
             execution: Execution::Interpreted,
             stop: &AtomicBool::new(false),
+            max_resident: None,
             progress: &|_| {},
         };
         // With nothing to stop at, the search sees every state, and warns of all that it should.

@@ -186,6 +186,8 @@ enum Detail<'a> {
         reason: &'static str,
         #[serde(skip_serializing_if = "Option::is_none")]
         coverage: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        depth_limited: Option<bool>,
     },
 }
 
@@ -196,13 +198,20 @@ impl<'a> CheckObject<'a> {
             Verdict::Holds if result.counterexamples.is_empty() => None,
             Verdict::Holds => Some(Detail::Witness(trace())),
             Verdict::Violated => Some(Detail::Violation(trace())),
-            Verdict::Incomplete(shortfall) => Some(Detail::Incomplete {
-                reason: reason(shortfall, head.timed_out),
-                coverage: match *shortfall {
-                    Shortfall::Lossy { coverage } => Some(coverage),
-                    _ => None,
-                },
-            }),
+            Verdict::Incomplete(shortfall) => {
+                let (coverage, depth_limited) = match *shortfall {
+                    Shortfall::Lossy {
+                        coverage,
+                        depth_limited,
+                    } => (Some(coverage), Some(depth_limited)),
+                    _ => (None, None),
+                };
+                Some(Detail::Incomplete {
+                    reason: reason(shortfall, head.timed_out),
+                    coverage,
+                    depth_limited,
+                })
+            }
         };
         Self {
             name,
@@ -240,6 +249,8 @@ struct TraceObject<'a> {
     trail: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trails: Option<Vec<Cow<'a, str>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partial: Option<bool>,
 }
 
 impl<'a> TraceObject<'a> {
@@ -253,6 +264,7 @@ impl<'a> TraceObject<'a> {
             shortest: first.is_some() && result.shortest,
             trail: paths().next(),
             trails: head.all_violations.then(|| paths().collect()),
+            partial: head.all_violations.then_some(result.is_partial),
         }
     }
 }

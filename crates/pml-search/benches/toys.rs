@@ -33,6 +33,7 @@ fn main() {
             } else {
                 4 << 30
             },
+            max_resident: None,
             max_transitions: 40_000_000,
             stop: &AtomicBool::new(false),
             progress: &|_| {},

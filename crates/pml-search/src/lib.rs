@@ -28,7 +28,7 @@ pub use system::*;
 pub fn search(system: &dyn System, query: &Query, settings: &Settings) -> Outcome {
     let context = context::Context {
         system,
-        budget: &memory::Budget::new(settings.max_memory),
+        budget: &memory::Budget::new(settings.max_memory).in_process_of(settings.max_resident),
         settings: *settings,
     };
     match settings.method {

@@ -19,13 +19,34 @@ const HEADROOM: usize = 8 << 20;
 #[derive(Clone)]
 pub struct Budget {
     limit: usize,
+    max_resident: Option<u64>,
     used: Arc<AtomicUsize>,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Budget {
         let used = Arc::default();
-        Budget { limit, used }
+        Budget {
+            limit,
+            max_resident: None,
+            used,
+        }
+    }
+
+    /// For when the rest of the process turns out larger than was allowed for.
+    pub fn in_process_of(self, max_resident: Option<u64>) -> Budget {
+        Budget {
+            max_resident,
+            ..self
+        }
+    }
+
+    fn would_outgrow_process(&self, bytes: usize) -> bool {
+        let resident = || memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
+        bytes >= SMALLEST_MAPPING
+            && self
+                .max_resident
+                .is_some_and(|most| (resident() + bytes) as u64 > most)
     }
 
     pub fn used(&self) -> usize {
@@ -152,7 +173,7 @@ impl<T: Zeroable> Array<T> {
         let old = self.bytes();
         let new = len.checked_mul(size_of::<T>()).ok_or(End::OutOfMemory)?;
         self.budget.charge(new - old).ok_or(End::OutOfMemory)?;
-        if self.block.grow(old, new).is_none() {
+        if self.budget.would_outgrow_process(new - old) || self.block.grow(old, new).is_none() {
             self.budget.refund(new - old);
             return Err(End::OutOfMemory);
         }

@@ -3,6 +3,9 @@
 use crate::Goals;
 use std::sync::atomic::AtomicBool;
 
+/// Once a search is told to stop, a goal gets no more witnesses than this, since each takes time.
+pub const WITNESSES_AFTER_STOP: usize = 100;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Fairness {
     #[default]
@@ -49,6 +52,8 @@ pub struct Settings<'a> {
     pub threads: Threads,
     /// Bytes for everything that the search allocates.
     pub max_memory: usize,
+    /// No large array grows if that would make the whole process larger than this.
+    pub max_resident: Option<u64>,
     pub max_transitions: u64,
     /// Ends the search soon after it becomes true.
     pub stop: &'a AtomicBool,
@@ -95,6 +100,8 @@ pub enum End {
     /// A bitstate search ran out of states. It saw about this share of them.
     Lossy {
         coverage: f64,
+        /// Whether its stack was too short. The share is then of the states that it could reach.
+        depth_limited: bool,
     },
     OutOfMemory,
     OutOfTransitions,

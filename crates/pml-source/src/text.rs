@@ -6,7 +6,8 @@ use std::{borrow::Cow, fs::File, path::Path};
 /// The most that a file written by hand may hold.
 pub const SOURCE_MEBIBYTES: u64 = 64;
 
-/// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD.
+/// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD, and each
+/// line ends in a line feed.
 pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
     let (mut bytes, limit) = (Vec::new(), most_mebibytes << 20);
     // A pipe or a device has no size to ask for, and may have no end.
@@ -14,7 +15,8 @@ pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
         let limit = format!("the limit is {most_mebibytes} MiB");
         return Err(io::Error::other(limit));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Escapes the characters that could steer a terminal. Line feeds and tabs stay.

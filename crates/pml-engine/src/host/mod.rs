@@ -5,7 +5,7 @@ mod log;
 pub use log::Log;
 
 use crate::Subject;
-use pml_lower::protocol::{ANSWER_FAIL, ANSWER_HALT, Note};
+use pml_lower::protocol::{ANSWER_FAIL, ANSWER_HALT, LOOP_PERIOD, Note};
 use pml_model::{Action, Model, TransitionId};
 use pml_monitor::Step;
 use rustc_hash::FxHashMap;
@@ -31,6 +31,7 @@ pub struct Host<'a> {
     pub stop: &'a AtomicBool,
     /// For the successors of one state.
     pub max_record_bytes: usize,
+    pub max_d_step_turns: u64,
     pub log: Log,
     pub interruption: Option<Interruption>,
     loop_check: LoopCheck,
@@ -46,6 +47,7 @@ impl<'a> Host<'a> {
             subject,
             stop,
             max_record_bytes: usize::MAX,
+            max_d_step_turns: u64::MAX,
             log,
             interruption: None,
             loop_check,
@@ -110,6 +112,9 @@ impl pml_jit::Host<Note> for Host<'_> {
                     .repeats(arguments[0], arguments[1] != 0, target) =>
             {
                 ANSWER_FAIL
+            }
+            Note::Loop if self.loop_check.samples * LOOP_PERIOD as u64 > self.max_d_step_turns => {
+                self.interrupt(Interruption::Stopped)
             }
             Note::Loop => 0,
             Note::Event(transition) => self.event(transition, arguments),

@@ -1,14 +1,31 @@
 //! Checks a counterexample against the model, trusting nothing that a search or a reduction did.
 
 use super::{Run, steps::Taken};
-use crate::{Check, Counterexample, Fairness, Kind, Misfit, Problem, Step, Subject, words::bytes};
-use pml_lower::{CLAIM, protocol::flag};
+use crate::{
+    Check, Counterexample, Fairness, Kind, Misfit, Problem, Step, Subject, host::NEVER_STOP,
+    words::bytes,
+};
+use pml_lower::{CLAIM, Survey, protocol::flag};
 use pml_model::{Expr, Location, Question};
-use std::{collections::BTreeSet, sync::atomic::AtomicBool};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 /// Re-executes a counterexample, and checks that it shows what it says.
 pub fn confirm(subject: Subject, counterexample: &Counterexample) -> Result<(), Misfit> {
-    let stop = &AtomicBool::new(false);
+    confirm_with_survey(
+        subject,
+        Arc::new(Survey::new(subject.model)),
+        counterexample,
+    )
+}
+
+pub(crate) fn confirm_with_survey<'a>(
+    subject: Subject<'a>,
+    survey: Arc<Survey<'a>>,
+    counterexample: &Counterexample,
+) -> Result<(), Misfit> {
     let Counterexample {
         check,
         kind,
@@ -20,7 +37,7 @@ pub fn confirm(subject: Subject, counterexample: &Counterexample) -> Result<(), 
         step: steps.len(),
         reason: reason.into(),
     };
-    let mut run = match Run::start(subject, *check, stop) {
+    let mut run = match Run::with_survey(subject, survey, *check, &NEVER_STOP) {
         Ok(run) => run,
         Err(_) if *kind == Kind::RuntimeError && steps.is_empty() => return Ok(()),
         Err(fault) => {

@@ -6,6 +6,7 @@ mod steps;
 mod view;
 
 pub use confirm::confirm;
+pub(crate) use confirm::confirm_with_survey;
 pub use snapshot::Snapshot;
 pub use view::*;
 
@@ -27,6 +28,8 @@ pub struct Run<'a> {
     holder: Option<Pid>,
     /// A run-time error has ended the run.
     over: bool,
+    /// A step was given up, at the stop flag or a limit.
+    was_cut_short: bool,
     /// Whose moves from this state the processor's records are.
     offered: Option<Turn>,
     /// The flags of the last move's record.
@@ -93,6 +96,7 @@ impl<'a> Run<'a> {
             state,
             holder: None,
             over: false,
+            was_cut_short: false,
             offered: None,
             last_flags: 0,
         })
@@ -115,6 +119,16 @@ impl<'a> Run<'a> {
     /// From now on, the run is over at a state whose moves take more memory than this.
     pub(crate) fn limit_records(&mut self, bytes: usize) {
         self.host.max_record_bytes = bytes;
+    }
+
+    /// From now on, the run is over at a `d_step` that loops about this often.
+    pub fn limit_d_steps(&mut self, turns: u64) {
+        self.host.max_d_step_turns = turns;
+    }
+
+    /// Whether a lack of moves may be due to the stop flag or a limit, and not to the model.
+    pub fn was_cut_short(&self) -> bool {
+        self.was_cut_short
     }
 
     pub(crate) fn state_bytes(&self) -> usize {
@@ -281,5 +295,6 @@ impl<'a> Run<'a> {
         }
         self.restore(&self.snapshot());
         self.over = self.host.interruption.take().is_some();
+        self.was_cut_short |= self.over;
     }
 }

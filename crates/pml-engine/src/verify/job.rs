@@ -21,6 +21,8 @@ pub struct Job {
     /// The strongest that preserves these checks.
     pub reduction: Reduction,
     pub cycles: Option<Fairness>,
+    /// Whether more than one violating state gets a counterexample.
+    pub lists_violations: bool,
     /// Each formula's premises, as numbers of propositions.
     pub premises: Vec<(PropertyId, usize)>,
 }
@@ -76,7 +78,8 @@ impl Job {
             ..leader.setup()
         };
         let mut goals = vec![(leader, OWN_GOAL)];
-        let mut counts_steps = leader == Check::Safety && options.max_violations > 1;
+        let lists_violations = leader == Check::Safety && options.max_violations > 1;
+        let mut counts_steps = false;
         let observer = match leader {
             Check::Never(claim) => {
                 let conditions = options
@@ -147,7 +150,7 @@ impl Job {
         }
         let cycles = observer.has_cycles().then_some(options.fairness);
         let reduction = match () {
-            _ if !options.reduce || (leader == Check::Safety && counts_steps) => Reduction::None,
+            _ if !options.reduce || lists_violations => Reduction::None,
             _ if counts_steps => Reduction::DeadValues,
             _ => Reduction::Order {
                 fair: cycles.is_some_and(|fairness| fairness != Fairness::None),
@@ -159,8 +162,13 @@ impl Job {
             observer,
             reduction,
             cycles,
+            lists_violations,
             premises,
         })
+    }
+
+    pub fn check_of(&self, goal: u32) -> Option<Check> {
+        self.goals.iter().find(|it| it.1 == goal).map(|it| it.0)
     }
 }
 

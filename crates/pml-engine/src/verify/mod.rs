@@ -1,6 +1,7 @@
 //! Gives each check its verdict.
 
 mod claim;
+mod evidence;
 mod job;
 mod options;
 mod result;
@@ -17,9 +18,8 @@ use crate::{
 };
 use job::Job;
 use pml_lower::Reduction;
-use pml_model::Question;
 use pml_search::End;
-use searcher::{Found, Searched, Searcher};
+use searcher::{Searched, Searcher};
 use std::time::Instant;
 
 /// The results are in the order of `checks`. If safety was not asked for but found violated, its
@@ -27,7 +27,7 @@ use std::time::Instant;
 pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verification {
     let unsearched = CheckResult::unsearched;
     let record = |results: &mut Vec<CheckResult>, result: CheckResult| {
-        (options.progress)(Progress::Finished(&result));
+        (options.progress)(Progress::Result(&result));
         result.enter_in(results);
     };
     let mut results: Vec<_> = checks
@@ -88,19 +88,15 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
             && !job.goals.contains(&met_on_the_way))
         .then_some(met_on_the_way);
         for (check, goal) in job.goals.iter().copied().chain(extra) {
-            let (verdict, counterexamples, shortest) = decide(subject, check, goal, &mut searched);
-            let (statistics, time) = (searched.statistics, started.elapsed());
-            record(
-                &mut results,
-                CheckResult {
-                    check,
-                    verdict,
-                    statistics,
-                    time,
-                    counterexamples,
-                    shortest,
-                },
-            );
+            let mut result = CheckResult {
+                statistics: searched.statistics,
+                time: started.elapsed(),
+                ..decide(subject, check, goal, &mut searched)
+            };
+            let may_lack_some = searched.end != End::Exhausted
+                && (1..options.max_violations).contains(&result.counterexamples.len());
+            result.is_partial |= job.lists_violations && may_lack_some;
+            record(&mut results, result);
         }
     }
     Verification {
@@ -118,40 +114,22 @@ fn needs_every_order(job: &Job, searched: &Searched) -> bool {
     matches!(job.reduction, Reduction::Order { .. }) && (has_erred || lacks_trail)
 }
 
-fn decide(
-    subject: Subject,
-    check: Check,
-    goal: u32,
-    searched: &mut Searched,
-) -> (Verdict, Vec<Counterexample>, bool) {
-    let is_reach = matches!(check, Check::Property(id) if matches!(subject.model[id].question, Question::Reach(_)));
-    let (met, unmet) = if is_reach {
-        (Verdict::Holds, Verdict::Violated)
-    } else {
-        (Verdict::Violated, Verdict::Holds)
-    };
+fn decide(subject: Subject, check: Check, goal: u32, searched: &mut Searched) -> CheckResult {
+    let decided =
+        |is_met| CheckResult::unsearched(check, Verdict::of_goal(subject.model, check, is_met));
     let findings = &searched.findings;
     let shortfall = match (
         searched.found.remove(&goal),
         findings.interruption,
         searched.end,
     ) {
-        (
-            Some(Ok(Found {
-                counterexamples,
-                shortest,
-            })),
-            ..,
-        ) => {
-            match counterexamples
-                .iter()
-                .try_for_each(|it| crate::confirm(subject, it))
-            {
-                Ok(()) => return (met, counterexamples, shortest),
-                Err(misfit) => {
-                    Shortfall::Internal(format!("a counterexample does not re-execute at {misfit}"))
-                }
-            }
+        (Some(Ok(found)), ..) => {
+            return CheckResult {
+                counterexamples: found.counterexamples,
+                shortest: found.shortest,
+                is_partial: found.is_partial,
+                ..decided(true)
+            };
         }
         (_, Some(Interruption::OutOfMemory), _) | (None, _, End::OutOfMemory) => {
             Shortfall::OutOfMemory
@@ -159,15 +137,25 @@ fn decide(
         (_, Some(Interruption::StateTooLarge), _) => Shortfall::StateTooLarge,
         (_, Some(Interruption::MonitorTooLarge), _) => Shortfall::MonitorTooLarge,
         (_, Some(Interruption::Stopped), _) | (None, _, End::Stopped) => Shortfall::Stopped,
-        (Some(Err(reason)), ..) => Shortfall::Internal(reason.into()),
-        (None, _, End::Lossy { coverage }) => Shortfall::Lossy { coverage },
+        (Some(Err(reason)), ..) => Shortfall::Internal(reason),
+        (
+            None,
+            _,
+            End::Lossy {
+                coverage,
+                depth_limited,
+            },
+        ) => Shortfall::Lossy {
+            coverage,
+            depth_limited,
+        },
         (None, _, End::Exhausted) if findings.fatal || findings.doubtful & 1 << goal != 0 => {
             Shortfall::RuntimeError
         }
-        (None, _, End::Exhausted) => return (unmet, Vec::new(), false),
+        (None, _, End::Exhausted) => return decided(false),
         (None, _, end) => {
             Shortfall::Internal(format!("the search ended as {end:?}, with no answer"))
         }
     };
-    (Verdict::Incomplete(shortfall), Vec::new(), false)
+    CheckResult::unsearched(check, Verdict::Incomplete(shortfall))
 }

@@ -12,6 +12,8 @@ pub struct Options<'a> {
     pub threads: Threads,
     /// Bytes for the searches; the caller keeps headroom for the rest.
     pub max_memory: usize,
+    /// No search grows if that would make the whole process larger than this.
+    pub max_resident: Option<u64>,
     /// With its seed.
     pub bitstate: Option<u64>,
     /// How many violating states of a safety check get a counterexample: 1 unless all are wanted.
@@ -30,6 +32,6 @@ pub enum Progress<'a> {
         statistics: Statistics,
         time: Duration,
     },
-    /// As soon as a check has its result.
-    Finished(&'a CheckResult),
+    /// What a check has so far. A later result of the same check replaces it.
+    Result(&'a CheckResult),
 }

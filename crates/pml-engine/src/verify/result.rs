@@ -1,6 +1,7 @@
 //! What a verification found.
 
 use crate::{Check, Counterexample, Statistics};
+use pml_model::{Model, Question};
 use pml_source::Diagnostic;
 use std::time::Duration;
 
@@ -23,6 +24,9 @@ pub struct CheckResult {
     pub counterexamples: Vec<Counterexample>,
     /// Whether the first counterexample is proved to be a shortest one.
     pub shortest: bool,
+    /// Whether a limit kept counterexamples back. If there are none, one was found but not worked
+    /// out. If there are some, the list of all violations may be longer.
+    pub is_partial: bool,
 }
 
 impl CheckResult {
@@ -35,6 +39,7 @@ impl CheckResult {
             time: Duration::ZERO,
             counterexamples: Vec::new(),
             shortest: false,
+            is_partial: false,
         }
     }
 
@@ -55,6 +60,18 @@ pub enum Verdict {
     Incomplete(Shortfall),
 }
 
+impl Verdict {
+    /// A search seeks a violation, but for `--reach` it seeks what makes the check hold.
+    pub(super) fn of_goal(model: &Model, check: Check, is_met: bool) -> Self {
+        let is_reach = matches!(check, Check::Property(id) if matches!(model[id].question, Question::Reach(_)));
+        if is_met == is_reach {
+            Verdict::Holds
+        } else {
+            Verdict::Violated
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shortfall {
     /// [`Options::stop`](crate::Options::stop) was set.
@@ -63,6 +80,8 @@ pub enum Shortfall {
     /// A bitstate search, which saw about this share of the states.
     Lossy {
         coverage: f64,
+        /// Whether it left out all beyond some depth, which `coverage` does not count.
+        depth_limited: bool,
     },
     /// A run-time error ended some runs; the safety result shows it.
     RuntimeError,

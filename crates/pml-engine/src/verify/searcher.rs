@@ -1,19 +1,15 @@
 //! Runs a job's search, again if the plan was wrong, and shortens what it finds.
 
-use super::{
-    Options, Progress,
-    job::{Job, kind_of},
-    scout::scout,
-    trail,
-};
+use super::evidence::{Evidence, Examiner, Found};
+use super::{Options, Progress, job::Job, scout::scout};
 use crate::{
-    Check, Counterexample, Fairness, Kind, Sequence, Statistics, Subject, Threads,
-    explore::{Conditions, Findings, OWN_GOAL, Observer, Retracer, SAFETY_GOAL, Space},
+    Check, Fairness, Statistics, Subject, Threads,
+    explore::{Conditions, Findings, OWN_GOAL, Space},
     host::Interruption,
 };
 use pml_lower::{Blueprint, Plan, Reduction, Setup, Survey};
-use pml_search::{End, Method, Outcome, Query, Settings, Witness};
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use pml_search::{End, Method, Query, Settings};
+use std::{sync::Arc, time::Instant};
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
 const SHORTENING_BUDGET: u64 = 1_000_000;
@@ -31,8 +27,8 @@ const LEAST_RECORD_BYTES: usize = 1 << 20;
 const MAX_STATE_BYTES: usize = 8 << 20;
 /// Before it has stored anything, a search holds about this many states in its buffers.
 const STATES_IN_HAND: usize = 48;
-
-const UNTRACEABLE: &str = "a path of the search cannot be followed statement by statement";
+/// A list of violations is cut to what fits, at this much for each counterexample.
+const VIOLATION_BYTES: usize = 8 << 10;
 
 pub struct Searcher<'a> {
     subject: Subject<'a>,
@@ -45,8 +41,7 @@ pub struct Searched {
     pub end: End,
     pub statistics: Statistics,
     pub findings: Findings,
-    /// By goal. A cycle counts as [`OWN_GOAL`].
-    pub found: BTreeMap<u32, Result<Found, &'static str>>,
+    pub found: Evidence,
 }
 
 impl Searched {
@@ -58,14 +53,9 @@ impl Searched {
                 interruption: Some(why),
                 ..Findings::default()
             },
-            found: BTreeMap::new(),
+            found: Evidence::new(),
         }
     }
-}
-
-pub struct Found {
-    pub counterexamples: Vec<Counterexample>,
-    pub shortest: bool,
 }
 
 /// What differs between a search and the search that shortens its trails.
@@ -90,12 +80,13 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn search(&mut self, job: &Job, reduction: Reduction) -> Searched {
-        let is_safety = job.goals == [(Check::Safety, SAFETY_GOAL)];
         let query = Query {
             wanted: job.goals.iter().map(|&(_, goal)| 1 << goal).sum(),
             cycles: job.cycles,
-            witnesses_per_goal: if is_safety {
-                self.options.max_violations
+            witnesses_per_goal: if job.lists_violations {
+                self.options
+                    .max_violations
+                    .min(2 + self.options.max_memory / VIOLATION_BYTES)
             } else {
                 1
             },
@@ -179,6 +170,7 @@ impl<'a> Searcher<'a> {
             method: effort.method,
             threads: effort.threads,
             max_memory: options.max_memory,
+            max_resident: options.max_resident,
             max_transitions: effort.max_transitions,
             stop: options.stop,
             progress: &|&statistics| {
@@ -211,7 +203,16 @@ impl<'a> Searcher<'a> {
                 || findings.interruption.is_some()
                 || findings.surprises.is_empty()
             {
-                let found = self.explain(job, &space, &outcome, effort.reduction);
+                let examiner = Examiner {
+                    subject: self.subject,
+                    survey: &self.survey,
+                    options,
+                    job,
+                    outcome: &outcome,
+                    is_merged: matches!(effort.reduction, Reduction::Order { .. }),
+                    time: (effort.method != Method::Shortest).then(|| started.elapsed()),
+                };
+                let found = examiner.examine(&space);
                 return Searched {
                     end: outcome.end,
                     statistics: outcome.statistics,
@@ -228,97 +229,6 @@ impl<'a> Searcher<'a> {
             if waste > WASTE_LIMIT {
                 self.plan.widen(&self.survey);
             }
-        }
-    }
-
-    fn explain(
-        &self,
-        job: &Job,
-        space: &Space,
-        outcome: &Outcome,
-        reduction: Reduction,
-    ) -> BTreeMap<u32, Result<Found, &'static str>> {
-        let mut all = BTreeMap::new();
-        if outcome.witnesses.is_empty() && outcome.lasso.is_none() {
-            return all;
-        }
-        let mut retracer = Retracer::new(space);
-        for witness in &outcome.witnesses {
-            // An observer may hide a shorter way to an assertion, and merged steps hide their length.
-            let sees_all =
-                witness.goal != SAFETY_GOAL || job.goals.contains(&(Check::Safety, SAFETY_GOAL));
-            let shortest =
-                witness.shortest && sees_all && !matches!(reduction, Reduction::Order { .. });
-            let found = all.entry(witness.goal).or_insert(Ok(Found {
-                counterexamples: Vec::new(),
-                shortest,
-            }));
-            match (self.finite(job, &mut retracer, witness), found.as_mut()) {
-                (Some(counterexample), Ok(found)) => {
-                    found.shortest &= counterexample.cycle_start.is_none();
-                    found.counterexamples.push(counterexample);
-                }
-                _ => *found = Err(UNTRACEABLE),
-            }
-        }
-        if let Some(lasso) = outcome
-            .lasso
-            .as_ref()
-            .filter(|_| !all.contains_key(&OWN_GOAL))
-        {
-            retracer.restart();
-            let legs = retracer
-                .follow(&lasso.stem)
-                .zip(retracer.follow(&lasso.cycle));
-            let blank = self.blank(job.goals[0].0, kind_of(self.subject.model, job.goals[0].0));
-            let counterexample = legs.and_then(|(stem, cycle)| {
-                trail::lasso(self.subject, &self.survey, blank, &stem, &cycle)
-            });
-            // The shortest lasso of the product need not be the shortest of the model.
-            all.insert(
-                OWN_GOAL,
-                counterexample
-                    .map(|it| Found {
-                        counterexamples: vec![it],
-                        shortest: false,
-                    })
-                    .ok_or(UNTRACEABLE),
-            );
-        }
-        all
-    }
-
-    fn finite(
-        &self,
-        job: &Job,
-        retracer: &mut Retracer,
-        witness: &Witness,
-    ) -> Option<Counterexample> {
-        retracer.restart();
-        let mut legs = retracer.follow(&witness.path)?;
-        let (last, kind, doubtful) = retracer.finish(witness.goal)?;
-        legs.push(last);
-        let check_of = |goal: u32| job.goals.iter().find(|it| it.1 == goal).map(|it| it.0);
-        let check = match witness.goal {
-            SAFETY_GOAL if doubtful != 0 => check_of(doubtful.trailing_zeros())?,
-            SAFETY_GOAL if matches!(job.observer, Observer::Claim { .. }) => check_of(OWN_GOAL)?,
-            SAFETY_GOAL => Check::Safety,
-            goal => check_of(goal)?,
-        };
-        let blank = self.blank(
-            check,
-            kind.unwrap_or_else(|| kind_of(self.subject.model, check)),
-        );
-        trail::finite(self.subject, &self.survey, blank, &legs)
-    }
-
-    fn blank(&self, check: Check, kind: Kind) -> Counterexample {
-        Counterexample {
-            check,
-            fairness: self.options.fairness,
-            kind,
-            steps: Sequence::default(),
-            cycle_start: None,
         }
     }
 }

@@ -13,6 +13,7 @@ const MAX_STATES: usize = 500;
 const MAX_EDGES: usize = 5000;
 /// Inside atomic sequences. They are not drawn, but have to be walked.
 const MAX_HIDDEN_STATES: usize = 20_000;
+const MAX_D_STEP_TURNS: u64 = 1_000_000;
 const STATE_LINES: usize = 16;
 const EDGE_LINES: usize = 4;
 
@@ -26,6 +27,8 @@ pub enum GraphRefusal {
         "the model has too many states to draw: the limit inside atomic sequences is {MAX_HIDDEN_STATES}"
     )]
     AtomicTooLarge,
+    #[error("the model is too large to draw: a `d_step` loops more than {MAX_D_STEP_TURNS} times")]
+    DStepTooLong,
     #[error("{0}")]
     CannotStart(String),
 }
@@ -60,6 +63,7 @@ pub fn state_graph(
         &stop,
     )
     .map_err(|fault| GraphRefusal::CannotStart(Note::failed_start(&wording, fault).text))?;
+    run.limit_d_steps(MAX_D_STEP_TURNS);
     let mut states = explore(&mut run)?;
     if let Some(counterexample) = counterexample {
         mark(&mut states, counterexample);
@@ -128,7 +132,9 @@ fn explore(run: &mut Run) -> Result<Vec<State>, GraphRefusal> {
             });
             edges += 1;
         }
-        if states.len() > MAX_STATES || edges > MAX_EDGES {
+        if run.was_cut_short() {
+            return Err(GraphRefusal::DStepTooLong);
+        } else if states.len() > MAX_STATES || edges > MAX_EDGES {
             return Err(GraphRefusal::TooLarge);
         }
         next += 1;

@@ -65,6 +65,9 @@ impl<'w, 'a> Walk<'w, 'a> {
             return Err(Ending::Violation);
         }
         let Some(moves) = find(&mut self.run) else {
+            if self.run.was_cut_short() {
+                return Err(Ending::Stopped);
+            }
             let model = self.simulation.model;
             let at_rest = self
                 .run

@@ -66,11 +66,7 @@ pub fn write_verdicts(out: &mut dyn Write, verdicts: Verdicts) -> io::Result<()>
 /// In place of verdicts, when a limit ended the command before the model was read.
 pub fn write_unread(out: &mut dyn Write, shortfall: &Shortfall, timed_out: bool) -> io::Result<()> {
     let (why, _) = why_and_remedy(shortfall, timed_out);
-    let remedy = match shortfall {
-        Shortfall::OutOfMemory => "Raise `--max-memory`",
-        _ if timed_out => "Raise `--max-time`",
-        _ => "Let it run for longer",
-    };
+    let remedy = more_room(shortfall, timed_out);
     writeln!(
         out,
         "every check  {}  {why}\n",
@@ -103,12 +99,19 @@ impl Verdicts<'_> {
             Verdict::Incomplete(shortfall) => {
                 let (why, remedy) = why_and_remedy(shortfall, self.timed_out);
                 let so_far = result.statistics;
-                advice = Some(format!(
-                    "No verdict for {name}: no violation was shown in {} and {}, to depth {}. {remedy}",
-                    count(so_far.states, "state"),
-                    count(so_far.transitions, "transition"),
-                    so_far.depth,
-                ));
+                advice = Some(if result.is_partial {
+                    format!(
+                        "No verdict for {name}: the search found a run that may decide it, but could not follow that run within the limits. {}.",
+                        more_room(shortfall, self.timed_out),
+                    )
+                } else {
+                    format!(
+                        "No verdict for {name}: nothing is violated in the {} and {} searched, to depth {}. {remedy}",
+                        count(so_far.states, "state"),
+                        count(so_far.transitions, "transition"),
+                        so_far.depth,
+                    )
+                });
                 why
             }
         };
@@ -124,10 +127,14 @@ impl Verdicts<'_> {
 
     fn finding(&self, result: &CheckResult) -> Option<String> {
         let first = summary(result.counterexamples.first()?);
-        Some(match result.counterexamples.len() - 1 {
-            0 => first,
-            more => format!("{first}, and {more} more"),
-        })
+        Some(
+            match (result.counterexamples.len() - 1, result.is_partial) {
+                (0, false) => first,
+                (0, true) => format!("{first}, and maybe more"),
+                (more, false) => format!("{first}, and {more} more"),
+                (more, true) => format!("{first}, and at least {more} more"),
+            },
+        )
     }
 
     /// What a "holds" assumes.
@@ -146,6 +153,14 @@ impl Verdicts<'_> {
     }
 }
 
+fn more_room(shortfall: &Shortfall, timed_out: bool) -> &'static str {
+    match shortfall {
+        Shortfall::OutOfMemory => "Raise `--max-memory`",
+        _ if timed_out => "Raise `--max-time`",
+        _ => "Let it run for longer",
+    }
+}
+
 /// Why a search fell short, and what to try next.
 fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
     let (why, remedy) = match shortfall {
@@ -161,14 +176,26 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
             "out of memory",
             "Raise `--max-memory`, try smaller constants in the model, or hunt for bugs in fixed memory with `--bitstate`.",
         ),
-        Shortfall::Lossy { coverage } => {
+        Shortfall::Lossy {
+            coverage,
+            depth_limited,
+        } => {
             // Rounding down, as a lossy search must never seem complete.
             let percent = (coverage * 1000.0).floor().min(999.0) / 10.0;
-            let remedy = "A bitstate search can miss states: repeat it with another `--seed` or more `--max-memory`, or drop `--bitstate` for a proof.";
-            return (
-                format!("bitstate, at most about {percent:.1}% covered"),
-                remedy.to_owned(),
-            );
+            let covered = format!("at most about {percent:.1}% covered");
+            let remedy = "repeat it with another `--seed` or more `--max-memory`, or drop `--bitstate` for a proof.";
+            return match depth_limited {
+                true => (
+                    "bitstate, depth limit reached".to_owned(),
+                    format!(
+                        "A bitstate search goes only as deep as its memory allows, and above that depth this one has {covered}: {remedy}"
+                    ),
+                ),
+                false => (
+                    format!("bitstate, {covered}"),
+                    format!("A bitstate search can miss states: {remedy}"),
+                ),
+            };
         }
         Shortfall::RuntimeError => (
             "a run-time error ends some runs",

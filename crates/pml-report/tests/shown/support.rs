@@ -85,6 +85,7 @@ impl Case {
             max_violations: 1,
             execution: Execution::Interpreted,
             stop: &NEVER,
+            max_resident: None,
             progress: &|_| {},
         };
         let results = pml_engine::verify(self.subject(), &[self.check], &options).results;

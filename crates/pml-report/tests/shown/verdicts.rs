@@ -9,7 +9,14 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
     let shortfalls = [
         Shortfall::Stopped,
         Shortfall::OutOfMemory,
-        Shortfall::Lossy { coverage: 0.99999 },
+        Shortfall::Lossy {
+            coverage: 0.99999,
+            depth_limited: false,
+        },
+        Shortfall::Lossy {
+            coverage: 0.5,
+            depth_limited: true,
+        },
         Shortfall::RuntimeError,
         Shortfall::AutomatonTooLarge,
         Shortfall::MonitorTooLarge,
@@ -30,6 +37,7 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
         time: Duration::from_millis(1500),
         counterexamples: Vec::new(),
         shortest: false,
+        is_partial: false,
     }));
     let verdicts = Verdicts {
         model: &model,

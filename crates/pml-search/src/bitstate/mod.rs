@@ -111,8 +111,10 @@ impl Search<'_> {
             self.share_work()?;
             // If the other trail is spent, this one goes on.
             if !(self.change_trails_and_descend()? || self.change_trails_and_descend()?) {
-                let coverage = self.filter.coverage(self.cut_off);
-                return Ok(End::Lossy { coverage });
+                return Ok(End::Lossy {
+                    coverage: self.filter.coverage(self.cut_off),
+                    depth_limited: self.cut_off > 0,
+                });
             }
         }
     }

@@ -17,7 +17,9 @@ use crate::context::{Context, Fallible};
 use crate::cycles::{has_fair_cycle, short_lasso};
 use crate::probe::Prober;
 use crate::store::Id;
-use crate::{End, Lasso, Method, Outcome, Path, Query, Statistics, Threads, Witness};
+use crate::{
+    End, Lasso, Method, Outcome, Path, Query, Statistics, Threads, WITNESSES_AFTER_STOP, Witness,
+};
 use crew::{Crew, Shared};
 use findings::Findings;
 use std::sync::atomic::Ordering::Relaxed;
@@ -105,6 +107,13 @@ impl Search<'_, '_> {
         self.crew.worker.expander.persist();
         let mut witnesses = self.findings.take_probed();
         for (goal, id, shortest) in self.findings.found(self.crew.world().depth) {
+            let earlier = witnesses.iter().nth_back(WITNESSES_AFTER_STOP - 1);
+            if earlier.is_some_and(|it| it.goal == goal)
+                && let Err(stopped) = self.context.check_stop()
+            {
+                end = stopped;
+                continue;
+            }
             match self.path_to(id) {
                 Ok(path) => witnesses.push(Witness {
                     goal,

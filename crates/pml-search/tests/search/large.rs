@@ -234,7 +234,7 @@ fn a_crowded_bitstate_search_says_so_and_varies_with_its_seed() {
             ..settings(Method::Bitstate { seed }, 1)
         };
         let outcome = search(&system, &Query::default(), &settings);
-        let End::Lossy { coverage } = outcome.end else {
+        let End::Lossy { coverage, .. } = outcome.end else {
             panic!("{:?}", outcome.end);
         };
         let share = outcome.statistics.states as f64 / 8_f64.powi(6);

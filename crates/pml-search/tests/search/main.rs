@@ -22,6 +22,7 @@ fn settings(method: Method, threads: usize) -> Settings<'static> {
         } else {
             1 << 30
         },
+        max_resident: None,
         max_transitions: u64::MAX,
         stop: &NEVER,
         progress: &|_| {},
@@ -149,7 +150,9 @@ fn a_roomy_bitstate_search_sees_every_state_and_goal() {
             &Query::default(),
             &settings(Method::Bitstate { seed }, 1),
         );
-        assert!(matches!(outcome.end, End::Lossy { coverage } if coverage > 0.99));
+        assert!(
+            matches!(outcome.end, End::Lossy { coverage, depth_limited: false } if coverage > 0.99)
+        );
         assert_eq!(
             outcome.statistics.states,
             oracle::reachable(&graph).len() as u64

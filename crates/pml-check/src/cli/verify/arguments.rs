@@ -236,6 +236,7 @@ impl Search {
             max_memory: self
                 .max_memory
                 .map(|limit| memory_for_searches(model, Some(limit))),
+            max_resident: None,
             max_time: self.max_time,
             bitstate: self.bitstate.then(|| self.seed.unwrap_or(0)),
             max_violations: match self.all_violations {

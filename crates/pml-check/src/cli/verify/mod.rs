@@ -18,7 +18,7 @@ use pml_source::Diagnostic;
 use point::Point;
 use progress::ProgressLine;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use warnings::Policy;
 
@@ -39,11 +39,12 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         arguments,
         policy: Policy::new(arguments),
         started: Instant::now(),
+        ceiling: memory_ceiling(arguments.search.max_memory),
         stop: interrupt::catch(),
         progress: ProgressLine::new(),
     }));
     watchdog::leave_last_words(|overrun| job.report_unread(overrun));
-    watchdog::limit_memory(memory_ceiling(arguments.search.max_memory));
+    watchdog::limit_memory(job.ceiling);
     if let Some(limit) = arguments.search.max_time {
         watchdog::limit_time(limit.saturating_add(GRACE + limit / 10), Overrun::Time);
     }
@@ -58,6 +59,8 @@ struct Job {
     arguments: &'static Arguments,
     policy: Policy<'static>,
     started: Instant,
+    /// Of the whole process, in bytes.
+    ceiling: u64,
     stop: &'static AtomicBool,
     progress: ProgressLine,
 }
@@ -151,6 +154,8 @@ impl Job {
         let left = |limit: Duration| limit.saturating_sub(self.started.elapsed());
         let settings = Settings {
             max_time: settings.max_time.map(left),
+            // A search that stops a little short of the ceiling ends in good order.
+            max_resident: Some(self.ceiling - self.ceiling / 50),
             ..settings
         };
         let watch = |progress: Progress| {
@@ -158,6 +163,11 @@ impl Job {
             self.progress.update(point, progress);
         };
         point.checker.verify_watched(&settings, self.stop, &watch)
+    }
+
+    fn must_stop(&self) -> bool {
+        let is_late = |limit| self.started.elapsed() > limit;
+        self.stop.load(Ordering::Relaxed) || self.arguments.search.max_time.is_some_and(is_late)
     }
 
     fn page_path(&self, point: &Point) -> Option<PathBuf> {

@@ -39,7 +39,7 @@ impl Point {
                     (result.statistics, result.time) = (statistics, time);
                 }
             }
-            Progress::Finished(result) => {
+            Progress::Result(result) => {
                 let result = result.clone();
                 // Last words need the lock, so this thread must not be halted while it has it.
                 watchdog::undisturbed(|_| result.enter_in(&mut watchdog::lock(&self.so_far)));

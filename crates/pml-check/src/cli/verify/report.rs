@@ -92,8 +92,8 @@ impl Job {
     fn save<'c>(&self, outcomes: Vec<Outcome<'c>>, pages: Vec<Option<Page>>) -> Vec<Finished<'c>> {
         let timed_out = outcomes.iter().any(|outcome| outcome.timed_out);
         let mut pages = pages.into_iter();
-        let finish = |outcome: Outcome<'c>| Finished {
-            saved: Saved::new(&outcome, self.arguments, pages.next().flatten()),
+        let finish = |mut outcome: Outcome<'c>| Finished {
+            saved: Saved::new(&mut outcome, self, pages.next().flatten()),
             outcome: Outcome {
                 warnings: self.policy.kept(&outcome.warnings),
                 timed_out,

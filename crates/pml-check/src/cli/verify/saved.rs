@@ -1,9 +1,10 @@
 //! The trails and the page of one verification. A file that cannot be written costs no verdict.
 
-use super::Arguments;
+use super::{Arguments, Job};
 use crate::cli::files::{self, Inputs, for_shell};
 use crate::cli::terminal;
-use pml_check::{Check, CheckResult, Outcome};
+use pml_check::{Check, CheckResult, Checker, Outcome};
+use pml_engine::WITNESSES_AFTER_STOP;
 use pml_source::{Diagnostic, Sources};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -30,17 +31,22 @@ impl Page {
 }
 
 impl Saved {
-    pub fn new(outcome: &Outcome, arguments: &Arguments, page: Option<Page>) -> Self {
-        let mut saved = Saved::default();
-        let inputs = std::cell::LazyCell::new(|| Inputs::new(outcome.checker.inputs()));
-        for result in &outcome.results {
+    /// A long list of violations is cut to those that were saved in time.
+    pub(super) fn new(outcome: &mut Outcome, job: &Job, page: Option<Page>) -> Self {
+        let (mut saved, checker) = (Saved::default(), outcome.checker);
+        let inputs = std::cell::LazyCell::new(|| Inputs::new(checker.inputs()));
+        for result in &mut outcome.results {
             let mut trails = Vec::new();
-            let paths = trail_paths(outcome, result, arguments);
-            for (path, counterexample) in paths.into_iter().zip(&result.counterexamples) {
+            for path in trail_paths(checker, result, job.arguments) {
+                if trails.len() >= WITNESSES_AFTER_STOP && job.must_stop() {
+                    result.counterexamples.truncate(trails.len());
+                    result.is_partial = true;
+                    break;
+                }
                 let shortest = result.shortest && trails.is_empty();
-                let write = |out: &mut dyn Write| {
-                    outcome.checker.write_trail(out, counterexample, shortest)
-                };
+                let counterexample = &result.counterexamples[trails.len()];
+                let write =
+                    |out: &mut dyn Write| checker.write_trail(out, counterexample, shortest);
                 if let Err(why) = files::save(&path, &inputs, write) {
                     let help = "--trail-dir names another folder, and --no-trail writes none";
                     saved.failures.push(failure(&path, &why).help(help));
@@ -65,6 +71,12 @@ impl Saved {
             if count > 1 {
                 writeln!(out, "\nThat is the first of {count} violations.")?;
             }
+            if count > 0 && result.is_partial {
+                writeln!(
+                    out,
+                    "A limit cut the list of violations short, so there may be more."
+                )?;
+            }
             if let [first, .., last] = &trails[..] {
                 writeln!(
                     out,
@@ -88,8 +100,8 @@ fn failure(path: &Path, why: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write {}: {why}", path.display()))
 }
 
-fn trail_paths(outcome: &Outcome, result: &CheckResult, arguments: &Arguments) -> Vec<PathBuf> {
-    let (checker, output) = (outcome.checker, &arguments.output);
+fn trail_paths(checker: &Checker, result: &CheckResult, arguments: &Arguments) -> Vec<PathBuf> {
+    let output = &arguments.output;
     let Some(first) = result.counterexamples.first().filter(|_| !output.no_trail) else {
         return Vec::new();
     };

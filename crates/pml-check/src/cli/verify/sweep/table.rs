@@ -149,6 +149,7 @@ fn changes(
     runs: &[Finished],
 ) -> Vec<(String, Option<usize>)> {
     let verdict = |run: usize| result_of(&runs[run], column).map(|result| &result.verdict);
+    let is_decided = |run: usize| !matches!(verdict(run), Some(Verdict::Incomplete(_)));
     let mut sentences = Vec::new();
     let mut stride = runs.len();
     for (position, Axis(values)) in axes.iter().enumerate() {
@@ -167,7 +168,9 @@ fn changes(
             );
             match found.iter_mut().find(|(seen, _)| *seen == change) {
                 Some((_, firsts)) => firsts.push(run),
-                None if before != after => found.push((change, vec![run])),
+                None if before != after && pair.into_iter().all(is_decided) => {
+                    found.push((change, vec![run]))
+                }
                 None => {}
             }
         }
