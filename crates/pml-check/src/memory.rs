@@ -11,7 +11,7 @@ pub const STACK_SIZE: usize = pml_model::STACK_SIZE;
 /// What comes on top of what a search counts: the program, and the code for each statement of each
 /// process, as it is lowered and compiled for a search and again for its trail.
 const PROGRAM_BYTES: u64 = 10 * MEBIBYTE;
-const STATEMENT_BYTES: u64 = 5 << 10;
+const STATEMENT_BYTES: u64 = 12 << 10;
 /// At least this is left beside what the process already holds.
 const HEADROOM: u64 = 2 * MEBIBYTE;
 /// The program's own code is much of this, so no ceiling is lower.
@@ -30,10 +30,7 @@ pub fn memory_for_searches(model: &Model, limit: Option<u64>) -> usize {
         total.saturating_sub(own).max(MEBIBYTE)
     };
     let most = |bytes: u64| room.resident + bytes - bytes / 10;
-    let wanted = match limit {
-        Some(limit) => Some(limit - limit / 50),
-        None => room.free.map(most),
-    };
+    let wanted = limit.or(room.free.map(most));
     let imposed = room.in_container.into_iter().chain(room.in_rlimits);
     let total = imposed.map(most).chain(wanted).min().unwrap_or(u64::MAX);
     usize::try_from(less_own(total)).unwrap_or(usize::MAX)

@@ -100,8 +100,10 @@ impl<'w, 'a> Walk<'w, 'a> {
         if before.is_none() {
             self.history.record(model, self.steps, chosen, &effects);
         }
-        let approach = before.map(|before| (before, chosen, effects.clone()));
-        self.failure = fault.map(|fault| Failure { fault, approach });
+        if let Some(fault) = fault {
+            let approach = before.map(|before| (before, chosen, effects.clone()));
+            self.failure = Some(Failure { fault, approach });
+        }
         effects
     }
 

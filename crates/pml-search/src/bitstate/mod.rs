@@ -21,7 +21,7 @@ use filter::Filter;
 use trail::Trail;
 
 /// One part in this many of the memory is for the stacks.
-const STACK_SHARE: usize = 24;
+const STACK_SHARE: usize = 32;
 /// One part in this many of the time may go to sharing the work between the stacks.
 const RELIEF_SHARE: u64 = 4;
 const REPORT_INTERVAL: u64 = 1 << 14;
@@ -58,7 +58,8 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
     let new_trail = || Trail::new(context, seed, bytes, query.cycles.is_some()).map(Box::new);
     let (trail, waiting) = (new_trail()?, new_trail()?);
     let on_stack = Array::zeroed(budget, slots)?;
-    let filter = Filter::new(budget, budget.available())?;
+    let buffers = (2 * trail.buffer_bytes()).min(budget.available() / 2);
+    let filter = Filter::new(budget, budget.available() - buffers)?;
     outcome.statistics.bytes = budget.used();
     let mut search = Search {
         context,

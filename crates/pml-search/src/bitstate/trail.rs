@@ -18,6 +18,9 @@ const LONG_STRIDE: usize = STRIDE * STRIDE;
 /// Levels that keep their successors, and also states kept at the short stride.
 const KEPT: usize = 2 * STRIDE;
 
+/// Room is left for this many successors at each of those levels.
+const USUAL_SUCCESSORS: usize = 16;
+
 /// A state's expansion.
 #[derive(Default)]
 pub struct Level {
@@ -67,6 +70,11 @@ impl<'a> Trail<'a> {
             most_levels: strides * LONG_STRIDE,
             floor: 0,
         })
+    }
+
+    /// About what its topmost levels take, which no budget counts.
+    pub fn buffer_bytes(&self) -> usize {
+        KEPT * (USUAL_SUCCESSORS + 1) * self.shape.record_words() * size_of::<u64>()
     }
 
     /// Pushes the initial state on a new trail.

@@ -7,7 +7,8 @@
 use crate::End;
 use crate::context::Fallible;
 use crate::memory::{Array, Budget};
-use crate::store::hash;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock};
@@ -70,7 +71,7 @@ impl Dictionary {
 
     #[inline]
     pub fn number(&self, value: &[u64]) -> Fallible<u32> {
-        let hash = hash(value.iter().copied());
+        let hash = FxBuildHasher.hash_one(value);
         self.find(hash, value)
             .map_or_else(|| self.add(hash, value), Ok)
     }
@@ -103,8 +104,10 @@ impl Dictionary {
                 values: Array::zeroed(&self.budget, own * self.words)?,
                 index: Array::zeroed(&self.budget, 4 * (number as usize + own))?,
             };
+            let mut earlier = value.to_vec();
             for old in 0..number {
-                generation.enter(hash(self.value(old)), old);
+                self.read(old, &mut earlier);
+                generation.enter(FxBuildHasher.hash_one(&earlier), old);
             }
             cell.get_or_init(|| generation);
             self.newest.store(newest, Release);
@@ -122,7 +125,7 @@ impl Dictionary {
 impl Generation {
     #[inline(always)]
     fn slots(&self, hash: u64) -> impl Iterator<Item = &AtomicU32> {
-        ((hash >> 32) as usize..).map(|slot| &self.index[slot & (self.index.len() - 1)])
+        (hash as u32 as usize..).map(|slot| &self.index[slot & (self.index.len() - 1)])
     }
 
     fn enter(&self, hash: u64, number: u32) {

@@ -230,7 +230,7 @@ fn a_crowded_bitstate_search_says_so_and_varies_with_its_seed() {
     let system = counters(6, 8);
     let states = [1, 2].map(|seed| {
         let settings = Settings {
-            max_memory: 32 << 10,
+            max_memory: 64 << 10,
             ..settings(Method::Bitstate { seed }, 1)
         };
         let outcome = search(&system, &Query::default(), &settings);
