@@ -11,7 +11,8 @@ pub const STACK_SIZE: usize = pml_model::STACK_SIZE;
 /// What comes on top of what a search counts: the program, and the code for each statement of each
 /// process, as it is lowered and compiled for a search and again for its trail.
 const PROGRAM_BYTES: u64 = 10 * MEBIBYTE;
-const STATEMENT_BYTES: u64 = 12 << 10;
+const STATEMENT_BYTES: u64 = 6 << 10;
+const OPERAND_BYTES: u64 = 512;
 /// At least this is left beside what the process already holds.
 const HEADROOM: u64 = 2 * MEBIBYTE;
 /// The program's own code is much of this, so no ceiling is lower.
@@ -21,8 +22,7 @@ const LOWEST_CEILING: u64 = 32 * MEBIBYTE;
 /// within most of the memory that is free. A container's limit and the process's own hold too.
 pub fn memory_for_searches(model: &Model, limit: Option<u64>) -> usize {
     let room = Room::measure();
-    let statements = |it: &Proctype| it.transitions.len() as u64 * u64::from(it.active.max(1));
-    let code = STATEMENT_BYTES * model.proctypes.iter().map(statements).sum::<u64>();
+    let code = estimate_code(model);
     // A bitstate search repeats itself only in exactly the same memory, so the estimate comes before
     // what is measured. It may not take all, since most of a huge model may never run.
     let less_own = |total: u64| {
@@ -34,6 +34,20 @@ pub fn memory_for_searches(model: &Model, limit: Option<u64>) -> usize {
     let imposed = room.in_container.into_iter().chain(room.in_rlimits);
     let total = imposed.map(most).chain(wanted).min().unwrap_or(u64::MAX);
     usize::try_from(less_own(total)).unwrap_or(usize::MAX)
+}
+
+fn estimate_code(model: &Model) -> u64 {
+    let of_all_instances = |proctype: &Proctype| {
+        let mut bytes = 0;
+        for id in proctype.transition_ids() {
+            bytes += STATEMENT_BYTES;
+            model[id]
+                .action
+                .visit_expressions(&mut |_| bytes += OPERAND_BYTES);
+        }
+        bytes * u64::from(proctype.active.max(1))
+    };
+    model.proctypes.iter().map(of_all_instances).sum()
 }
 
 /// The size at which the whole process must be stopped: a little above `limit`, or else just before
