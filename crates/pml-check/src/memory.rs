@@ -10,7 +10,7 @@ pub const STACK_SIZE: usize = pml_model::STACK_SIZE;
 
 /// What comes on top of what a search counts: the program, and the code for each statement of each
 /// process, as it is lowered and compiled for a search and again for its trail.
-const PROGRAM_BYTES: u64 = 10 * MEBIBYTE;
+const PROGRAM_BYTES: u64 = 11 * MEBIBYTE;
 const STATEMENT_BYTES: u64 = 6 << 10;
 const OPERAND_BYTES: u64 = 512;
 /// At least this is left beside what the process already holds.
