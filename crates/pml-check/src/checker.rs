@@ -54,8 +54,10 @@ impl Checker {
         &self.setup
     }
 
-    pub fn checks(&self) -> &[Check] {
-        &self.checks
+    /// A result for each check, as if it had been cut short before any search.
+    pub fn unsearched(&self, why: Shortfall) -> Vec<CheckResult> {
+        let result = |&check| CheckResult::unsearched(check, Verdict::Incomplete(why.clone()));
+        self.checks.iter().map(result).collect()
     }
 
     pub fn subject(&self) -> Subject<'_> {
@@ -103,10 +105,12 @@ impl Checker {
             progress,
         };
         let search = || pml_engine::verify(self.subject(), &self.checks, &options);
+        let no_room = || Verification {
+            results: self.unsearched(Shortfall::OutOfMemory),
+            warnings: Vec::new(),
+        };
         let (verification, timed_out) = match settings.max_time {
-            Some(limit) => {
-                within(limit, stop, search).unwrap_or_else(|| (self.out_of_memory(), false))
-            }
+            Some(limit) => within(limit, stop, search).unwrap_or_else(|| (no_room(), false)),
             None => (search(), false),
         };
         Outcome {
@@ -115,15 +119,6 @@ impl Checker {
             warnings: [&self.warnings[..], &verification.warnings].concat(),
             fairness: settings.fairness,
             timed_out,
-        }
-    }
-
-    fn out_of_memory(&self) -> Verification {
-        let unsearched =
-            |&check| CheckResult::unsearched(check, Verdict::Incomplete(Shortfall::OutOfMemory));
-        Verification {
-            results: self.checks.iter().map(unsearched).collect(),
-            warnings: Vec::new(),
         }
     }
 

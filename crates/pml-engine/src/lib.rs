@@ -16,6 +16,7 @@ mod words;
 
 pub use check::*;
 pub use counterexample::*;
+pub use host::NEVER_STOP;
 pub use pml_jit::Execution;
 pub use pml_lower::{Pid, Problem};
 pub use pml_search::{Fairness, Statistics, Threads, WITNESSES_AFTER_STOP};

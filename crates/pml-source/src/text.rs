@@ -16,7 +16,11 @@ pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
         return Err(io::Error::other(limit));
     }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    })
 }
 
 /// Escapes the characters that could steer a terminal. Line feeds and tabs stay.

@@ -64,8 +64,6 @@ pub fn unwritable(why: io::Error) -> Error {
 
 /// Writes a line of styled text to standard error, where a failure has nobody to be told to.
 pub fn log(line: &str) {
-    // An excerpt of a source comes with its 8-bit controls intact.
-    let line = line.replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 

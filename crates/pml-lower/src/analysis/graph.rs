@@ -36,9 +36,7 @@ impl Flow {
 
     /// Has the edges within atomic sequences and `d_step`s.
     pub fn continuing(model: &Model, proctype: ProctypeId) -> Self {
-        Self::new(model, proctype, |_, it| {
-            model[it].stays_atomic || model[model[it].target].in_d_step
-        })
+        Self::new(model, proctype, |_, it| model.goes_on(&model[it]))
     }
 
     /// The edges that lie on a cycle, grouped by component.

@@ -237,9 +237,7 @@ fn step_ends(
         .filter(|&id| marked(id))
         .map(|id| &model[id])
         .collect();
-    let going_on = targets
-        .iter()
-        .filter(|it| it.stays_atomic || model[it.target].in_d_step);
+    let going_on = targets.iter().filter(|it| model.goes_on(it));
     let inside = Flow::continuing(model, proctype)
         .closure(going_on.map(|it| it.target), Direction::Outgoing);
     let later = inside.into_iter().flat_map(|at| model[at].transitions());

@@ -105,7 +105,7 @@ impl Judge<'_, '_> {
                 && !self.offers_rendezvous(at);
             for it in model[at]
                 .transitions()
-                .filter(|&it| model[it].stays_atomic || model[model[it].target].in_d_step)
+                .filter(|&it| model.goes_on(&model[it]))
             {
                 let stays_executable =
                     !matches!(model[it].action, Action::Else) && !reads_timeout(&model[it].action);

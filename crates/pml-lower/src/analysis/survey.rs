@@ -146,7 +146,7 @@ impl<'m> Survey<'m> {
             let target = &model[transition.target];
             let may_hand_over =
                 self.features.rendezvous && matches!(transition.action, Action::Send { .. });
-            if transition.stays_atomic || target.in_d_step {
+            if model.goes_on(transition) {
                 self.continued.insert(transition.target.index());
             }
             if !target.in_d_step

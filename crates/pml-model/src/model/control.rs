@@ -1,6 +1,6 @@
 //! Control flow: each proctype is a graph of locations, and each transition is one statement.
 
-use super::{Expr, LocationId, Place, ProctypeId, Receive, TransitionId, VariableId};
+use super::{Expr, LocationId, Model, Place, ProctypeId, Receive, TransitionId, VariableId};
 use pml_source::Span;
 use std::ops::Range;
 
@@ -135,4 +135,11 @@ pub enum Action {
         send: bool,
         pattern: Receive,
     },
+}
+
+impl Model {
+    /// Whether its process goes on at once, inside an atomic sequence or a `d_step`.
+    pub fn goes_on(&self, transition: &Transition) -> bool {
+        transition.stays_atomic || self[transition.target].in_d_step
+    }
 }

@@ -226,7 +226,6 @@ impl Diagnosis<'_, '_> {
         format!("no other process can still {verb} `{name}`")
     }
 
-    /// The processes that are where they may stay.
     /// A server that outlives its clients is the commonest deadlock that is no fault.
     fn suggest_end_label(&mut self, processes: &[Process]) {
         let model = self.wording.model;
@@ -245,6 +244,7 @@ impl Diagnosis<'_, '_> {
         }
     }
 
+    /// The processes that are where they may stay.
     fn list_resting(&mut self, processes: &[Process]) {
         let model = self.wording.model;
         let resting = processes

@@ -63,7 +63,7 @@ fn edges(wording: &Wording, from: LocationId) -> Vec<String> {
             Action::DStep => "d_step",
             _ => wording.statement(id),
         };
-        let goes_on = transition.stays_atomic || model[transition.target].in_d_step;
+        let goes_on = model.goes_on(transition);
         let style = if goes_on { ", style=dashed" } else { "" };
         let colour = if model[from].choices.contains(&id) {
             ""

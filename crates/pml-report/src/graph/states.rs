@@ -3,10 +3,9 @@
 use super::{FONTS, label};
 use crate::diagnosis::Note;
 use crate::view::{Actor, StateView, Wording};
-use pml_engine::{Check, Counterexample, Run, Snapshot, Step, Subject};
+use pml_engine::{Check, Counterexample, NEVER_STOP, Run, Snapshot, Step, Subject};
 use pml_model::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::atomic::AtomicBool;
 
 /// Graphviz takes minutes over more, and nobody could read the result.
 const MAX_STATES: usize = 500;
@@ -53,14 +52,14 @@ pub fn state_graph(
     model: &Model,
     counterexample: Option<&Counterexample>,
 ) -> Result<String, GraphRefusal> {
-    let (wording, stop) = (Wording::new(model), AtomicBool::new(false));
+    let wording = Wording::new(model);
     let mut run = Run::start(
         Subject {
             model,
             monitor: None,
         },
         Check::Safety,
-        &stop,
+        &NEVER_STOP,
     )
     .map_err(|fault| GraphRefusal::CannotStart(Note::failed_start(&wording, fault).text))?;
     run.limit_d_steps(MAX_D_STEP_TURNS);

@@ -4,16 +4,13 @@ use super::Cursor;
 use crate::diagnosis::{Diagnosis, History, Note, Proposition, Scheduling};
 use crate::view::{Wording, after, count};
 use pml_engine::{
-    Check, Counterexample, Effects, Fault, Kind, Misfit, Problem, Run, Snapshot, Step, Subject,
+    Check, Counterexample, Effects, Fault, Kind, Misfit, NEVER_STOP, Problem, Run, Snapshot, Step,
+    Subject,
 };
 use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp};
-use std::sync::atomic::AtomicBool;
 
 /// Seeking costs at most this share of a replay, and this many states are kept.
 const CHECKPOINTS: usize = 256;
-
-/// A confirmed counterexample needs no stopping: each of its steps is known to end.
-static NEVER_STOP: AtomicBool = AtomicBool::new(false);
 
 /// A counterexample, re-executed and diagnosed. Every form of output is made from one.
 pub struct Explanation<'a> {
@@ -102,6 +99,7 @@ impl<'a> Explanation<'a> {
         (index * self.spacing, &self.checkpoints[index])
     }
 
+    /// A confirmed counterexample needs no stopping: each of its steps is known to end.
     fn start(&self) -> Result<Run<'a>, Fault> {
         Run::start(self.subject, self.counterexample.check, &NEVER_STOP)
     }

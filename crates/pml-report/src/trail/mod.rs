@@ -12,11 +12,12 @@ pub use name::{argument_of, file_name_part, trail_name};
 pub use parse::MalformedTrail;
 pub use write::write_trail;
 
-use pml_engine::{Check, Counterexample, Fairness, Kind, Misfit, Run, Sequence, Step, Subject};
+use pml_engine::{
+    Check, Counterexample, Fairness, Kind, Misfit, NEVER_STOP, Run, Sequence, Step, Subject,
+};
 use pml_model::{Input, TransitionId};
 use statement::{Statement, proctype_names};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
 const SIGNATURE: &str = "pml-check trail";
 const VERSION: &str = "1";
@@ -107,8 +108,7 @@ impl Trail {
 
 /// An edit elsewhere may block a step that comes before the first changed statement.
 fn take_all(subject: Subject, check: Check, steps: &Sequence<Step>) -> Result<(), Misfit> {
-    let stop = AtomicBool::new(false);
-    let mut run = Run::start(subject, check, &stop).map_err(|fault| Misfit {
+    let mut run = Run::start(subject, check, &NEVER_STOP).map_err(|fault| Misfit {
         step: 0,
         reason: fault.problem.to_string(),
     })?;

@@ -16,11 +16,9 @@ pub struct Point {
 
 impl Point {
     pub fn new(swept: Vec<Define>, checker: Checker) -> Self {
-        let checks = checker.checks().iter();
-        let so_far = checks.map(|&check| CheckResult::unsearched(check, UNFINISHED));
         Self {
             swept,
-            so_far: Mutex::new(so_far.collect()),
+            so_far: Mutex::new(checker.unsearched(Shortfall::Stopped)),
             checker,
         }
     }

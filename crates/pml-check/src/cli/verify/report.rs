@@ -9,6 +9,8 @@ use crate::cli::{Status, fail, terminal};
 use pml_check::{Error, Outcome, Verdict};
 use pml_report::{JsonHead, JsonRun};
 
+type Replays = Vec<Option<String>>;
+
 /// One verification, with what it left on disk.
 pub struct Finished<'a> {
     pub outcome: Outcome<'a>,
@@ -27,26 +29,20 @@ impl Job {
         let page_of = |(point, outcome)| self.page_path(point).map(|path| Page::new(path, outcome));
         let pages = points.iter().zip(&outcomes).map(page_of).collect();
 
-        let explains = !self.is_sweep() && !self.arguments.output.json;
-        let (runs, status) = watchdog::undisturbed(|last_words| {
+        let (runs, owed, status) = watchdog::undisturbed(|last_words| {
             let runs = self.save(outcomes, pages);
-            let shown = self.show_verdicts(points, &runs);
-            let status = shown.map_or_else(|error| fail(&error), |()| self.status(&runs));
-            let is_owed = explains && runs[0].has_counterexample();
-            let replays = is_owed.then(|| runs[0].replay_commands());
+            let (owed, status) = self.show_outcome(points, &runs);
+            let replays = owed.clone();
             *last_words = Some(Box::new(move |overrun| {
-                replays.inspect(|replays| excuse_explanation(overrun, replays));
+                excuse_explanations(overrun, replays);
                 status
             }));
-            (runs, status)
+            (runs, owed, status)
         });
-        if let [run] = &runs[..]
-            && explains
-            && status != Status::BadInput
-        {
+        if let Some(replays) = owed {
             terminal::show(|out| {
-                (run.outcome).write_explanations(out, &run.replay_commands())?;
-                run.saved.write_others(out, &run.outcome)
+                runs[0].outcome.write_explanations(out, &replays)?;
+                runs[0].saved.write_others(out, &runs[0].outcome)
             })?;
         }
         runs.iter().for_each(|run| run.saved.show_failures());
@@ -62,17 +58,13 @@ impl Job {
     ) -> Status {
         self.progress.clear();
         let runs = self.save(outcomes, Vec::new());
-        if let Err(error) = self.show_verdicts(points, &runs) {
-            return fail(&error);
-        }
-        if !self.is_sweep() && !self.arguments.output.json && runs[0].has_counterexample() {
-            excuse_explanation(overrun, &runs[0].replay_commands());
-        }
+        let (owed, status) = self.show_outcome(points, &runs);
+        excuse_explanations(overrun, owed);
         if self.arguments.output.html.is_some() {
             terminal::note(&format!("{}: no page was written", overrun.words()));
         }
         runs.iter().for_each(|run| run.saved.show_failures());
-        self.status(&runs)
+        status
     }
 
     /// The last words until the models are read, when not even the checks are known.
@@ -101,6 +93,19 @@ impl Job {
             },
         };
         outcomes.into_iter().map(finish).collect()
+    }
+
+    /// Shows the verdicts. If explanations should follow, it gives each result's replay command.
+    fn show_outcome(&self, points: &[Point], runs: &[Finished]) -> (Option<Replays>, Status) {
+        if let Err(error) = self.show_verdicts(points, runs) {
+            return (None, fail(&error));
+        }
+        let explains =
+            !self.is_sweep() && !self.arguments.output.json && runs[0].has_counterexample();
+        (
+            explains.then(|| runs[0].replay_commands()),
+            self.status(runs),
+        )
     }
 
     fn show_verdicts(&self, points: &[Point], runs: &[Finished]) -> Result<(), Error> {
@@ -152,7 +157,8 @@ impl Job {
     }
 }
 
-fn excuse_explanation(overrun: Overrun, replays: &[Option<String>]) {
+fn excuse_explanations(overrun: Overrun, owed: Option<Replays>) {
+    let Some(replays) = owed else { return };
     terminal::note(&format!(
         "{}: not every trace was explained",
         overrun.words()
@@ -180,7 +186,7 @@ impl Finished<'_> {
     }
 
     /// For each result, the command that replays its first trail.
-    pub fn replay_commands(&self) -> Vec<Option<String>> {
+    pub fn replay_commands(&self) -> Replays {
         let model = for_shell(&self.outcome.checker.setup().input.path);
         let firsts = self.saved.trails.iter().map(|trails| trails.first());
         let command = |trail| format!("pml-check replay {model} {}", for_shell(trail));
