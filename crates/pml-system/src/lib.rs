@@ -1,0 +1,21 @@
+//! The seam between a model and whatever explores it. It knows no language and no algorithm.
+//!
+//! A [`System`] gives whole successors, which is all that an explicit search needs. A
+//! [`GroupedSystem`] also says which [`Slot`]s each group of transitions reads and writes. A layer
+//! wraps one system as another.
+
+mod expansion;
+mod goals;
+mod label;
+mod processes;
+mod records;
+mod slot;
+mod system;
+
+pub use expansion::{Expansion, Status};
+pub use goals::{Goal, Goals};
+pub use label::{Flags, Label, Origin};
+pub use processes::{Pid, Processes};
+pub use records::{Records, Shape};
+pub use slot::{Slot, Width, bytes, bytes_mut};
+pub use system::{DynSystem, Expander, Halt, InvalidState, System};
