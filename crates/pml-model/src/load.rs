@@ -3,7 +3,7 @@
 use crate::resolve::{self, Asked};
 use crate::{Model, PropertyId};
 use pml_ltl::Formula;
-use pml_source::{Diagnostic, Refusal, Sources, Span};
+use pml_source::{Diagnostic, Files, Refusal, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
@@ -24,6 +24,8 @@ pub struct Input {
     /// Its `ltl` blocks replace the model's.
     pub properties_file: Option<PathBuf>,
     pub queries: Vec<Query>,
+    /// Where the model, its includes and the properties file are read from.
+    pub files: Files,
 }
 
 /// Text from the command line. It sees the model's macros.
@@ -49,7 +51,7 @@ type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
 pub fn load(input: &Input) -> Result<Loaded, Refusal> {
     let (mut loaded, sources, mut warnings) =
-        with_reader(|reader| read_and_resolve(reader, input))?;
+        with_reader(&input.files, |reader| read_and_resolve(reader, input))?;
     warnings.append(&mut loaded.warnings);
     loaded.warnings = distinct(warnings);
     loaded.model.sources = sources;
@@ -59,7 +61,7 @@ pub fn load(input: &Input) -> Result<Loaded, Refusal> {
 /// Reads a formula about no model. Gives it with the text of each proposition, and any warnings,
 /// which point into a first source that holds `text`.
 pub fn parse_formula(text: &str) -> Result<(Formula, Vec<String>, Vec<Diagnostic>), Refusal> {
-    let ((formula, propositions), _, warnings) = with_reader(|reader| {
+    let ((formula, propositions), _, warnings) = with_reader(&Files::default(), |reader| {
         let file = reader.add_text("formula", text);
         let written = reader.free_formula(file)?;
         Ok(resolve::free_formula(&written, reader.sources()))
@@ -69,10 +71,11 @@ pub fn parse_formula(text: &str) -> Result<(Formula, Vec<String>, Vec<Diagnostic
 
 /// Does `work` on a new stack unless the caller's is large enough, so that no input can overflow it.
 fn with_reader<T>(
+    files: &Files,
     work: impl FnOnce(&mut Reader) -> Outcome<T>,
 ) -> Result<(T, Sources, Vec<Diagnostic>), Refusal> {
     stacker::maybe_grow(STACK_SIZE - STACK_SLACK, STACK_SIZE, || {
-        let mut reader = Reader::default();
+        let mut reader = Reader::new(files.clone());
         let outcome = work(&mut reader);
         let (sources, warnings) = reader.finish();
         match outcome {

@@ -27,8 +27,8 @@ mod rewrite;
 mod specification;
 mod syntax;
 
-pub use automaton::{Automaton, Step};
-pub use events::{BadLine, Sighting};
+pub use automaton::{Automaton, NoSuccessor, OPEN_LINE, Step};
+pub use events::{BadLine, MalformedEvent, Sighting};
 pub use monitor::{LogError, WrittenTrace};
 pub use report::{BoundValue, Expectation, Report, Verdict};
 pub use specification::Specification;

@@ -6,7 +6,7 @@ use crate::{
     rewrite::{Rewriter, Stepper, Term, Unfolder},
     specification::{WrittenEvent, read},
 };
-use pml_source::{Diagnostic, Refusal};
+use pml_source::{Diagnostic, Files, Refusal};
 use std::{io, path::Path};
 
 /// Why a log has no verdict.
@@ -34,14 +34,20 @@ impl Specification {
         self.follow(|event| log.next(event))
     }
 
-    /// Checks what a run printed, one piece at a time. Pieces that are not one JSON object are no
-    /// events, and are not counted. An error is a failure of the specification itself.
+    /// Checks what a run printed, given step by step: the end of each piece ends a line. Lines that
+    /// do not open with `{` are no events, and are not counted. An error is a malformed event, or
+    /// a failure of the specification itself.
     pub fn explain(
         &self,
         printed: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Report, Diagnostic> {
-        let mut printed = printed.into_iter();
-        self.follow(|event| Ok(printed.any(|text| event.read(text.as_ref()))))
+        let pieces: Vec<_> = printed.into_iter().collect();
+        let mut lines = pieces.iter().flat_map(|piece| piece.as_ref().lines());
+        self.follow(|event| {
+            let mut readings = lines.by_ref().map(|line| event.read_printed(line));
+            let next = readings.find(|reading| *reading != Ok(false));
+            (next.unwrap_or(Ok(false))).map_err(|why| Diagnostic::error(why.to_string()))
+        })
     }
 
     fn follow<E: From<Diagnostic>>(
@@ -89,7 +95,7 @@ impl WrittenTrace {
     pub fn load(specification: &Path, trace: &str) -> Result<Self, Refusal> {
         Self::from_text(
             &specification.display().to_string(),
-            &read(specification)?,
+            &read(&Files::default(), specification)?,
             trace,
         )
     }

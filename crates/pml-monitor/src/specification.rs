@@ -6,7 +6,7 @@ use crate::{
     rewrite::{Term, Unfolder},
     syntax::{parse_specification, parse_trace},
 };
-use pml_source::{Diagnostic, Refusal, SOURCE_MEBIBYTES, Severity, Sources, read_text};
+use pml_source::{Diagnostic, Files, Refusal, SOURCE_MEBIBYTES, Severity, Sources};
 use std::{path::Path, sync::Arc};
 
 /// A valid specification. Clones share it.
@@ -23,13 +23,18 @@ struct Loaded {
 /// An event of a written trace: as written, and as JSON.
 pub(crate) type WrittenEvent = (String, String);
 
-pub(crate) fn read(path: &Path) -> Result<String, Refusal> {
-    read_text(path, SOURCE_MEBIBYTES).map_err(|why| Refusal::unreadable(path.display(), why))
+pub(crate) fn read(files: &Files, path: &Path) -> Result<String, Refusal> {
+    (files.read_text(path, SOURCE_MEBIBYTES))
+        .map_err(|why| Refusal::unreadable(path.display(), why))
 }
 
 impl Specification {
     pub fn load(path: &Path) -> Result<Self, Refusal> {
-        Self::from_text(&path.display().to_string(), &read(path)?)
+        Self::load_from(&Files::default(), path)
+    }
+
+    pub fn load_from(files: &Files, path: &Path) -> Result<Self, Refusal> {
+        Self::from_text(&path.display().to_string(), &read(files, path)?)
     }
 
     /// `name` stands for the file in diagnostics.

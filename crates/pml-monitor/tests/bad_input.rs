@@ -1,6 +1,6 @@
 //! Faults in specifications and logs, and files as people save them.
 
-use pml_monitor::{Automaton, LogError, Specification, Step, Verdict, WrittenTrace};
+use pml_monitor::{Automaton, LogError, NoSuccessor, Specification, Verdict, WrittenTrace};
 use pml_source::{Diagnostic, Sources};
 
 fn render(sources: &Sources, diagnostics: &[Diagnostic]) -> String {
@@ -59,7 +59,10 @@ fn faults_at_run_time_name_their_event() {
 
     let text = "a(v) matches {v: v}; Main = {let x; a(x) N<1/x>}; N<k> = a(k);";
     let automaton = Automaton::new(&Specification::from_text("test.rml", text).unwrap());
-    assert_eq!(automaton.step(0, r#"{"v": 0}"#), Step::Undefined);
+    assert_eq!(
+        automaton.print(0, "{\"v\": 0}\n"),
+        Err(NoSuccessor::Undefined)
+    );
 }
 
 #[test]

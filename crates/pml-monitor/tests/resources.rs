@@ -1,6 +1,6 @@
 //! The three resource specifications: the exercises' traces, long traces, and their automata.
 
-use pml_monitor::{Automaton, Specification, Step, Verdict, WrittenTrace};
+use pml_monitor::{Automaton, NoSuccessor, Specification, Verdict, WrittenTrace};
 use std::collections::BTreeSet;
 
 const NON_EXCLUSIVE1: &str = include_str!("../../../specs/non-exclusive1.rml");
@@ -122,15 +122,19 @@ fn terms_that_really_nest_fit_the_stack() {
     assert_eq!((report.verdict, report.events), (Verdict::MaybeFalse, 8));
 }
 
+fn step(automaton: &Automaton, state: u32, event: &str) -> Result<u32, NoSuccessor> {
+    automaton.print(state, &format!("{event}\n"))
+}
+
 /// Explores every trace of `events` that is not rejected, and counts the states.
 fn states(specification: &str, events: &[String]) -> usize {
     let automaton = Automaton::new(&load(specification));
     let (mut seen, mut pending) = (BTreeSet::from([0]), vec![0]);
     while let Some(state) = pending.pop() {
         for event in events {
-            match automaton.step(state, event) {
-                Step::To(next) => pending.extend(seen.insert(next).then_some(next)),
-                step => assert_eq!(step, Step::Rejected),
+            match step(&automaton, state, event) {
+                Ok(next) => pending.extend(seen.insert(next).then_some(next)),
+                Err(why) => assert_eq!(why, NoSuccessor::Rejected),
             }
         }
     }
@@ -163,10 +167,7 @@ fn finished_obligations_leave_the_state() {
         r"{let r; a(0) b(0) Main \/ b(r)}",
     ] {
         let automaton = Automaton::new(&load(&format!("{declarations} Main = {main};")));
-        let step = |state, event: &String| match automaton.step(state, event) {
-            Step::To(next) => next,
-            step => panic!("{main}: {step:?}"),
-        };
+        let step = |state, event: &String| step(&automaton, state, event).expect(main);
         let once = cycle.iter().fold(0, step);
         assert_eq!(cycle.iter().fold(once, step), once, "{main}");
     }
@@ -175,16 +176,14 @@ fn finished_obligations_leave_the_state() {
 #[test]
 fn a_state_that_keeps_growing_reaches_the_limit() {
     let automaton = Automaton::new(&load(NON_EXCLUSIVE1));
-    assert_eq!(automaton.step(0, "acquire 1\n"), Step::NotAnEvent);
-    assert_eq!(automaton.step(0, "{} {}"), Step::NotAnEvent);
     let (mut state, acquire) = (0, event("acquire", &[1]));
-    let last = (0..10_000).find_map(|_| match automaton.step(state, &acquire) {
-        Step::To(next) => {
+    let last = (0..10_000).find_map(|_| match step(&automaton, state, &acquire) {
+        Ok(next) => {
             state = next;
             None
         }
-        step => Some(step),
+        Err(why) => Some(why),
     });
-    assert_eq!(last, Some(Step::TooManyStates));
+    assert_eq!(last, Some(NoSuccessor::TooManyStates));
     assert!(!automaton.may_end(state));
 }

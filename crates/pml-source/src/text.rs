@@ -1,27 +1,6 @@
-//! Reading users' text, and showing it back safely.
+//! Showing users' text back safely, and guessing what it meant.
 
-use std::io::{self, Read};
-use std::{borrow::Cow, fs::File, path::Path};
-
-/// The most that a file written by hand may hold.
-pub const SOURCE_MEBIBYTES: u64 = 64;
-
-/// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD, and each
-/// line ends in a line feed.
-pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
-    let (mut bytes, limit) = (Vec::new(), most_mebibytes << 20);
-    // A pipe or a device has no size to ask for, and may have no end.
-    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        let limit = format!("the limit is {most_mebibytes} MiB");
-        return Err(io::Error::other(limit));
-    }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.into_owned()
-    })
-}
+use std::borrow::Cow;
 
 /// Escapes the characters that could steer a terminal. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {

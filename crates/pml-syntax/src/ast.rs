@@ -33,6 +33,8 @@ pub enum Item {
 pub struct Process {
     pub kind: ProcessKind,
     pub name: Option<Name>,
+    /// It is a `D_proctype`.
+    pub deterministic: bool,
     /// How many instances start. Plain `active` and `init` give a 1.
     pub active: Option<Expr>,
     pub parameters: Vec<Declaration>,

@@ -7,7 +7,7 @@ use crate::preprocess::Preprocessor;
 use crate::screen::screen;
 use crate::separators::insert_line_ends;
 use crate::token::{Class, Symbol, Symbols, Token, word};
-use pml_source::{Diagnostic, FileId, Sources, Span};
+use pml_source::{Diagnostic, FileId, Files, Sources, Span};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -30,6 +30,12 @@ pub struct Reader {
 }
 
 impl Reader {
+    pub fn new(files: Files) -> Self {
+        let mut reader = Self::default();
+        reader.preprocessor.file_system = files;
+        reader
+    }
+
     /// Takes the options `-D` and `-I`.
     pub fn configure(
         &mut self,

@@ -9,6 +9,8 @@ pub struct Proctype {
     /// `init` for init; unnamed never claims are `never_0`, `never_1` and so on.
     pub name: String,
     pub role: Role,
+    /// It is a `D_proctype`: a process of it must never have two executable choices.
+    pub deterministic: bool,
     /// How many instances exist at the start.
     pub active: u32,
     /// Of the active instances; None where the model states none.

@@ -3,11 +3,13 @@
 mod control;
 mod data;
 mod expression;
+mod uses;
 mod walk;
 
 pub use control::*;
 pub use data::*;
 pub use expression::*;
+pub use uses::Use;
 
 use pml_ltl::Formula;
 use pml_source::{Sources, Span};

@@ -25,10 +25,36 @@ impl Expr {
         }
     }
 
+    /// The expressions directly within this one, indices included, in the order written.
+    pub fn operands(&self) -> Vec<&Self> {
+        let mut operands = Vec::new();
+        self.for_each_operand(&mut |operand| operands.push(operand));
+        operands
+    }
+
+    /// This expression and everything in it, in the order written.
+    pub fn subexpressions(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            let first = pending.len();
+            next.for_each_operand(&mut |operand| pending.push(operand));
+            pending[first..].reverse();
+            Some(next)
+        })
+    }
+
     pub(crate) fn count_parts(&self) -> u64 {
-        let mut count = 0;
-        self.visit(&mut |_| count += 1);
-        count
+        self.subexpressions().count() as u64
+    }
+}
+
+impl Action {
+    /// The expressions directly within the action, indices included, in the order written.
+    pub fn operands(&self) -> Vec<&Expr> {
+        let mut operands = Vec::new();
+        self.for_each_operand(&mut |operand| operands.push(operand));
+        operands
     }
 }
 

@@ -44,6 +44,7 @@ impl Resolver<'_> {
             self.model.proctypes.push(Proctype {
                 name,
                 role,
+                deterministic: process.deterministic,
                 active: 0,
                 priority: None,
                 provided: None,

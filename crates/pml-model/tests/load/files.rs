@@ -2,7 +2,9 @@
 
 use super::{loaded, statements};
 use pml_model::{Input, load};
-use std::path::Path;
+use pml_source::{FileSystem, Files};
+use std::io;
+use std::path::{Path, PathBuf};
 
 fn file(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> Input {
     let path = folder.join(name);
@@ -78,4 +80,42 @@ fn a_properties_file_replaces_the_blocks_and_sees_the_macros() {
             .to_string()
             .contains("must hold `ltl` blocks")
     );
+}
+
+/// Files that are on no disk, as an editor has them.
+struct Buffers(&'static [(&'static str, &'static str)]);
+
+impl FileSystem for Buffers {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read + '_>> {
+        let found = self.0.iter().find(|(name, _)| path == *name);
+        Ok(Box::new(found.ok_or(io::ErrorKind::NotFound)?.1.as_bytes()))
+    }
+
+    fn identify(&self, path: &Path) -> Option<PathBuf> {
+        self.open(path).ok().map(|_| path.to_owned())
+    }
+}
+
+#[test]
+fn every_file_comes_from_the_given_file_system() {
+    let files = Files::new(Buffers(&[
+        (
+            "a/m.pml",
+            "#include \"x.h\"\n#include \"x.h\"\ninit { x++ }",
+        ),
+        ("lib/x.h", "#pragma once\nbyte x;"),
+        ("p.ltl", "ltl small { [] (x < 2) }"),
+        ("disk.pml", "#include \"Cargo.toml\""),
+    ]));
+    let mut input = Input {
+        path: "a/m.pml".into(),
+        include_dirs: vec!["lib".into()],
+        properties_file: Some("p.ltl".into()),
+        files,
+        ..Input::default()
+    };
+    assert_eq!(load(&input).unwrap().model.properties[0].name, "small");
+    input.path = "disk.pml".into();
+    let refusal = load(&input).unwrap_err().to_string();
+    assert!(refusal.contains("cannot find the file `Cargo.toml`"));
 }

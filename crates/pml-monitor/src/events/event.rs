@@ -47,15 +47,6 @@ impl fmt::Display for Sighting {
 }
 
 impl Event {
-    /// Takes `text` as the next event, if it is one JSON object.
-    pub fn read(&mut self, text: &str) -> bool {
-        let is_event = self.json.read(text).is_ok() && self.json.is_object();
-        if is_event {
-            self.advance(text.trim(), None);
-        }
-        is_event
-    }
-
     /// Takes what is now in `json` as the next event.
     pub fn advance(&mut self, text: &str, line: Option<u64>) {
         self.seen.number += 1;

@@ -75,26 +75,10 @@ impl<R: Read> Log<R> {
             if text.is_empty() {
                 continue;
             }
-            if let Err(error) = event.json.read(text) {
-                let message = error.to_string();
-                let problem = match message
-                    .rsplit_once(" at line ")
-                    .map_or(&*message, |parts| parts.0)
-                {
-                    _ if error.is_eof() => "the line ends before its value does",
-                    "recursion limit exceeded" => "it is nested more than 127 deep",
-                    problem => problem,
-                };
-                return Err(self.bad(
-                    error.column().saturating_sub(1),
-                    format!("is not JSON: {problem}"),
-                ));
-            }
-            if !event.json.is_object() {
-                return Err(self.bad(0, "is not an event: an event is a JSON object".to_owned()));
-            }
-            event.advance(text.trim_ascii_start(), Some(self.line));
-            return Ok(true);
+            return match event.read_line(text, Some(self.line)) {
+                Ok(()) => Ok(true),
+                Err(flaw) => Err(self.bad(flaw.offset, flaw.problem)),
+            };
         }
     }
 

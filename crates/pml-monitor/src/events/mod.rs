@@ -2,8 +2,10 @@
 
 mod event;
 mod json;
+mod line;
 mod log;
 
 pub use event::{Event, Sighting};
 pub use json::{Json, Position, hash_value};
+pub use line::{MalformedEvent, opens_event, visible};
 pub use log::{BadLine, Log};

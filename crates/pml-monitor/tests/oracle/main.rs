@@ -6,7 +6,7 @@ mod reference;
 
 use fastrand::Rng;
 use generate::{NAMES, VALUES};
-use pml_monitor::{Automaton, Specification, Step, Verdict};
+use pml_monitor::{Automaton, NoSuccessor, Specification, Verdict};
 use reference::{Event, Term};
 
 const TRACE_LENGTH: usize = 24;
@@ -50,14 +50,14 @@ fn compare(seed: u64) -> usize {
         rng.shuffle(&mut events);
         let mut taken = None;
         for &event in &events {
-            let step = automaton.step(state, &json(event));
-            match (equations.step(&term, event), step) {
-                (Some((next, _)), Step::To(number)) => {
+            let step = automaton.print(state, &(json(event) + "\n"));
+            match (equations.step(&term, event), step.clone()) {
+                (Some((next, _)), Ok(number)) => {
                     taken = Some((event, next, number));
                     break;
                 }
-                (Some(_), Step::TooManyStates) => break,
-                (None, Step::Rejected) => {
+                (Some(_), Err(NoSuccessor::TooManyStates)) => break,
+                (None, Err(NoSuccessor::Rejected)) => {
                     let report = specification
                         .explain(trace.iter().chain([&json(event)]))
                         .unwrap();

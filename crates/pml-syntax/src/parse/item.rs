@@ -140,9 +140,10 @@ fn process(start: Input<'_>, kind: ProcessKind) -> Parsed<'_, Item> {
         word::INIT => (start, Some(one())),
         _ => (start, None),
     };
+    let deterministic = input.symbol() == word::D_PROCTYPE;
     let (input, (name, parameters)) = match kind {
         ProcessKind::Proctype => {
-            let keyword: Symbol = if input.symbol() == word::D_PROCTYPE {
+            let keyword: Symbol = if deterministic {
                 word::D_PROCTYPE
             } else {
                 word::PROCTYPE
@@ -165,6 +166,7 @@ fn process(start: Input<'_>, kind: ProcessKind) -> Parsed<'_, Item> {
     let process = Process {
         kind,
         name,
+        deterministic,
         active,
         parameters,
         priority,

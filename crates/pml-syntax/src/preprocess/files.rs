@@ -5,7 +5,7 @@ use super::{Preprocessor, Result};
 use crate::lex::lex;
 use crate::limits;
 use crate::token::{Class, Gap, Token, word};
-use pml_source::{Diagnostic, FileId, SOURCE_MEBIBYTES, Span, read_text};
+use pml_source::{Diagnostic, FileId, SOURCE_MEBIBYTES, Span};
 use std::path::{Path, PathBuf};
 use std::{cell::Cell, rc::Rc};
 
@@ -42,7 +42,7 @@ impl OpenFile {
 impl Preprocessor {
     /// Adds a file's text to the sources.
     pub fn read(&mut self, path: &Path) -> Result<FileId> {
-        let text = read_text(path, SOURCE_MEBIBYTES)
+        let text = (self.file_system.read_text(path, SOURCE_MEBIBYTES))
             .map_err(|why| Diagnostic::error(format!("cannot read `{}`: {why}", path.display())))?;
         Ok(self.sources.add(path.to_string_lossy(), text))
     }
@@ -109,12 +109,11 @@ impl Preprocessor {
         };
         let name = name
             .ok_or_else(|| Diagnostic::error("`#include` needs a file name in quotes").at(span))?;
-        let path = self.find_include(&name).ok_or_else(|| {
+        let (path, identity) = self.find_include(&name).ok_or_else(|| {
             Diagnostic::error(format!("cannot find the file `{name}`"))
                 .at(span)
                 .help("it is looked for beside this file, then in each folder given with `-I`")
         })?;
-        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
         let file = match self.files.get(&identity) {
             Some(file) => file.clone(),
             None => {
@@ -146,13 +145,14 @@ impl Preprocessor {
         }
     }
 
-    fn find_include(&self, name: &str) -> Option<PathBuf> {
+    /// The path, and the identity of the file there.
+    fn find_include(&self, name: &str) -> Option<(PathBuf, PathBuf)> {
         let beside = Path::new(self.sources.name(self.open.last()?.file.id)).parent();
         let folders = beside
             .into_iter()
             .chain(self.include_dirs.iter().map(PathBuf::as_path));
         folders
             .map(|folder| folder.join(name))
-            .find(|path| path.is_file())
+            .find_map(|path| self.file_system.identify(&path).map(|file| (path, file)))
     }
 }

@@ -14,7 +14,7 @@ mod tests;
 
 use crate::limits::Budget;
 use crate::token::{Class, Gap, Symbol, Symbols, Token, word};
-use pml_source::{Diagnostic, FileId, Sources};
+use pml_source::{Diagnostic, FileId, Files, Sources};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{path::PathBuf, rc::Rc};
 
@@ -25,6 +25,7 @@ pub(crate) struct Preprocessor {
     pub sources: Sources,
     pub symbols: Symbols,
     pub warnings: Vec<Diagnostic>,
+    pub file_system: Files,
     pub include_dirs: Vec<PathBuf>,
     macros: FxHashMap<Symbol, Rc<macros::Macro>>,
     given: Vec<command_line::Given>,

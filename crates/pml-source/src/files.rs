@@ -1,0 +1,79 @@
+//! Where users' files come from: the disk, or whatever an editor or a browser has in its place.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{fmt, fs::File, sync::Arc};
+
+/// The most that a file written by hand may hold.
+pub const SOURCE_MEBIBYTES: u64 = 64;
+
+/// Supplies models, the files that they include, property files and RML specifications.
+pub trait FileSystem: Send + Sync {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
+
+    /// If there is a file at `path`, a name that all paths to that file share. `#include` looks
+    /// for files with this, and `#pragma once` tells them apart by it.
+    fn identify(&self, path: &Path) -> Option<PathBuf>;
+}
+
+/// The operating system's files.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl FileSystem for Disk {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        Ok(Box::new(File::open(path)?))
+    }
+
+    fn identify(&self, path: &Path) -> Option<PathBuf> {
+        (path.is_file()).then(|| path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    }
+}
+
+/// A [`FileSystem`] that clones share. The default is the [`Disk`].
+#[derive(Clone)]
+pub struct Files(Arc<dyn FileSystem>);
+
+impl Files {
+    pub fn new(system: impl FileSystem + 'static) -> Self {
+        Self(Arc::new(system))
+    }
+
+    pub fn identify(&self, path: &Path) -> Option<PathBuf> {
+        self.0.identify(path)
+    }
+
+    /// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD, and each
+    /// line ends in a line feed.
+    pub fn read_text(&self, path: &Path, most_mebibytes: u64) -> io::Result<String> {
+        let (mut bytes, limit) = (Vec::new(), most_mebibytes << 20);
+        // A pipe or a device has no size to ask for, and may have no end.
+        if self.0.open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            let limit = format!("the limit is {most_mebibytes} MiB");
+            return Err(io::Error::other(limit));
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Ok(if text.contains('\r') {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text.into_owned()
+        })
+    }
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self::new(Disk)
+    }
+}
+
+impl fmt::Debug for Files {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Files").finish_non_exhaustive()
+    }
+}
+
+/// [`Files::read_text`], from the disk.
+pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
+    Files::default().read_text(path, most_mebibytes)
+}
