@@ -2,9 +2,13 @@
 //!
 //! Each row runs with and without reduction, interpreted and compiled. Each of its trails is
 //! written, read back and replayed, and a row with a count must store just that many states.
+//!
+//! A row that does not hold ends with its cause: the kind of each violation, as `--json` words it
+//! and with commas between, or a part of the message of the first error.
 
 use crate::support::{Folder, repository};
-use pml_check::{Execution, Fairness, Replay, Request, Settings, Threads, Verdict};
+use pml_check::{Error, Execution, Fairness, Replay, Request, Settings, Threads, Verdict};
+use pml_report::violation_word;
 use std::path::Path;
 use std::{fs, panic};
 
@@ -13,6 +17,7 @@ struct Row<'a> {
     arguments: &'a str,
     verdict: &'a str,
     states: Option<u64>,
+    cause: &'a str,
 }
 
 impl Row<'_> {
@@ -45,9 +50,13 @@ impl Row<'_> {
 
     fn check(&self, reduce: bool, execution: Execution, scratch: &Folder) -> Result<(), String> {
         let (request, settings) = self.request();
+        if self.cause.is_empty() != (self.verdict == "holds") {
+            return Err("a row has a cause just if it does not hold".to_owned());
+        }
+        let is_cause = |error: &Error| error.diagnostics[0].message.contains(self.cause);
         let checker = match request.load() {
             Ok(checker) => checker,
-            Err(_) if self.verdict == "rejected" => return Ok(()),
+            Err(error) if self.verdict == "rejected" && is_cause(&error) => return Ok(()),
             Err(error) => return Err(error.to_string()),
         };
         let outcome = checker.verify(&Settings {
@@ -56,15 +65,16 @@ impl Row<'_> {
             ..settings
         });
         let results = &outcome.results;
+        let violated = results.iter().filter(|it| it.verdict == Verdict::Violated);
+        let kinds: Vec<_> = violated.map(violation_word).collect();
         let is_right = match self.verdict {
             "holds" => outcome.holds(),
-            "violated" => results
-                .iter()
-                .any(|result| result.verdict == Verdict::Violated),
+            "violated" => kinds.join(",") == self.cause,
             _ => false,
         };
         if !is_right {
-            return Err(format!("expected {}, but:\n{outcome}", self.verdict));
+            let Self { verdict, cause, .. } = self;
+            return Err(format!("expected {verdict} {cause}, but:\n{outcome}"));
         }
         let stored = results[0].statistics.states;
         if let Some(states) = self.states.filter(|&states| !reduce && states != stored) {
@@ -98,6 +108,7 @@ fn check_table(models: &str, table: &str, reduce: bool, execution: Execution) {
             arguments: fields[1],
             verdict: fields[2],
             states: (!fields[3].is_empty()).then(|| fields[3].parse().unwrap()),
+            cause: fields.get(4).unwrap_or(&""),
         };
         let checked = panic::catch_unwind(|| row.check(reduce, execution, &scratch));
         let failure = checked.unwrap_or(Err("panicked".to_owned())).err()?;
