@@ -121,7 +121,8 @@ fn json_has_the_documented_fields() {
     });
     let expected = json!({
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "model": "philosophers.pml",
-        "defines": { "N": "2" }, "fairness": "weak", "warnings": [],
+        "defines": { "N": "2" }, "fairness": "weak",
+        "ignored": [], "warnings": [],
         "checks": [{ "name": "safety", "verdict": "violated", "violation": violation }],
     });
     assert_eq!(json, expected);

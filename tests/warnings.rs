@@ -146,6 +146,65 @@ fn a_flood_of_one_kind_is_cut_short_but_for_json() {
 }
 
 #[test]
+fn json_lists_every_warning_from_reading_too() {
+    let prints = "printf(\"{\\\"a\\\":1}\\n%s\", 1);\n".repeat(50);
+    let types = (0..50).map(|n| format!("t{n} matches {{a: 1 + 1}};\n"));
+    let folder = Folder::with_model(&format!("init {{ {prints} }}"))
+        .with("s.rml", types.collect::<String>() + "Main = all;");
+    let count = |options: &str, kind: &str| {
+        let json = folder.run(&format!("m.pml --json {options}")).json();
+        let listed = json["warnings"].as_array().unwrap().iter();
+        listed.filter(|it| it["kind"] == kind).count()
+    };
+    assert_eq!(count("", "ignored"), 50);
+    assert_eq!(count("--monitor s.rml", "never-matches"), 50);
+}
+
+#[test]
+fn a_holds_carries_what_qualifies_it_in_every_form() {
+    let model = "#define READY (x == 5)\n".to_owned() + DEAD_BRANCH;
+    let folder = Folder::with_model(&model);
+    let line = "m.pml --safety -E -A --ltl 'always (READY implies eventually x)'";
+    let formula = "[] (x == 5 -> <> x)";
+    let ignoring = "ignoring deadlocks and assertions";
+    let warned = "read the warnings: `unreached` and `vacuous`";
+
+    let ran = folder.run(&format!("{line} --html m.html")).exits(0);
+    ran.prints(formula).prints(ignoring).prints(warned);
+    let page = folder.read("m.html").replace("\\u003c", "<");
+    for part in [formula, ignoring, "no run reaches `x = 2`"] {
+        assert!(page.contains(part), "{part}");
+    }
+    let json = folder.run(&format!("{line} --json")).json();
+    assert_eq!(
+        json["ignored"],
+        serde_json::json!(["deadlock", "assertion"])
+    );
+    assert_eq!(json["checks"][1]["formula"], formula);
+    let swept = folder.run(&format!("{line} --sweep N=1..2 --allow unused-define"));
+    swept.prints(formula).prints(ignoring).prints(warned);
+
+    folder
+        .run("m.pml --invariant x<N --sweep N=2..3")
+        .prints("invariant_0 holds: `x<N`\n");
+
+    let plain = "m.pml --allow unreached";
+    assert_eq!(
+        folder
+            .run(&format!("{plain} --html m.html"))
+            .stdout
+            .lines()
+            .count(),
+        1
+    );
+    assert!(!folder.read("m.html").contains("no run reaches"));
+    assert_eq!(
+        folder.run(&format!("{plain} --json")).json()["ignored"],
+        serde_json::json!([])
+    );
+}
+
+#[test]
 fn a_printf_that_cannot_print_what_it_says_is_flagged() {
     for (call, count) in [
         (r#""%s", 1"#, 1),

@@ -72,6 +72,11 @@ impl Checker {
         &self.warnings
     }
 
+    /// Those about the monitor's specification. They point into its own `sources`.
+    pub fn monitor_warnings(&self) -> &[Diagnostic] {
+        (self.monitor.as_ref()).map_or(&[], |monitor| monitor.specification().warnings())
+    }
+
     /// Every file that was read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         let sources = &self.model.sources;
@@ -117,7 +122,9 @@ impl Checker {
             checker: self,
             results: verification.results,
             warnings: [&self.warnings[..], &verification.warnings].concat(),
+            monitor_warnings: self.monitor_warnings().to_vec(),
             fairness: settings.fairness,
+            ignored: settings.ignored(),
             timed_out,
         }
     }

@@ -1,8 +1,8 @@
 //! What a verification found.
 
 use crate::Checker;
-use pml_engine::{CheckResult, Fairness, Verdict};
-use pml_report::{Explanation, Length, Verdicts};
+use pml_engine::{CheckResult, Fairness, Kind, Verdict};
+use pml_report::{Explanation, Length, Verdicts, Warning};
 use pml_source::Diagnostic;
 use std::fmt;
 use std::io::{self, Write};
@@ -15,7 +15,11 @@ pub struct Outcome<'a> {
     pub results: Vec<CheckResult>,
     /// From loading and from the searches. They point into the model's `sources`.
     pub warnings: Vec<Diagnostic>,
+    /// About the monitor's specification, into whose `sources` they point.
+    pub monitor_warnings: Vec<Diagnostic>,
     pub fairness: Fairness,
+    /// The kinds of error that the safety check passed over.
+    pub ignored: &'static [Kind],
     /// Whether the time limit stopped a search.
     pub timed_out: bool,
 }
@@ -32,11 +36,28 @@ impl Outcome<'_> {
         (self.results.iter()).find(|result| result.check.name(model) == name)
     }
 
+    /// The model's and the monitor's, each with its sources.
+    pub fn all_warnings(&self) -> Vec<Warning<'_>> {
+        let of_model = (&self.warnings, &self.checker.model().sources);
+        let monitor = self.checker.subject().monitor;
+        let of_monitor = monitor.map(|it| (&self.monitor_warnings, it.specification().sources()));
+        let lists = std::iter::once(of_model).chain(of_monitor);
+        let each = lists.flat_map(|(list, sources)| {
+            (list.iter()).map(move |diagnostic| Warning {
+                diagnostic,
+                sources,
+            })
+        });
+        each.collect()
+    }
+
     pub fn verdicts(&self) -> Verdicts<'_> {
         Verdicts {
             model: self.checker.model(),
             results: &self.results,
             fairness: self.fairness,
+            ignored: self.ignored,
+            warnings: self.all_warnings(),
             timed_out: self.timed_out,
         }
     }

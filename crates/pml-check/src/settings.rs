@@ -1,7 +1,7 @@
 //! How to search.
 
 use crate::memory_for_searches;
-use pml_engine::{Execution, Fairness, Threads};
+use pml_engine::{Execution, Fairness, Kind, Threads};
 use pml_model::Model;
 use std::num::NonZero;
 use std::time::Duration;
@@ -51,6 +51,16 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The kinds of error that the safety check passes over.
+    pub fn ignored(&self) -> &'static [Kind] {
+        match (self.deadlocks, self.assertions) {
+            (true, true) => &[],
+            (false, true) => &[Kind::Deadlock],
+            (true, false) => &[Kind::Assertion],
+            (false, false) => &[Kind::Deadlock, Kind::Assertion],
+        }
+    }
+
     /// [`Settings::threads`], or its default.
     pub fn threads(&self) -> Threads {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);

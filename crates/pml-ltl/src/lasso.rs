@@ -19,6 +19,20 @@ impl Formula {
         cycle_start: usize,
         value: impl Fn(usize, usize) -> bool,
     ) -> bool {
+        self.positions_on_lasso(length, cycle_start, value)
+            .contains(0)
+    }
+
+    /// The positions of that run from which the formula holds.
+    ///
+    /// # Panics
+    /// If the cycle is empty.
+    pub fn positions_on_lasso(
+        &self,
+        length: usize,
+        cycle_start: usize,
+        value: impl Fn(usize, usize) -> bool,
+    ) -> BitSet {
         assert!(cycle_start < length, "a lasso's cycle cannot be empty");
         Lasso {
             length,
@@ -26,7 +40,6 @@ impl Formula {
             value,
         }
         .positions(self)
-        .contains(0)
     }
 }
 

@@ -5,6 +5,7 @@ mod components;
 mod formula;
 mod lasso;
 mod print;
+mod show;
 mod stutter;
 mod translate;
 

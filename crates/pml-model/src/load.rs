@@ -3,9 +3,9 @@
 use crate::resolve::{self, Asked};
 use crate::{Model, PropertyId};
 use pml_ltl::Formula;
-use pml_source::{Diagnostic, Files, Refusal, Sources, Span};
+use pml_source::{Diagnostic, Files, Refusal, Severity, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::path::PathBuf;
 
 /// Enough for the deepest input that `pml_syntax::limits` lets through, even unoptimised.
@@ -89,7 +89,7 @@ fn with_reader<T>(
 }
 
 /// What is wrong in a macro or inline is said once, however often it is used. Only the first
-/// few of each kind are kept.
+/// few errors are kept, but every warning is.
 fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     let written_at = |each: &Diagnostic| {
@@ -99,11 +99,11 @@ fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         })
     };
     diagnostics.retain(|each| seen.insert((written_at(each), each.message.clone())));
-    let mut counts = FxHashMap::default();
+    let mut errors = 0;
     diagnostics.retain(|each| {
-        let count = counts.entry(each.severity).or_insert(0);
-        *count += 1;
-        *count <= limits::ERRORS
+        let is_error = each.severity == Severity::Error;
+        errors += usize::from(is_error);
+        !is_error || errors <= limits::ERRORS
     });
     diagnostics
 }

@@ -1,7 +1,8 @@
 //! A verification's results for programs. docs/formats.md describes each field.
 
-use crate::{Word, verdict_word, violation_word};
-use pml_engine::{Check, CheckResult, Fairness, Shortfall, Verdict};
+use crate::qualifiers::formula;
+use crate::{Warning, Word, diagnostic_kind, verdict_word, violation_word};
+use pml_engine::{Check, CheckResult, Fairness, Kind, Shortfall, Verdict};
 use pml_model::Model;
 use pml_source::{Diagnostic, Severity, Sources};
 use rustc_hash::FxHashSet;
@@ -20,6 +21,8 @@ pub struct JsonHead<'a> {
     pub model: &'a Path,
     pub defines: &'a [(String, String)],
     pub fairness: Fairness,
+    /// The kinds of error that the safety check was told to pass over.
+    pub ignored: &'a [Kind],
     /// Whether each violation lists its `trails`.
     pub all_violations: bool,
     /// Whether it was the time limit, and not the user, that stopped a search.
@@ -27,27 +30,26 @@ pub struct JsonHead<'a> {
 }
 
 /// One verification, alone or in a sweep.
-#[derive(Clone, Copy)]
 pub struct JsonRun<'a> {
     pub model: &'a Model,
     pub defines: &'a [(String, String)],
     pub results: &'a [CheckResult],
     /// For each result, the trails that were saved.
     pub trails: &'a [Vec<PathBuf>],
-    pub warnings: &'a [Diagnostic],
+    pub warnings: Vec<Warning<'a>>,
 }
 
-pub fn write_json(out: &mut dyn Write, head: JsonHead, run: JsonRun) -> io::Result<()> {
+pub fn write_json(out: &mut dyn Write, head: JsonHead, run: &JsonRun) -> io::Result<()> {
     let run = RunObject::new(head, run);
-    write_results(out, head, Findings::Checks(run.checks), run.warnings)
+    write_results(out, head, ChecksOrRuns::Checks(run.checks), run.warnings)
 }
 
 pub fn write_sweep_json(out: &mut dyn Write, head: JsonHead, runs: &[JsonRun]) -> io::Result<()> {
-    let runs: Vec<_> = runs.iter().map(|&run| RunObject::new(head, run)).collect();
+    let runs: Vec<_> = runs.iter().map(|run| RunObject::new(head, run)).collect();
     let mut seen = FxHashSet::default();
     let warnings = runs.iter().flat_map(|run| &run.warnings).copied();
     let warnings = warnings.filter(|&each| seen.insert(each)).collect();
-    write_results(out, head, Findings::Runs(runs), warnings)
+    write_results(out, head, ChecksOrRuns::Runs(runs), warnings)
 }
 
 /// When a limit ended the command before the model was read. One check stands for all.
@@ -59,16 +61,16 @@ pub fn write_unread_json(
 ) -> io::Result<()> {
     let result = CheckResult::unsearched(Check::Safety, Verdict::Incomplete(shortfall.clone()));
     let checks = vec![CheckObject::new(head, UNREAD_CHECKS, &result, &[])];
-    let findings = if is_sweep {
-        Findings::Runs(vec![RunObject {
+    let body = if is_sweep {
+        ChecksOrRuns::Runs(vec![RunObject {
             defines: head.defines.iter().cloned().collect(),
             checks,
             warnings: Vec::new(),
         }])
     } else {
-        Findings::Checks(checks)
+        ChecksOrRuns::Checks(checks)
     };
-    write_results(out, head, findings, Vec::new())
+    write_results(out, head, body, Vec::new())
 }
 
 /// In place of results, when the input is bad.
@@ -85,14 +87,15 @@ pub fn write_errors_json(
 fn write_results(
     out: &mut dyn Write,
     head: JsonHead,
-    findings: Findings,
+    body: ChecksOrRuns,
     warnings: Vec<Message>,
 ) -> io::Result<()> {
     let results = Results {
         model: head.model.to_string_lossy(),
         defines: head.defines.iter().cloned().collect(),
         fairness: head.fairness.word(),
-        findings,
+        ignored: head.ignored.iter().map(|kind| kind.word()).collect(),
+        body,
         warnings,
     };
     write_json_document(out, results)
@@ -127,14 +130,15 @@ struct Results<'a> {
     model: Cow<'a, str>,
     defines: BTreeMap<String, String>,
     fairness: &'static str,
+    ignored: Vec<&'static str>,
     #[serde(flatten)]
-    findings: Findings<'a>,
+    body: ChecksOrRuns<'a>,
     warnings: Vec<Message<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Findings<'a> {
+enum ChecksOrRuns<'a> {
     Checks(Vec<CheckObject<'a>>),
     Runs(Vec<RunObject<'a>>),
 }
@@ -147,17 +151,18 @@ struct RunObject<'a> {
 }
 
 impl<'a> RunObject<'a> {
-    fn new(head: JsonHead, run: JsonRun<'a>) -> Self {
+    fn new(head: JsonHead, run: &JsonRun<'a>) -> Self {
         let results = run.results.iter().zip(run.trails);
         Self {
             defines: run.defines.iter().cloned().collect(),
             checks: results
-                .map(|(result, trails)| {
-                    CheckObject::new(head, result.check.name(run.model), result, trails)
+                .map(|(result, trails)| CheckObject {
+                    formula: formula(run.model, result.check),
+                    ..CheckObject::new(head, result.check.name(run.model), result, trails)
                 })
                 .collect(),
             warnings: (run.warnings.iter())
-                .map(|each| Message::new(each, &run.model.sources))
+                .map(|each| Message::new(each.diagnostic, each.sources))
                 .collect(),
         }
     }
@@ -166,6 +171,8 @@ impl<'a> RunObject<'a> {
 #[derive(Serialize)]
 struct CheckObject<'a> {
     name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formula: Option<String>,
     verdict: &'static str,
     states: u64,
     transitions: u64,
@@ -215,6 +222,7 @@ impl<'a> CheckObject<'a> {
         };
         Self {
             name,
+            formula: None,
             verdict: verdict_word(&result.verdict),
             states: result.statistics.states,
             transitions: result.statistics.transitions,
@@ -270,7 +278,7 @@ impl<'a> TraceObject<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-struct Message<'a> {
+pub(crate) struct Message<'a> {
     kind: &'static str,
     message: &'a str,
     file: Option<&'a str>,
@@ -279,13 +287,10 @@ struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    fn new(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
+    pub fn new(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
         let place = diagnostic.span().map(|span| sources.place(span));
         Self {
-            kind: match diagnostic.severity {
-                Severity::Error => "error",
-                Severity::Warning(kind) => kind,
-            },
+            kind: diagnostic_kind(diagnostic),
             message: &diagnostic.message,
             file: place.map(|place| place.file),
             line: place.map(|place| place.line),

@@ -8,6 +8,7 @@ mod diagnosis;
 mod graph;
 mod html;
 mod json;
+mod qualifiers;
 mod replay;
 mod simulation;
 mod text;
@@ -18,8 +19,11 @@ mod words;
 pub use graph::{GraphRefusal, control_flow_graph, state_graph};
 pub use html::write_html;
 pub use json::*;
+pub use qualifiers::{Warning, diagnostic_kind};
 pub use replay::{Explanation, replay_interactively, write_printed, write_steps_json};
 pub use simulation::{Ending, Simulation, simulate, simulate_interactively};
-pub use text::{Length, Verdicts, write_explanation, write_unread, write_verdicts};
+pub use text::{
+    Length, Verdicts, write_explanation, write_qualifiers, write_unread, write_verdicts,
+};
 pub use trail::*;
 pub use words::*;

@@ -74,6 +74,8 @@ fn save_page(page: &Path, replay: &Replay, shown: Explanation, trail: &Path) -> 
         model: replay.checker.model(),
         results: &[],
         fairness: replay.counterexample.fairness,
+        ignored: &[],
+        warnings: Vec::new(),
         timed_out: false,
     };
     let inputs = Inputs::new(replay.checker.inputs().chain([trail]));

@@ -124,14 +124,13 @@ impl<'a> Compiler<'a> {
         (self.diagnostics.iter()).any(|each| each.severity == Severity::Error)
     }
 
+    /// A specification with no errors keeps all its warnings.
     fn is_silenced(&self) -> bool {
         self.diagnostics.len() >= MAX_DIAGNOSTICS && self.has_errors()
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
-        let has_room = self.diagnostics.len() < MAX_DIAGNOSTICS
-            || diagnostic.severity == Severity::Error && !self.has_errors();
-        if has_room && !self.diagnostics.contains(&diagnostic) {
+        if !self.is_silenced() && !self.diagnostics.contains(&diagnostic) {
             self.diagnostics.push(diagnostic);
         }
     }

@@ -28,7 +28,10 @@ impl Proposition<'_> {
         match self.changes[..] {
             [] => format!("{text} is {} true", if value { "always" } else { "never" }),
             [only] if only <= cycle_start => {
-                format!("{text} is {value} for ever after step {only}")
+                format!(
+                    "{text} is {} at the start, and {value} for ever after step {only}",
+                    !value
+                )
             }
             [.., before, last] if last <= cycle_start => format!(
                 "{text} becomes {} in step {before}, and is {value} for ever after step {last}",
@@ -232,10 +235,10 @@ impl<'d> Diagnosis<'d, '_> {
             }
         }
         self.note(0, if !passed_over.is_empty() {
-            format!("The cycle is unfair to {}: `--fair` excludes it.", join_words(passed_over, "and"))
+            format!("The cycle is unfair to {}. {}", join_words(passed_over, "and"), retry("--fair"))
         } else if !overtaken.is_empty() {
             let names = join_words(overtaken, "and");
-            format!("The cycle is weakly fair, but not strongly fair to {names}: `--fair=strong` excludes it.")
+            format!("The cycle is weakly fair, but not strongly fair to {names}. {}", retry("--fair=strong"))
         } else if all().all(|(_, turns)| turns.moves > 0) {
             "The cycle is fair: every process moves, and fairness has no say in the options it takes.".to_owned()
         } else {
@@ -254,4 +257,9 @@ impl<'d> Diagnosis<'d, '_> {
             self.wording.place(location.span)
         )
     }
+}
+
+/// One cycle says nothing of the others, so this promises no "holds".
+fn retry(option: &str) -> String {
+    format!("Check again with `{option}`, which excludes this cycle but may find another.")
 }

@@ -1,7 +1,7 @@
 //! Failed assertions, run-time errors, and never claims that are matched.
 
 use super::parts::{Fact, quote};
-use super::syntax::{arguments, channel_of, subexpressions};
+use super::syntax::{arguments, subexpressions};
 use super::{Diagnosis, History, Note};
 use crate::view::{Actor, Wording, join_words};
 use pml_engine::{Effects, Fault, Move, Pid, Problem, Run, Snapshot};
@@ -72,7 +72,7 @@ impl Diagnosis<'_, '_> {
         match fault.problem {
             Problem::Trace | Problem::Notrace => self.point_at_trace(fault.problem),
             Problem::UnsetChannel
-                if let Some(channel) = action.and_then(channel_of)
+                if let Some(channel) = action.and_then(Action::channel)
                     && channel.span == fault.span =>
             {
                 self.explain_unset_channel(channel, fault.pid)

@@ -2,7 +2,7 @@
 //! that lie ahead of them. "None could" is certain; "this one could" is not.
 
 use super::parts::{locate, locate_channel};
-use super::syntax::{subexpressions, targets};
+use super::syntax::subexpressions;
 use pml_engine::{Cell, ChannelId, Pid, Process, Run};
 use pml_model::{Action, ExprKind, LocationId, Model, Place, TransitionId, VariableId};
 use rustc_hash::FxHashSet;
@@ -37,7 +37,7 @@ impl Influence {
         for (transition, by_child) in ahead(model, process.location) {
             let action = &model[transition].action;
             let may_move = |place: &Place| by_child || index_may_change(place, assigned);
-            for place in targets(action) {
+            for place in action.targets() {
                 if may_move(place) {
                     influence.unsure_writes.insert(place.variable);
                 }
@@ -84,14 +84,7 @@ impl Influence {
 pub(super) fn assigned_variables(model: &Model) -> FxHashSet<VariableId> {
     let mut assigned = FxHashSet::default();
     for transition in &model.transitions {
-        assigned.extend(
-            targets(&transition.action)
-                .iter()
-                .map(|place| place.variable),
-        );
-        if let Action::Initialise(variable, _) = transition.action {
-            assigned.insert(variable);
-        }
+        (transition.action).for_each_use(&mut |each| assigned.extend(each.written()));
     }
     assigned
 }

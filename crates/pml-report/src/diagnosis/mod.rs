@@ -5,6 +5,7 @@ mod failure;
 mod history;
 mod influence;
 mod monitor;
+mod obligation;
 mod parts;
 mod syntax;
 mod waiting;

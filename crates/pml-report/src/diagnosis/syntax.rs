@@ -1,6 +1,6 @@
 //! The immediate parts of expressions and statements.
 
-use pml_model::{Action, Expr, Pattern, Place};
+use pml_model::{Action, Expr};
 
 pub(super) fn operands(expression: &Expr) -> Vec<&Expr> {
     let mut operands = Vec::new();
@@ -23,32 +23,4 @@ pub(super) fn arguments(action: &Action) -> Vec<&Expr> {
     let mut arguments = Vec::new();
     action.for_each_operand(&mut |operand| arguments.push(operand));
     arguments
-}
-
-/// Where a statement sends or receives.
-pub(super) fn channel_of(action: &Action) -> Option<&Place> {
-    match action {
-        Action::Send { channel, .. } => Some(channel),
-        Action::Receive { receive, .. } => Some(&receive.channel),
-        _ => None,
-    }
-}
-
-/// The places that a statement stores into, other than by a declaration.
-pub(super) fn targets(action: &Action) -> Vec<&Place> {
-    match action {
-        Action::Assign(place, _)
-        | Action::Run {
-            result: Some(place),
-            ..
-        } => vec![place],
-        Action::Receive { receive, .. } => {
-            let bound = receive.patterns.iter().filter_map(|pattern| match pattern {
-                Pattern::Bind(place) => Some(place),
-                _ => None,
-            });
-            bound.collect()
-        }
-        _ => Vec::new(),
-    }
 }

@@ -42,8 +42,9 @@ impl Diagnosis<'_, '_> {
                     self.note(1, self.hopeless(need));
                 }
                 let helpers = others().filter(|(_, influence)| influence.likely_meets(need));
-                let helpers = helpers.map(|(other, _)| other.pid).collect();
-                waits_for[usize::from(process.pid)].extend(self.holder_among(helpers, need));
+                let helpers: Vec<_> = helpers.map(|(other, _)| other.pid).collect();
+                let holder = self.history.holder(process.pid, need, &helpers);
+                waits_for[usize::from(process.pid)].extend(holder.map_or(helpers, |pid| vec![pid]));
             }
         }
         self.list_resting(&processes);
@@ -204,17 +205,6 @@ impl Diagnosis<'_, '_> {
     fn unmet_rendezvous(&self, id: ChannelId, why: &str) -> Fact {
         let name = self.wording.channel(self.run, id);
         Fact::Other(format!("`{name}` is a rendezvous channel, and {why}"))
-    }
-
-    /// The process that last wrote a variable holds it, if it can write it again.
-    fn holder_among(&self, helpers: Vec<Pid>, need: Need) -> Vec<Pid> {
-        let Need::Write(cell) = need else {
-            return helpers;
-        };
-        match self.history.writer(cell) {
-            Some(last) if helpers.contains(&last.actor.pid) => vec![last.actor.pid],
-            _ => helpers,
-        }
     }
 
     fn hopeless(&self, need: Need) -> String {

@@ -4,6 +4,7 @@
 mod arrows;
 mod trace;
 
+use crate::json::Message;
 use crate::replay::Explanation;
 use crate::text::Verdicts;
 use serde_json::json;
@@ -30,10 +31,12 @@ pub fn write_html(
     let files = files
         .iter()
         .map(|&file| json!({ "name": sources.name(file), "text": sources.text(file) }));
+    let warnings = (verdicts.warnings.iter()).map(|it| Message::new(it.diagnostic, it.sources));
     let data = format!(
-        r#"{{"title":{},"verdicts":{},"files":{},"traces":{}}}"#,
+        r#"{{"title":{},"verdicts":{},"warnings":{},"files":{},"traces":{}}}"#,
         json!(title),
         json!(verdicts.views()),
+        json!(Vec::from_iter(warnings)),
         files.collect::<serde_json::Value>(),
         serde_json::to_string(&traces)?,
     );

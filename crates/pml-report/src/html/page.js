@@ -10,8 +10,9 @@
  * @typedef {{check: string, headline: string, question: string | null, isWitness: boolean,
  *   notes: {depth: number, text: string}[], cycleStart: number | null, lanes: string[],
  *   slots: {group: string, name: string}[], frames: Frame[], arrows: Arrow[]}} Trace
- * @typedef {{name: string, verdict: string, detail: string, states: string, time: string, advice: string | null}} Verdict
- * @typedef {{title: string, verdicts: Verdict[], files: {name: string, text: string}[], traces: Trace[]}} Results
+ * @typedef {{name: string, verdict: string, detail: string, formula: string | null, states: string, time: string, advice: string | null}} Verdict
+ * @typedef {{kind: string, message: string, file: string | null, line: number | null}} Warning
+ * @typedef {{title: string, verdicts: Verdict[], warnings: Warning[], files: {name: string, text: string}[], traces: Trace[]}} Results
  */
 
 const ROW = 38;
@@ -377,15 +378,27 @@ function select(trace) {
 }
 
 /** @param {Verdict} result */
-function verdictButton({ name, verdict, detail, states, time }) {
+function verdictButton({ name, verdict, detail, formula, states, time }) {
   const button = document.createElement("button");
   const trace = report.traces.find((each) => each.check === name);
   const small = make("small", "", [trace ? "" : detail, states, time].filter(Boolean).join(", "));
-  button.append(`${name} `, make("b", "", verdict), small);
+  button.append(`${name} `, make("b", "", verdict), trace || !formula ? "" : make("code", "", formula), small);
   button.value = name;
   button.disabled = !trace;
   if (trace) button.addEventListener("click", () => select(trace));
   return styled(button, "--verdict", `var(--${verdict})`);
+}
+
+/** @param {Warning[]} warnings */
+function showWarnings(warnings) {
+  const list = byId("warnings");
+  list.append(make("summary", "", warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`));
+  for (const { kind, message, file, line } of warnings) {
+    const place = file === null ? "" : make("small", "", `${file}:${line}`);
+    list.append(make("p", "", make("b", "", kind), " ", ...prose(message), place));
+  }
+  list.hidden = warnings.length === 0;
+  list.toggleAttribute("open", report.verdicts.some(({ verdict }) => verdict === "holds"));
 }
 
 /**
@@ -422,4 +435,5 @@ document.title = `${report.title} - pml-check`;
 byId("title").textContent = report.title;
 byId("verdicts").append(...report.verdicts.map(verdictButton));
 byId("advice").append(...report.verdicts.flatMap(({ advice }) => (advice ? [make("p", "", ...prose(advice))] : [])));
+showWarnings(report.warnings);
 if (report.traces[0]) select(report.traces[0]);

@@ -7,6 +7,7 @@ use pml_engine::{
     Check, Counterexample, Effects, Fault, Kind, Misfit, NEVER_STOP, Problem, Run, Snapshot, Step,
     Subject,
 };
+use pml_ltl::Formula;
 use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp};
 
 /// Seeking costs at most this share of a replay, and this many states are kept.
@@ -194,6 +195,25 @@ impl<'a> Explanation<'a> {
         }
     }
 
+    /// The formula that was checked, and its propositions by number.
+    fn formula(&self) -> Option<(&'a Formula, Vec<&Proposition<'a>>)> {
+        let (model, Check::Property(id)) = (self.subject.model, self.counterexample.check) else {
+            return None;
+        };
+        let Question::Ltl {
+            formula,
+            propositions,
+        } = &model[id].question
+        else {
+            return None;
+        };
+        let followed = propositions.iter().map(|expression| {
+            let text = model.show(expression);
+            self.propositions.iter().find(|it| it.text == text)
+        });
+        Some((formula, followed.collect::<Option<_>>()?))
+    }
+
     fn diagnose(&self, run: &mut Run<'a>, seen: &Observations) -> Vec<Note> {
         let (model, counterexample) = (self.subject.model, self.counterexample);
         let mut diagnosis = Diagnosis::new(&self.wording, run, &seen.history);
@@ -204,6 +224,12 @@ impl<'a> Explanation<'a> {
             },
             _ => None,
         };
+        if counterexample.kind == Kind::Ltl
+            && let Some((formula, propositions)) = self.formula()
+        {
+            let cycle_start = counterexample.cycle_start;
+            diagnosis.explain_obligation(formula, propositions, self.len(), cycle_start);
+        }
         if let Some(start) = counterexample.cycle_start {
             diagnosis.explain_courses(&self.propositions, start);
             let claim = counterexample

@@ -2,6 +2,7 @@
 
 mod explanation;
 mod prose;
+mod qualifiers;
 mod style;
 mod table;
 mod verdicts;
@@ -9,6 +10,7 @@ mod verdicts;
 pub(crate) use explanation::write_heading;
 pub use explanation::{Length, write_explanation};
 pub(crate) use prose::{ask, write_notes, write_state};
+pub use qualifiers::write_qualifiers;
 pub(crate) use table::Table;
 pub use verdicts::{Verdicts, write_unread, write_verdicts};
 

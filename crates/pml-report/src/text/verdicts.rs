@@ -1,11 +1,13 @@
 //! One line for each check.
 
 use super::prose::write_paragraph;
+use super::qualifiers::write_formulas_and_warnings;
 use super::style::{BAD, FAINT, GOOD, NOTABLE, PLAIN, paint};
+use crate::qualifiers::{self, Warning};
 use crate::replay::summary;
 use crate::view::count;
-use pml_engine::{Check, CheckResult, Fairness, Shortfall, Verdict};
-use pml_model::{Model, Question};
+use pml_engine::{Check, CheckResult, Fairness, Kind, Shortfall, Verdict};
+use pml_model::Model;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -13,11 +15,15 @@ use std::io::{self, Write};
 const NAME_WIDTH: usize = 28;
 
 /// The results of one verification.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Verdicts<'a> {
     pub model: &'a Model,
     pub results: &'a [CheckResult],
     pub fairness: Fairness,
+    /// The kinds of error that the safety check was told to pass over.
+    pub ignored: &'a [Kind],
+    /// Those that were not silenced.
+    pub warnings: Vec<Warning<'a>>,
     /// Whether it was the time limit, and not the user, that stopped a search.
     pub timed_out: bool,
 }
@@ -28,6 +34,7 @@ pub(crate) struct VerdictView {
     name: String,
     verdict: &'static str,
     detail: String,
+    formula: Option<String>,
     states: String,
     time: String,
     /// For an incomplete check: how far it got, and what to try next.
@@ -52,6 +59,7 @@ pub fn write_verdicts(out: &mut dyn Write, verdicts: Verdicts) -> io::Result<()>
         let effort = paint(FAINT, &format!("{:>d$}, {}", view.states, view.time));
         writeln!(out, "{name}  {verdict}  {:c$}{effort}", view.detail)?;
     }
+    write_formulas_and_warnings(out, &verdicts)?;
     let mut advice: Vec<_> = views
         .iter()
         .filter_map(|view| view.advice.as_ref())
@@ -92,7 +100,8 @@ impl Verdicts<'_> {
         let detail = match &result.verdict {
             Verdict::Holds => self
                 .finding(result)
-                .unwrap_or_else(|| self.premise(result.check)),
+                .or_else(|| self.assumption(result.check))
+                .unwrap_or_default(),
             Verdict::Violated => self
                 .finding(result)
                 .unwrap_or_else(|| "no run reaches it".to_owned()),
@@ -119,6 +128,7 @@ impl Verdicts<'_> {
             name: name.to_owned(),
             verdict: crate::verdict_word(&result.verdict),
             detail,
+            formula: qualifiers::formula(self.model, result.check),
             states: count(result.statistics.states, "state"),
             time: format!("{:.3} s", result.time.as_secs_f64()),
             advice,
@@ -137,19 +147,8 @@ impl Verdicts<'_> {
         )
     }
 
-    /// What a "holds" assumes.
-    fn premise(&self, check: Check) -> String {
-        let is_about_cycles = match check {
-            Check::Property(id) => matches!(self.model[id].question, Question::Ltl { .. }),
-            Check::Never(_) | Check::Accept | Check::Progress => true,
-            Check::Safety | Check::Monitor => false,
-        };
-        match self.fairness {
-            Fairness::Weak if is_about_cycles => "under weak fairness",
-            Fairness::Strong if is_about_cycles => "under strong fairness",
-            _ => "",
-        }
-        .to_owned()
+    pub(super) fn assumption(&self, check: Check) -> Option<String> {
+        qualifiers::assumption(self.model, check, self.fairness, self.ignored)
     }
 }
 

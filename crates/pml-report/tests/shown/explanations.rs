@@ -36,6 +36,10 @@ explained! {
     circular_wait_on_flags_never_set: Case::new("bool a, b;
         active proctype p() { a -> b = true }
         active proctype q() { b -> a = true }");
+    circular_wait_through_servers: Case::new("chan fork[3] = [0] of { bit };
+        proctype Fork(chan c) { do :: c ! 1; c ? _ od }
+        proctype Phil(chan l, r) { do :: l ? _; r ? _; r ! 1; l ! 1 od }
+        init { byte i; atomic { for (i : 0 .. 2) { run Fork(fork[i]); run Phil(fork[i], fork[(i + 1) % 3]) } } }");
     last_writer_has_ended: Case::new("bool lock, busy;
         active proctype holder() { lock = true; busy = true }
         active proctype waiter() { busy; d_step { !lock -> lock = true } }
@@ -156,4 +160,75 @@ fn a_last_state_too_wide_for_the_screen_is_left_out() {
         |length: u32| Case::new(&format!("byte a[{length}]; init {{ a[0]++; false }}")).text();
     assert!(text(4).contains("After step 1: a = [1, 0, 0, 0]"));
     assert!(!text(40).contains("After step"));
+}
+
+/// The notes, each on one line.
+fn unwrapped(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_server_waits_for_the_client_that_holds_it() {
+    let forks = [
+        ("0", "take[me] ! 1; give[me] ? _", "take[F] ? _"),
+        ("0", "take[me] ? _; give[me] ? _", "take[F] ! 1"),
+        ("1", "take[me] ! 1; give[me] ? _", "take[F] ? _"),
+    ];
+    for (capacity, fork, take) in forks {
+        let (left, right) = (take.replace('F', "l"), take.replace('F', "r"));
+        let model = format!(
+            "chan take[3] = [{capacity}] of {{ bit }}; chan give[3] = [0] of {{ bit }};
+            active [3] proctype Fork() {{ byte me = _pid; do :: {fork} od }}
+            active [3] proctype Phil() {{ byte l = _pid % 3, r = (_pid + 1) % 3;
+                do :: {left}; {right}; give[l] ! 1; give[r] ! 1 od }}"
+        );
+        let text = unwrapped(&Case::new(&model).text());
+        let circle = [
+            "Phil[3]", "Fork[1]", "Phil[4]", "Fork[2]", "Phil[5]", "Fork[0]",
+        ];
+        let circle = format!("Fork[0] waits for {}.", circle.join(", which waits for "));
+        assert!(text.ends_with(&circle), "{text}");
+    }
+}
+
+#[test]
+fn the_request_that_is_never_answered_is_named() {
+    let model = "byte n; bit done; init { n = 1; n = 2; do :: n = 3; n = 4 od }";
+    for (formula, cause) in [
+        (
+            "[] (n == 0 -> <> done)",
+            "`n == 0` is true in the initial state, and `done` never follows",
+        ),
+        (
+            "[] (n > 0 -> <> (n == 1))",
+            "`n > 0` is true after step 2, and `n == 1` never follows",
+        ),
+        (
+            "[] (!(n == 4) || <> done)",
+            "`n == 4` is true after step 4, and `done` never follows",
+        ),
+        (
+            "[] (<> done || n != 1)",
+            "`n != 1` is false after step 1, and `done` never follows",
+        ),
+        (
+            "([] <> (n == 3)) -> [] (n == 2 -> (n > 0) U done)",
+            "`n == 2` is true after step 2, but `(n > 0) U done` does not hold there",
+        ),
+        (
+            "<> (n == 1) && [] <> (n == 2)",
+            "The part that fails is `<> (n == 2)`, after step 3",
+        ),
+    ] {
+        let text = unwrapped(&Case::asking(model, Some(Query::Ltl(formula.into()))).text());
+        assert!(text.contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn an_unfair_cycle_does_not_promise_that_fairness_mends_the_formula() {
+    let model = "bit done; active [2] proctype p() { do :: skip :: done = 1 od } ltl { <> done }";
+    let text = unwrapped(&Case::new(model).text());
+    assert!(text.contains("but may find another"), "{text}");
+    assert!(Case::new(model).fair().text().contains("The cycle is fair"));
 }

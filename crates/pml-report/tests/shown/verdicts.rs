@@ -43,6 +43,8 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
         model: &model,
         results: &results,
         fairness: Fairness::Weak,
+        ignored: &[],
+        warnings: Vec::new(),
         timed_out: true,
     };
     insta::assert_snapshot!(plain(|out| write_verdicts(out, verdicts)));

@@ -225,12 +225,19 @@ impl Search {
         self.fair.unwrap_or_default()
     }
 
-    /// Call it once the models are loaded, since `--max-memory` counts them too.
-    pub fn settings(&self, model: &Model) -> Settings {
+    /// The settings that decide what a verdict means.
+    pub fn assumptions(&self) -> Settings {
         Settings {
             fairness: self.fairness(),
             deadlocks: !self.no_deadlock,
             assertions: !self.no_assert,
+            ..Settings::default()
+        }
+    }
+
+    /// Call it once the models are loaded, since `--max-memory` counts them too.
+    pub fn settings(&self, model: &Model) -> Settings {
+        Settings {
             reduce: !self.no_reduce,
             threads: self.threads.map(|count| Threads::Exactly(count as usize)),
             max_memory: self
@@ -248,6 +255,7 @@ impl Search {
                 ExecutionName::Interpreted => Execution::Interpreted,
                 ExecutionName::Compiled => Execution::Compiled,
             },
+            ..self.assumptions()
         }
     }
 }

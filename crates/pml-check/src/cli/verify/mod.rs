@@ -117,8 +117,8 @@ impl Job {
 
     fn verify(&'static self, points: &'static [Point]) -> Result<Status, Error> {
         watchdog::leave_last_words(move |overrun| {
-            let fairness = self.arguments.search.fairness();
-            let so_far = points.iter().map(|point| point.abandon(overrun, fairness));
+            let settings = self.arguments.search.assumptions();
+            let so_far = points.iter().map(|point| point.abandon(overrun, &settings));
             // Even if every verdict is in, the warnings are not.
             (self.report_briefly(points, so_far.collect(), overrun)).max(Status::Incomplete)
         });

@@ -2,7 +2,7 @@
 
 use crate::cli::model::Define;
 use crate::cli::watchdog::{self, Overrun};
-use pml_check::{CheckResult, Checker, Fairness, Outcome, Progress, Shortfall, Verdict};
+use pml_check::{CheckResult, Checker, Outcome, Progress, Settings, Shortfall, Verdict};
 use std::sync::Mutex;
 
 const UNFINISHED: Verdict = Verdict::Incomplete(Shortfall::Stopped);
@@ -46,7 +46,7 @@ impl Point {
     }
 
     /// The verdicts so far, and `incomplete` for the rest.
-    pub fn abandon(&self, overrun: Overrun, fairness: Fairness) -> Outcome<'_> {
+    pub fn abandon(&self, overrun: Overrun, settings: &Settings) -> Outcome<'_> {
         let mut results = std::mem::take(&mut *watchdog::lock(&self.so_far));
         for result in results.iter_mut().filter(|it| it.verdict == UNFINISHED) {
             result.verdict = Verdict::Incomplete(overrun.shortfall());
@@ -55,7 +55,9 @@ impl Point {
             checker: &self.checker,
             results,
             warnings: self.checker.warnings().to_vec(),
-            fairness,
+            monitor_warnings: self.checker.monitor_warnings().to_vec(),
+            fairness: settings.fairness,
+            ignored: settings.ignored(),
             timed_out: overrun == Overrun::Time,
         }
     }

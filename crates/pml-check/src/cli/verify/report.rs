@@ -26,6 +26,7 @@ impl Job {
     ) -> Result<Status, Error> {
         let kept = outcomes.clone();
         watchdog::leave_last_words(move |overrun| self.report_briefly(points, kept, overrun));
+        let outcomes = self.as_shown(outcomes);
         let page_of = |(point, outcome)| self.page_path(point).map(|path| Page::new(path, outcome));
         let pages = points.iter().zip(&outcomes).map(page_of).collect();
 
@@ -57,7 +58,7 @@ impl Job {
         overrun: Overrun,
     ) -> Status {
         self.progress.clear();
-        let runs = self.save(outcomes, Vec::new());
+        let runs = self.save(self.as_shown(outcomes), Vec::new());
         let (owed, status) = self.show_outcome(points, &runs);
         excuse_explanations(overrun, owed);
         if self.arguments.output.html.is_some() {
@@ -81,16 +82,23 @@ impl Job {
         shown.map_or_else(|error| fail(&error), |()| Status::Incomplete)
     }
 
-    fn save<'c>(&self, outcomes: Vec<Outcome<'c>>, pages: Vec<Option<Page>>) -> Vec<Finished<'c>> {
+    /// Without the warnings that are allowed, and with the time limit that all runs share.
+    fn as_shown<'c>(&self, outcomes: Vec<Outcome<'c>>) -> Vec<Outcome<'c>> {
         let timed_out = outcomes.iter().any(|outcome| outcome.timed_out);
+        let shown = |outcome: Outcome<'c>| Outcome {
+            warnings: self.policy.kept(&outcome.warnings),
+            monitor_warnings: self.policy.kept(&outcome.monitor_warnings),
+            timed_out,
+            ..outcome
+        };
+        outcomes.into_iter().map(shown).collect()
+    }
+
+    fn save<'c>(&self, outcomes: Vec<Outcome<'c>>, pages: Vec<Option<Page>>) -> Vec<Finished<'c>> {
         let mut pages = pages.into_iter();
         let finish = |mut outcome: Outcome<'c>| Finished {
             saved: Saved::new(&mut outcome, self, pages.next().flatten()),
-            outcome: Outcome {
-                warnings: self.policy.kept(&outcome.warnings),
-                timed_out,
-                ..outcome
-            },
+            outcome,
         };
         outcomes.into_iter().map(finish).collect()
     }
@@ -124,7 +132,7 @@ impl Job {
                 terminal::emit_json(|out| pml_report::write_sweep_json(out, head, &objects))
             }
             (true, false) => {
-                terminal::emit_json(|out| pml_report::write_json(out, head, objects[0]))
+                terminal::emit_json(|out| pml_report::write_json(out, head, &objects[0]))
             }
             (false, true) => terminal::show(|out| sweep::write_table(out, axes, points, runs)),
             (false, false) => {
@@ -138,6 +146,7 @@ impl Job {
             model: &self.arguments.model.path,
             defines: &self.arguments.model.defines,
             fairness: self.arguments.search.fairness(),
+            ignored: self.arguments.search.assumptions().ignored(),
             all_violations: self.arguments.search.all_violations.is_some(),
             timed_out,
         }
@@ -150,8 +159,8 @@ impl Job {
             Verdict::Violated => Status::Violated,
             Verdict::Incomplete(_) => Status::Incomplete,
         });
-        let warnings = runs.iter().flat_map(|run| &run.outcome.warnings);
-        let denied = warnings.filter(|warning| self.policy.denies(warning));
+        let warnings = runs.iter().flat_map(|run| run.outcome.all_warnings());
+        let denied = warnings.filter(|warning| self.policy.denies(warning.diagnostic));
         let statuses = verdicts.chain(denied.map(|_| Status::Violated));
         statuses.max().unwrap_or(Status::Success)
     }
@@ -181,7 +190,7 @@ impl Finished<'_> {
             defines: &checker.setup().input.defines,
             results: &self.outcome.results,
             trails: &self.saved.trails,
-            warnings: &self.outcome.warnings,
+            warnings: self.outcome.all_warnings(),
         }
     }
 

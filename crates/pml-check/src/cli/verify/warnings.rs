@@ -2,6 +2,7 @@
 
 use super::Arguments;
 use crate::cli::terminal;
+use pml_report::diagnostic_kind as kind;
 use pml_source::{Diagnostic, Severity, Sources};
 use std::collections::BTreeMap;
 
@@ -88,12 +89,5 @@ impl<'a> Policy<'a> {
             );
             terminal::warn(&Diagnostic::warning(kind, message), sources);
         }
-    }
-}
-
-fn kind(warning: &Diagnostic) -> &'static str {
-    match warning.severity {
-        Severity::Warning(kind) => kind,
-        Severity::Error => "error",
     }
 }

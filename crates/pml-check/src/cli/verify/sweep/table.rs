@@ -28,6 +28,8 @@ pub fn write(
         }
     }
     write_grid(out, &columns, points, runs)?;
+    let verdicts = Vec::from_iter(runs.iter().map(|run| run.outcome.verdicts()));
+    pml_report::write_qualifiers(out, &verdicts)?;
 
     let mut gap = "\n";
     let mut telling = None;

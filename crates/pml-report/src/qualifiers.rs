@@ -1,0 +1,61 @@
+//! What a "holds" rests on: the formula as it was read, the errors that were ignored, the fairness
+//! that was assumed, and the warnings. Text, JSON and the page all take them from here.
+
+use crate::Word;
+use crate::view::join_words;
+use pml_engine::{Check, Fairness, Kind};
+use pml_model::{Model, Question};
+use pml_source::{Diagnostic, Severity, Sources};
+
+/// A warning, with the files that it points into: the model's or the monitor's.
+#[derive(Clone, Copy)]
+pub struct Warning<'a> {
+    pub diagnostic: &'a Diagnostic,
+    pub sources: &'a Sources,
+}
+
+/// A property's formula or expression, with its macros expanded and its grouping made plain.
+pub(crate) fn formula(model: &Model, check: Check) -> Option<String> {
+    let Check::Property(id) = check else {
+        return None;
+    };
+    Some(match &model[id].question {
+        Question::Ltl {
+            formula,
+            propositions,
+        } => formula.show(&|number| model.show(&propositions[number])),
+        Question::Invariant(condition) | Question::Reach(condition) => model.show(condition),
+    })
+}
+
+/// Such as "under weak fairness", or "ignoring deadlocks".
+pub(crate) fn assumption(
+    model: &Model,
+    check: Check,
+    fairness: Fairness,
+    ignored: &[Kind],
+) -> Option<String> {
+    let is_about_cycles = match check {
+        Check::Property(id) => matches!(model[id].question, Question::Ltl { .. }),
+        Check::Never(_) | Check::Accept | Check::Progress => true,
+        Check::Safety | Check::Monitor => false,
+    };
+    match fairness {
+        _ if check == Check::Safety && !ignored.is_empty() => {
+            let errors = ignored.iter().map(|&kind| format!("{}s", kind.word()));
+            Some(format!("ignoring {}", join_words(errors, "and")))
+        }
+        Fairness::Weak | Fairness::Strong if is_about_cycles => {
+            Some(format!("under {} fairness", fairness.word()))
+        }
+        _ => None,
+    }
+}
+
+/// The name that `--allow` and `--deny` know a warning by.
+pub fn diagnostic_kind(diagnostic: &Diagnostic) -> &'static str {
+    match diagnostic.severity {
+        Severity::Error => "error",
+        Severity::Warning(kind) => kind,
+    }
+}
