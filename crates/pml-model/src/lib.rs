@@ -1,11 +1,13 @@
 //! A Promela model with its names resolved and its control flow as graphs.
 //!
-//! `load` reads a model. `resolve` gives each name its meaning and sketches each body as nodes;
-//! `flow` turns the nodes into locations and transitions; `text` shows the result to people.
+//! `load` reads a model. `resolve` gives each name its meaning and makes a control-flow graph of
+//! each body; `flow` turns that into locations and transitions. `meaningless` refuses questions that
+//! cannot mean what they say, `lints` warns of doubtful ones, and `text` shows the result to people.
 
-mod doubts;
 mod flow;
+mod lints;
 mod load;
+mod meaningless;
 mod model;
 mod resolve;
 mod text;

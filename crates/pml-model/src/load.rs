@@ -1,7 +1,7 @@
 //! From files and command-line arguments to a model.
 
 use crate::resolve::{self, Asked};
-use crate::{Model, PropertyId};
+use crate::{Model, ProctypeId, PropertyId, lints, meaningless};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, Files, Refusal, Severity, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
@@ -45,6 +45,16 @@ pub struct Loaded {
     pub queries: Vec<PropertyId>,
     /// The `ltl` blocks that are left out of the model, each with the error that asking for it gives.
     pub uncheckable: Vec<(String, Diagnostic)>,
+    /// The never claims that must not be checked, likewise. They stay in the model.
+    pub uncheckable_claims: Vec<(ProctypeId, Diagnostic)>,
+}
+
+impl Loaded {
+    /// Whether this never claim may be checked.
+    pub fn require_claim(&self, claim: ProctypeId) -> Result<(), Diagnostic> {
+        let refused = self.uncheckable_claims.iter().find(|(id, _)| *id == claim);
+        refused.map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
 }
 
 type Outcome<T> = Result<T, Vec<Diagnostic>>;
@@ -134,7 +144,14 @@ fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
         .iter()
         .map(|query| read_query(reader, query, &blocks));
     let asked = asked.collect::<Outcome<Vec<_>>>()?;
-    resolve::model(reader, file, items, &asked)
+    reader.check_defines()?;
+    let mut loaded = resolve::model(reader, file, items, &asked)?;
+    meaningless::set_aside(&mut loaded)?;
+    let model = &loaded.model;
+    let checked =
+        (model.property_ids()).filter(|id| asked.is_empty() || loaded.queries.contains(id));
+    (loaded.warnings).extend(checked.flat_map(|id| lints::about(model, &model[id])));
+    Ok(loaded)
 }
 
 fn is_ltl(item: &Item) -> bool {

@@ -93,6 +93,8 @@ pub enum Initialiser {
 pub struct Statement {
     pub labels: Vec<Name>,
     pub kind: StatementKind,
+    /// `->` follows it, as one writes after a guard.
+    pub before_arrow: bool,
     /// In a process or inline body, never in a macro's. Of a `for`, just the header.
     pub span: Span,
 }

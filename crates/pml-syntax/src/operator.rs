@@ -81,6 +81,14 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
+    pub fn compares(self) -> bool {
+        use BinaryOp::*;
+        matches!(
+            self,
+            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual
+        )
+    }
+
     /// Higher binds tighter. All of them group to the left.
     pub fn precedence(self) -> u8 {
         match self {

@@ -183,6 +183,16 @@ impl Reader {
             .contains(&(proctype, label))
     }
 
+    /// Once every text is read, refuses each `-D` that was meant for a macro in another case.
+    pub fn check_defines(&self) -> Result<()> {
+        let errors = self.preprocessor.miscased_defines();
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(errors)
+        }
+    }
+
     /// The sources, and the warnings about them.
     pub fn finish(mut self) -> (Sources, Vec<Diagnostic>) {
         self.preprocessor.warn_of_unread_defines();

@@ -1,8 +1,9 @@
 //! Line ends that separate statements.
 //!
 //! Within braces and outside parentheses, SPIN reads a line end after a token that could finish a
-//! statement as `;`.
+//! statement as `;`. We do too, unless the next line cannot be a statement.
 
+use crate::operator::BinaryOp;
 use crate::token::{Class, Gap, Token, word};
 use pml_source::Span;
 
@@ -79,9 +80,10 @@ fn may_finish(token: &Token) -> bool {
         )
 }
 
+/// No statement starts with it. A `-` may be a negation.
 fn continues(token: &Token) -> bool {
-    matches!(
-        token.symbol,
-        word::UNLESS | word::OF | word::COMMA | word::CLOSE_BRACE | word::PRIORITY
-    )
+    use word::*;
+    matches!(token.symbol, UNLESS | OF | COMMA | CLOSE_BRACE | PRIORITY)
+        || matches!(token.symbol, ASSIGN | QUERY | QUERY_QUERY | DOT)
+        || BinaryOp::spelt(token.symbol).is_some_and(|operator| operator != BinaryOp::Subtract)
 }

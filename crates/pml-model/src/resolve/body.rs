@@ -3,12 +3,13 @@
 use super::Resolver;
 use super::action::Target;
 use super::declare::Time;
-use crate::flow::{Context, Kind, Label, NodeId, is_special};
+use super::labels::Enclosure;
+use crate::flow::{Context, Kind, Label, NodeId};
 use crate::{Action, Place, Role};
 use pml_source::{Diagnostic, Span};
 use pml_syntax::Symbol;
 use pml_syntax::ast::{self, BlockKind, Name, Statement, StatementKind as Written};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub(super) struct State {
@@ -22,6 +23,8 @@ pub(super) struct State {
     pub counters: FxHashMap<usize, Place>,
     /// The heads of the loops that `for` and `select` stand for.
     pub counting_loops: Vec<NodeId>,
+    /// The assignments that `->` follows.
+    pub arrow_assignments: FxHashSet<NodeId>,
 }
 
 impl Resolver<'_> {
@@ -49,6 +52,12 @@ impl Resolver<'_> {
         start
     }
 
+    fn enclosed(&mut self, enclosure: Enclosure, statements: &[Statement], span: Span) -> NodeId {
+        let start = self.scope(statements, span);
+        self.refuse_opening_labels(start, enclosure);
+        start
+    }
+
     pub(super) fn statement(&mut self, statement: &Statement) {
         if self.has_given_up() {
             return;
@@ -70,7 +79,9 @@ impl Resolver<'_> {
                     .as_ref()
                     .map_or(Some(Target::Nowhere), |result| self.target(result));
                 self.body.results.push(result);
-                self.block(BlockKind::Plain, body, span);
+                self.enclose(false, span, |this| {
+                    this.enclosed(Enclosure::Inline, body, span)
+                });
                 self.body.results.pop();
             }
             Written::Unless(parts) => labels = self.unless(parts, span),
@@ -79,7 +90,10 @@ impl Resolver<'_> {
             }
             simple => {
                 let action = self.action(simple, span).unwrap_or(Action::Skip);
-                self.sketch.add_step(action, span);
+                let step = self.sketch.add_step(action, span);
+                if statement.before_arrow && matches!(simple, Written::Assign(..)) {
+                    self.body.arrow_assignments.insert(step);
+                }
             }
         }
         if !labels.is_empty() && self.sketch.nodes.len() == start {
@@ -93,15 +107,6 @@ impl Resolver<'_> {
                 scope: self.sketch.scope,
             });
         }
-    }
-
-    /// A label that means something where a process stands at it.
-    fn is_observed(&self, label: Name) -> bool {
-        is_special(self.text(label))
-            || self
-                .body
-                .name
-                .is_some_and(|proctype| self.reader.is_watched(proctype, label.symbol))
     }
 
     fn jump(&mut self, statement: &Statement) {
@@ -172,6 +177,7 @@ impl Resolver<'_> {
         }
         self.sketch.nodes[choice].kind = Kind::Choice(guards);
         self.check_else(choice);
+        self.check_assignment_guards(choice);
         branches
             .into_iter()
             .filter_map(|branch| branch.end)
@@ -203,27 +209,6 @@ impl Resolver<'_> {
         branches.collect()
     }
 
-    fn warn_of_guard_labels(&mut self, labels: &[Name]) {
-        for &label in labels {
-            if self.is_observed(label) {
-                let message = format!(
-                    "no process waits at `{}`, the start of an option",
-                    self.text(label)
-                );
-                let effect = if is_special(self.text(label)) {
-                    "as in SPIN, it marks the point after this statement"
-                } else {
-                    ""
-                };
-                let warning =
-                    Diagnostic::warning("label-placement", message).label(label.span, effect);
-                self.warnings.push(warning.help(
-                    "to mark where the process waits, put the label before the `if` or `do`",
-                ));
-            }
-        }
-    }
-
     /// It is `else`, alone or as the start of blocks.
     fn opens_with_else(&self, node: NodeId) -> bool {
         match &self.sketch.nodes[node].kind {
@@ -232,37 +217,11 @@ impl Resolver<'_> {
         }
     }
 
-    fn check_else(&mut self, choice: NodeId) {
-        let sketch = &self.sketch;
-        let offered = sketch.offered(choice);
-        let spans_of = |test: fn(&Action) -> bool| {
-            offered
-                .iter()
-                .filter(move |&&step| sketch.action(step).is_some_and(test))
-                .map(|&step| sketch.nodes[step].span)
-        };
-        let mut elses = spans_of(|action| matches!(action, Action::Else));
-        let Some(first) = elses.next() else { return };
-        // A `d_step` takes the first option that can run, so there nothing is ambiguous.
-        if let Some(second) = elses.next().filter(|_| sketch.context.d_step.is_none()) {
-            let error = Diagnostic::error("two `else` options are offered at one point").at(second);
-            self.errors.push(error.label(first, "this is the other"));
-        } else if let Some(other) =
-            spans_of(|action| matches!(action, Action::Send { .. } | Action::Receive { .. })).next()
-        {
-            let warning = Diagnostic::warning("else-with-channel", "`else` stands beside a send or receive")
-                .at(first)
-                .label(other, "`else` is taken whenever this cannot run at once")
-                .help("a rendezvous receive never holds `else` back; `empty`, `full` or `timeout` may say what is meant");
-            self.warnings.push(warning);
-        }
-    }
-
     fn block(&mut self, kind: BlockKind, body: &[Statement], span: Span) {
         match kind {
             BlockKind::DStep if self.sketch.context.d_step.is_none() => self.d_step(body, span),
             _ => self.enclose(kind == BlockKind::Atomic, span, |this| {
-                this.scope(body, span)
+                this.enclosed(Enclosure::Block(kind), body, span)
             }),
         }
     }
@@ -279,7 +238,7 @@ impl Resolver<'_> {
         nodes[guard].is_guard = true;
         nodes[guard].marks_targets = guard != start;
         if guard == start {
-            // SPIN refuses a label here. What its author means is the point where the block waits.
+            // Only jumps use a label here. It also names the point where the block waits.
             let labels = nodes[guard].labels.clone();
             nodes[entry].labels.extend(labels);
         }
@@ -303,7 +262,7 @@ impl Resolver<'_> {
             escape: None,
             ..outer
         };
-        self.scope(body, span);
+        self.enclosed(Enclosure::Block(BlockKind::DStep), body, span);
         self.sketch.context = outer;
         self.sketch.add(Kind::Join, span);
     }
@@ -316,7 +275,7 @@ impl Resolver<'_> {
                 self.enclose(false, span, |this| {
                     this.guard_by(&parts[1], span, |this| match kind {
                         BlockKind::Plain => {
-                            this.scope(body, span);
+                            this.enclosed(Enclosure::Guarded, body, span);
                         }
                         _ => this.block(*kind, body, parts[0].span),
                     })
@@ -324,7 +283,9 @@ impl Resolver<'_> {
                 &parts[0].labels
             }
             _ => {
-                self.guard_by(&parts[1], span, |this| this.side_of_unless(&parts[0]));
+                self.guard_by(&parts[1], span, |this| {
+                    this.side_of_unless(&parts[0], Enclosure::Guarded)
+                });
                 &[]
             }
         }
@@ -351,7 +312,7 @@ impl Resolver<'_> {
         let main = self.branch(main);
         self.sketch.context = outer;
         let first = self.sketch.nodes.len();
-        self.side_of_unless(escape);
+        self.side_of_unless(escape, Enclosure::Escape);
         if let Some(index) = index {
             self.sketch.escapes[index].first = first;
             let guard = self.sketch.guard(first);
@@ -363,8 +324,8 @@ impl Resolver<'_> {
     }
 
     /// The braces of an `unless` are no block, and add no point.
-    fn side_of_unless(&mut self, side: &Statement) {
-        match &side.kind {
+    fn side_of_unless(&mut self, side: &Statement, enclosure: Enclosure) {
+        let start = match &side.kind {
             Written::Block(BlockKind::Plain, body) | Written::Call { result: None, body }
                 if side.labels.is_empty() =>
             {
@@ -372,6 +333,11 @@ impl Resolver<'_> {
             }
             _ => self.sequence([side], side.span),
         };
+        // A call is a block, so a label before it stands before the whole `unless`.
+        let labels_call = matches!(side.kind, Written::Call { .. }) && !side.labels.is_empty();
+        if !(labels_call && matches!(enclosure, Enclosure::Guarded)) {
+            self.refuse_opening_labels(start, enclosure);
+        }
     }
 }
 

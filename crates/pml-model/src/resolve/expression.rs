@@ -2,7 +2,10 @@
 
 use super::Resolver;
 use super::names::Meaning;
-use crate::{BinaryOp, Expr, ExprKind, Initial, Pattern, Receive, Remote, Role, UnaryOp};
+use super::reference::Path;
+use crate::{
+    BinaryOp, Expr, ExprKind, Initial, Pattern, Place, ProctypeId, Receive, Remote, Role, UnaryOp,
+};
 use pml_source::{Diagnostic, Span, closest};
 use pml_syntax::ast::{self, Connective, ExprKind as Written, Reference, Selector};
 use pml_syntax::word;
@@ -126,22 +129,25 @@ impl Resolver<'_> {
 
     fn remote_read(&mut self, process: &Selector, variable: &Reference) -> Option<ExprKind> {
         let remote = self.remote(process)?;
-        let name = variable.path[0].name;
-        let Some(&meaning) = self.locals.get(&(remote.proctype, name.symbol)) else {
-            let text = self.text(name);
-            let error = Diagnostic::error(format!(
-                "`{}` has no variable `{text}`",
-                self.text(process.name)
-            ))
-            .at(name.span);
-            let locals = self.model[remote.proctype]
-                .locals
-                .iter()
-                .map(|&local| &*self.model[local].path[0].name);
-            return self.refuse(error.suggest(closest(text, locals)));
+        let path = self.path(variable)?;
+        let place = match self.links.has_all_locals {
+            true => self.local_of(remote.proctype, path)?,
+            false => self.links.await_local(remote.proctype, path),
         };
-        let part = self.part_of(meaning, variable)?;
-        Some(ExprKind::RemoteRead(remote, self.scalar(part, variable)?))
+        Some(ExprKind::RemoteRead(remote, place))
+    }
+
+    /// What `P:path` reads, once all of `P` is known.
+    pub(super) fn local_of(&mut self, proctype: ProctypeId, path: Path) -> Option<Place> {
+        let (name, last) = (path.selectors.first()?.0, path.selectors.last()?.0);
+        let Some(&meaning) = self.locals.get(&(proctype, name.symbol)) else {
+            let (owner, text) = (&self.model[proctype], self.text(name));
+            let error = Diagnostic::error(format!("`{}` has no variable `{text}`", owner.name));
+            let locals = (owner.locals.iter()).map(|&local| &*self.model[local].path[0].name);
+            return self.refuse(error.at(name.span).suggest(closest(text, locals)));
+        };
+        let part = self.part_of(meaning, path)?;
+        self.scalar(part, last)
     }
 
     /// The values of a message or of the arguments of `run`, with records flattened.

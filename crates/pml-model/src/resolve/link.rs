@@ -1,8 +1,9 @@
-//! What waits until every proctype is known: the arguments of `run`, and remote labels.
+//! What waits until every proctype is known: the arguments of `run`, and remote labels and locals.
 
 use super::Resolver;
+use super::reference::Path;
 use crate::flow::{Sketch, add_graph};
-use crate::{ExprKind, Initial, LocationId, ProctypeId};
+use crate::{ExprKind, Initial, LocationId, Place, ProctypeId, VariableId};
 use pml_source::{Diagnostic, Span, closest};
 use pml_syntax::ast::Name;
 use pml_syntax::{limits, wrong_count};
@@ -15,9 +16,26 @@ pub(super) struct Links {
     /// The proctypes with a mistake in their parameters.
     pub uncallable: FxHashSet<ProctypeId>,
     watched: Vec<(ProctypeId, Name)>,
+    /// Each `P:x` that was met while `x` might still be declared.
+    awaited: Vec<(ProctypeId, Path)>,
+    /// What each of those reads.
+    found: Vec<Place>,
+    pub has_all_locals: bool,
 }
 
 impl Links {
+    /// What stands for a remote local until `link`. Its variable counts down from the largest id.
+    pub fn await_local(&mut self, proctype: ProctypeId, path: Path) -> Place {
+        let indices = path.selectors.iter().filter_map(|(_, index)| index.clone());
+        let place = Place {
+            variable: VariableId(u32::MAX - self.awaited.len() as u32),
+            indices: indices.collect(),
+            span: path.span,
+        };
+        self.awaited.push((proctype, path));
+        place
+    }
+
     /// What stands for the locations of `label` until `link`: its position in `watched`.
     pub fn watch(&mut self, proctype: ProctypeId, label: Name) -> Vec<LocationId> {
         let known = self
@@ -33,6 +51,17 @@ impl Links {
 }
 
 impl Resolver<'_> {
+    pub(super) fn find_awaited_locals(&mut self) {
+        self.links.has_all_locals = true;
+        for (proctype, path) in std::mem::take(&mut self.links.awaited) {
+            if self.has_given_up() {
+                return;
+            }
+            let place = self.local_of(proctype, path);
+            self.links.found.extend(place);
+        }
+    }
+
     pub(super) fn check_links(&mut self, sketches: &[Sketch]) {
         for &(id, given, span) in self
             .links
@@ -74,7 +103,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Makes the graphs, and gives each remote label its locations.
+    /// Makes the graphs, and gives each remote reference its locations or its variable.
     pub(super) fn link(&mut self, sketches: Vec<Sketch>) {
         let mut initials = self
             .model
@@ -86,7 +115,7 @@ impl Resolver<'_> {
         for (id, sketch) in self.model.proctype_ids().zip(sketches) {
             add_graph(&mut self.model, id, sketch, has_rendezvous);
         }
-        if self.links.watched.is_empty() {
+        if self.links.watched.is_empty() && self.links.found.is_empty() {
             return;
         }
         let mut by_label = FxHashMap::<_, Vec<_>>::default();
@@ -104,10 +133,16 @@ impl Resolver<'_> {
             .iter()
             .map(|&(id, label)| by_label.remove(&(id, self.text(label))).unwrap_or_default());
         let watched: Vec<_> = watched.collect();
-        self.model.change_expressions(&mut |expr| {
-            if let ExprKind::At(_, locations) = &mut expr.kind {
-                *locations = watched[locations[0].index()].clone();
-            }
-        });
+        let found = &self.links.found;
+        self.model
+            .change_expressions(&mut |expr| match &mut expr.kind {
+                ExprKind::At(_, locations) => *locations = watched[locations[0].index()].clone(),
+                ExprKind::RemoteRead(_, place) => {
+                    if let Some(found) = found.get((u32::MAX - place.variable.0) as usize) {
+                        *place = found.clone();
+                    }
+                }
+                _ => {}
+            });
     }
 }

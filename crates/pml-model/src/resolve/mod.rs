@@ -7,6 +7,8 @@ mod action;
 mod body;
 mod declare;
 mod expression;
+mod guards;
+mod labels;
 mod link;
 mod loops;
 mod names;
@@ -18,7 +20,7 @@ mod types;
 pub(crate) use property::{Asked, block_names, free_formula};
 
 use crate::flow::Sketch;
-use crate::{Loaded, Model, Mtype, ProctypeId, doubts};
+use crate::{Loaded, Model, Mtype, ProctypeId};
 use pml_source::{Diagnostic, FileId, Span};
 use pml_syntax::ast::{Item, Name};
 use pml_syntax::{Reader, Symbol};
@@ -29,7 +31,6 @@ struct Resolver<'a> {
     model: Model,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
-    uncheckable: Vec<(String, Diagnostic)>,
     names: names::Names,
     records: Vec<types::Record>,
     /// All of them, since `run` and `@` may name a later one.
@@ -60,7 +61,6 @@ pub(crate) fn model(
         },
         errors: Vec::new(),
         warnings: Vec::new(),
-        uncheckable: Vec::new(),
         names: names::Names::default(),
         records: Vec::new(),
         proctypes: FxHashMap::default(),
@@ -86,6 +86,7 @@ pub(crate) fn model(
             Item::Ltl { .. } => blocks.push(item),
         }
     }
+    resolver.find_awaited_locals();
     let queries = resolver.properties(&blocks, asked);
     resolver.check_links(&sketches);
     resolver.check_whole(file);
@@ -93,15 +94,12 @@ pub(crate) fn model(
         return Err(resolver.errors);
     }
     resolver.link(sketches);
-    let model = &resolver.model;
-    let checked = (model.property_ids()).filter(|id| asked.is_empty() || queries.contains(id));
-    let doubts = checked.flat_map(|id| doubts::about(model, &model[id]));
-    resolver.warnings.extend(doubts);
     Ok(Loaded {
         model: resolver.model,
         warnings: resolver.warnings,
         queries,
-        uncheckable: resolver.uncheckable,
+        uncheckable: Vec::new(),
+        uncheckable_claims: Vec::new(),
     })
 }
 

@@ -1,11 +1,11 @@
 //! `ltl` blocks and questions from the command line.
 
 use super::Resolver;
-use crate::{BinaryOp, Expr, ExprKind, Property, PropertyId, Question, UnaryOp};
+use crate::{BinaryOp, Expr, Property, PropertyId, Question, UnaryOp};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, Sources, Span, closest};
 use pml_syntax::ast::{self, Connective, ExprKind as Written, Item, TemporalOp};
-use pml_syntax::{Symbols, defined_twice, one_line};
+use pml_syntax::{Symbol, Symbols, defined_twice, one_line};
 use rustc_hash::FxHashMap;
 
 pub(crate) enum Asked {
@@ -43,32 +43,19 @@ impl Resolver<'_> {
         let names = block_names(items, self.reader.symbols());
         let mut defined = FxHashMap::default();
         let mut ids = Vec::new();
-        for (position, (name, (_, formula, span))) in names.iter().zip(blocks(items)).enumerate() {
+        for (name, (_, formula, span)) in names.iter().zip(blocks(items)) {
             if let Some(first) = defined.insert(name, span) {
                 self.errors
                     .push(defined_twice(&format!("the formula `{name}`"), span, first));
             }
-            let is_asked =
-                |asked: &Asked| matches!(asked, Asked::Block(block) if *block == position);
-            let mut question = self.ltl(formula);
-            if let Some(error) = question.as_ref().and_then(timeout_error)
-                && !asked.iter().any(is_asked)
-            {
-                self.uncheckable.push((name.clone(), error));
-                question = None;
-            }
-            ids.push(question.and_then(|question| self.add_property(name.clone(), span, question)));
+            let question = self.ltl(formula);
+            ids.push(question.map(|question| self.add_property(name.clone(), span, question)));
         }
         let mut counts = FxHashMap::default();
         let queries = asked.iter().filter_map(|asked| {
             let (kind, written, question) = match asked {
                 Asked::Block(block) => return ids[*block],
-                Asked::Ltl(written) => (
-                    "formula",
-                    written,
-                    self.refuse_unknown_block(written, &names)
-                        .and_then(|()| self.ltl(written)),
-                ),
+                Asked::Ltl(written) => ("formula", written, self.asked_ltl(written, &names)),
                 Asked::Invariant(written) => (
                     "invariant",
                     written,
@@ -85,45 +72,55 @@ impl Resolver<'_> {
                 .map(|number| format!("{kind}_{number}"))
                 .find(|name| !names.contains(name))?;
             let span = self.reader.sources().in_body(written.span);
-            self.add_property(name, span, question?)
+            Some(self.add_property(name, span, question?))
         });
         queries.collect()
     }
 
-    fn add_property(&mut self, name: String, span: Span, question: Question) -> Option<PropertyId> {
-        if let Some(error) = timeout_error(&question) {
-            return self.refuse(error);
-        }
+    fn add_property(&mut self, name: String, span: Span, question: Question) -> PropertyId {
         self.model.properties.push(Property {
             name,
             span,
             question,
         });
-        Some(PropertyId(self.model.properties.len() as u32 - 1))
+        PropertyId(self.model.properties.len() as u32 - 1)
     }
 
-    /// A lone name that the model does not declare was meant as the name of a block.
-    fn refuse_unknown_block(&mut self, written: &ast::Expr, blocks: &[String]) -> Option<()> {
-        let Written::Reference(reference) = &written.kind else {
-            return Some(());
-        };
-        let name = reference.path[0].name;
-        if reference.bare().is_none()
-            || name.span.expansion.is_some()
-            || self.names.get(name.symbol).is_some()
-        {
-            return Some(());
+    /// A lone word is meant as the name of a block, unless it is a macro for a temporal formula.
+    fn asked_ltl(&mut self, written: &ast::Expr, blocks: &[String]) -> Option<Question> {
+        let sources = self.reader.sources();
+        let span = sources.in_body(written.span);
+        let text = sources.excerpt(span);
+        let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && !Symbol::keywords().any(|keyword| keyword == text);
+        if !is_word {
+            return self.ltl(written);
         }
-        let text = self.text(name);
-        let mut error = Diagnostic::error(format!("the model has no `ltl` block named `{text}`"));
+        let is_unknown = matches!(&written.kind, Written::Reference(reference)
+            if reference.span == span && self.names.get(reference.path[0].name.symbol).is_none());
+        if !is_unknown {
+            match self.ltl(written)? {
+                Question::Ltl { formula, .. } if formula.is_temporal_free() => {}
+                question => return Some(question),
+            }
+        }
         let meant = closest(text, blocks.iter().map(String::as_str));
-        error = error.label(
-            name.span,
-            meant.map_or_else(String::new, |meant| format!("did you mean `{meant}`?")),
-        );
-        self.refuse(error.help(match blocks {
-            [] => "it has none; a formula can be given in full, as in `--ltl '[] (x > 0)'`".into(),
+        let error = Diagnostic::error(format!("the model has no `ltl` block named `{text}`"))
+            .label(
+                span,
+                meant.map_or_else(String::new, |meant| format!("did you mean `{meant}`?")),
+            );
+        let listed = match blocks {
+            [] => "it has none".into(),
             _ => format!("its blocks are {}", blocks.join(", ")),
+        };
+        self.refuse(error.help(match blocks {
+            _ if !is_unknown => format!(
+                "{listed}; to ask whether `{text}` is always true, write `--ltl '[] {text}'`"
+            ),
+            [] => format!("{listed}; a formula can be given in full, as in `--ltl '[] (x > 0)'`"),
+            _ => listed,
         }))
     }
 
@@ -157,21 +154,6 @@ fn identity(expr: &Expr) -> String {
             .for_each(|place| place.span = Span::default());
     });
     format!("{copy:?}")
-}
-
-fn timeout_error(question: &Question) -> Option<Diagnostic> {
-    let mut found = None;
-    for expr in question.expressions() {
-        expr.visit(&mut |part| {
-            found = found.or(matches!(part.kind, ExprKind::Timeout).then_some(part.span))
-        });
-    }
-    let error = Diagnostic::error("`timeout` is not a property of a state").at(found?);
-    Some(
-        error.help(
-            "let a process set a variable when it sees `timeout`, and ask about that variable",
-        ),
-    )
 }
 
 /// A formula about no model, and the text of each proposition.

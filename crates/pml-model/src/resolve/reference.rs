@@ -4,8 +4,8 @@ use super::Resolver;
 use super::names::{Meaning, PREDEFINED};
 use super::types::{Element, Shape};
 use crate::{Expr, Initial, Place, Type, VariableId};
-use pml_source::{Diagnostic, closest};
-use pml_syntax::ast::{Reference, Selector};
+use pml_source::{Diagnostic, Span, closest};
+use pml_syntax::ast::{Name, Reference};
 
 /// What a reference names. It may be a whole array or record, of which `place` is then the start.
 pub(super) struct Part {
@@ -13,7 +13,24 @@ pub(super) struct Part {
     pub shape: Shape,
 }
 
+/// A reference whose indices are resolved, and whose names are not yet.
+#[derive(Clone)]
+pub(super) struct Path {
+    /// Never empty.
+    pub selectors: Vec<(Name, Option<Expr>)>,
+    pub span: Span,
+}
+
 impl Resolver<'_> {
+    pub(super) fn path(&mut self, reference: &Reference) -> Option<Path> {
+        let selectors = self.each(&reference.path, |this, selector| match &selector.index {
+            Some(index) => Some((selector.name, Some(this.expression(index)?))),
+            None => Some((selector.name, None)),
+        })?;
+        let span = reference.span;
+        Some(Path { selectors, span })
+    }
+
     pub(super) fn part(&mut self, reference: &Reference) -> Option<Part> {
         let name = reference.path[0].name;
         if PREDEFINED.contains(&name.symbol) {
@@ -23,18 +40,19 @@ impl Resolver<'_> {
             );
         }
         let meaning = self.look_up(name, "a variable")?;
-        self.part_of(meaning, reference)
+        let path = self.path(reference)?;
+        self.part_of(meaning, path)
     }
 
-    /// `meaning` is that of the reference's first name.
-    pub(super) fn part_of(&mut self, meaning: Meaning, reference: &Reference) -> Option<Part> {
-        let name = reference.path[0].name;
+    /// `meaning` is that of the path's first name.
+    pub(super) fn part_of(&mut self, meaning: Meaning, path: Path) -> Option<Part> {
+        let name = path.selectors[0].0;
         let mut part = match meaning {
             Meaning::Variable(variable, shape) => Part {
                 place: Place {
                     variable,
                     indices: Vec::new(),
-                    span: reference.span,
+                    span: path.span,
                 },
                 shape,
             },
@@ -52,39 +70,37 @@ impl Resolver<'_> {
             }
             Meaning::Broken => return None,
         };
-        self.index(&mut part, &reference.path[0])?;
-        for pair in reference.path.windows(2) {
-            self.field(&mut part, &pair[0], &pair[1])?;
-            self.index(&mut part, &pair[1])?;
+        let mut owner = None;
+        for (name, index) in path.selectors {
+            if let Some(owner) = owner.replace(name) {
+                self.field(&mut part, owner, name)?;
+            }
+            self.index(&mut part, name, index)?;
         }
         Some(part)
     }
 
-    fn index(&mut self, part: &mut Part, selector: &Selector) -> Option<()> {
-        if let Some(index) = &selector.index {
-            let index = self.expression(index)?;
+    fn index(&mut self, part: &mut Part, name: Name, index: Option<Expr>) -> Option<()> {
+        if let Some(index) = index {
             if part.shape.length.take().is_some() {
                 part.place.indices.reserve_exact(1);
                 part.place.indices.push(index);
             } else if !matches!(index.kind, crate::ExprKind::Number(0)) {
                 // SPIN lets a scalar be its own element 0.
-                return self.refuse_at(
-                    selector.name.span,
-                    format!("`{}` is not an array", self.text(selector.name)),
-                );
+                return self.refuse_at(name.span, format!("`{}` is not an array", self.text(name)));
             }
         }
         Some(())
     }
 
-    fn field(&mut self, part: &mut Part, owner: &Selector, selector: &Selector) -> Option<()> {
+    fn field(&mut self, part: &mut Part, owner: Name, name: Name) -> Option<()> {
         self.require_element(part, owner)?;
         let Element::Record(record) = part.shape.element else {
             return self.refuse_at(
-                owner.name.span,
+                owner.span,
                 format!(
                     "`{}` is not a record, so it has no fields",
-                    self.text(owner.name)
+                    self.text(owner)
                 ),
             );
         };
@@ -92,14 +108,14 @@ impl Resolver<'_> {
         let Some(field) = record
             .fields
             .iter()
-            .find(|field| field.name.symbol == selector.name.symbol)
+            .find(|field| field.name.symbol == name.symbol)
         else {
-            let text = self.text(selector.name);
+            let text = self.text(name);
             let error = Diagnostic::error(format!(
                 "`{}` has no field `{text}`",
                 self.text(record.name)
             ))
-            .at(selector.name.span);
+            .at(name.span);
             return self.refuse(error.suggest(closest(
                 text,
                 record.fields.iter().map(|field| self.text(field.name)),
@@ -110,25 +126,21 @@ impl Resolver<'_> {
         Some(())
     }
 
-    fn require_element(&mut self, part: &Part, selector: &Selector) -> Option<()> {
+    fn require_element(&mut self, part: &Part, name: Name) -> Option<()> {
         match part.shape.length {
             Some(_) => self.refuse_at(
-                selector.name.span,
-                format!(
-                    "`{}` is an array, and needs an index",
-                    self.text(selector.name)
-                ),
+                name.span,
+                format!("`{}` is an array, and needs an index", self.text(name)),
             ),
             None => Some(()),
         }
     }
 
-    pub(super) fn scalar(&mut self, part: Part, reference: &Reference) -> Option<Place> {
-        let last = reference.path.last()?;
+    pub(super) fn scalar(&mut self, part: Part, last: Name) -> Option<Place> {
         self.require_element(&part, last)?;
         if let Element::Record(_) = part.shape.element {
-            let error = Diagnostic::error(format!("`{}` is a record", self.text(last.name)))
-                .at(reference.span);
+            let error =
+                Diagnostic::error(format!("`{}` is a record", self.text(last))).at(part.place.span);
             return self.refuse(error.help(
                 "name one field: a whole record can only be sent, received or passed to `run`",
             ));
@@ -138,7 +150,7 @@ impl Resolver<'_> {
 
     pub(super) fn place(&mut self, reference: &Reference) -> Option<Place> {
         let part = self.part(reference)?;
-        self.scalar(part, reference)
+        self.scalar(part, reference.path.last()?.name)
     }
 
     pub(super) fn channel(&mut self, reference: &Reference) -> Option<Place> {
@@ -160,7 +172,7 @@ impl Resolver<'_> {
     /// The scalars of a reference in a message or an argument list, where a record is flattened.
     pub(super) fn places(&mut self, reference: &Reference) -> Option<Vec<Place>> {
         let part = self.part(reference)?;
-        self.require_element(&part, reference.path.last()?)?;
+        self.require_element(&part, reference.path.last()?.name)?;
         self.flatten(part)
     }
 

@@ -48,7 +48,6 @@ fn syntax_errors() {
             "init {\n  skip\n\nactive proctype P() { skip }",
             "init { byte x; x += 1 }",
             "init { byte x; if (x > 0) { skip } }",
-            "init {\n  true\n  && false\n}",
             "inline acquire() { skip }\ninit { aquire() }",
             "activ proctype P() { skip }",
             "inline f() { f() }\ninit { f() }",

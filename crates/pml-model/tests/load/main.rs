@@ -5,7 +5,10 @@ mod diagnostics;
 mod files;
 mod formulas;
 mod graphs;
+mod labels;
 mod limits;
+mod questions;
+mod slips;
 mod text;
 
 use pml_model::{Input, Loaded, Model, Query};
@@ -27,6 +30,11 @@ fn asking(text: &str, queries: &[Query]) -> Input {
 
 fn loaded(input: &Input) -> Loaded {
     pml_model::load(input).unwrap_or_else(|refusal| panic!("{refusal}"))
+}
+
+/// The message of the first error, if the input is refused.
+fn refusal(input: &Input) -> Option<String> {
+    Some(pml_model::load(input).err()?.diagnostics.remove(0).message)
 }
 
 fn model(text: &str) -> Model {

@@ -43,8 +43,11 @@ fn binary(input: Input<'_>, weakest: u8) -> Parsed<'_, Expr> {
         && precedence >= weakest
     {
         let symbol = input.peek(0).span;
-        if matches!(operator, Infix::Formula(_)) && previous == Some(precedence) {
-            warn_of_grouping(input, left.span);
+        match operator {
+            _ if previous != Some(precedence) => {}
+            Infix::Formula(_) => warn_of_grouping(input, left.span),
+            Infix::C(operator) if operator.compares() => warn_of_chain(input, left.span),
+            Infix::C(_) => {}
         }
         previous = Some(precedence);
         let (rest, right) = nested(input.skip(1), |input| binary(input, precedence + 1))?;
@@ -69,6 +72,16 @@ fn warn_of_grouping(input: Input, left: Span) {
     .at(operator.span)
     .label(left, "this is its left side")
     .help("add parentheses to say which grouping is meant");
+    input.context.findings.borrow_mut().warnings.push(warning);
+}
+
+/// In mathematics, `a < b < c` is two comparisons.
+fn warn_of_chain(input: Input, left: Span) {
+    let message = "comparisons do not chain: the second compares the result of the first";
+    let warning = Diagnostic::warning("chained-comparison", message)
+        .at(input.peek(0).span)
+        .label(left, "this is its left side, which is 0 or 1")
+        .help("join two comparisons with `&&`, as in `a < b && b < c`");
     input.context.findings.borrow_mut().warnings.push(warning);
 }
 
@@ -207,8 +220,11 @@ fn group_inside(input: Input<'_>) -> Parsed<'_, Expr> {
         // In a formula, the arrow has been read as an implication.
         (word::COLON, ExprKind::Connective(Connective::Implies, operands)) => (input, *operands),
         (word::ARROW, kind) => {
-            let (input, then) = expression(input.skip(1))?;
-            (input, [Expr { kind, ..first }, then])
+            let mut branch = input.skip(1);
+            branch.awaits_colon = true;
+            let (mut rest, then) = expression(branch)?;
+            rest.awaits_colon = input.awaits_colon;
+            (rest, [Expr { kind, ..first }, then])
         }
         (_, kind) => return Ok((input, Expr { kind, ..first })),
     };
@@ -244,7 +260,7 @@ pub(super) fn priority(input: Input<'_>) -> Parsed<'_, Option<Expr>> {
 fn named(start: Input<'_>) -> Parsed<'_, ExprKind> {
     let (input, first) = selector(start)?;
     if input.symbol() == word::AT
-        || (input.symbol() == word::COLON && start.names_proctype(first.name.symbol))
+        || (input.symbol() == word::COLON && start.may_be_remote(first.name.symbol))
     {
         return remote(input, first);
     }

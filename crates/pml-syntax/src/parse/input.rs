@@ -34,6 +34,8 @@ pub(super) struct Input<'a> {
     pub at: usize,
     depth: u16,
     pub in_formula: bool,
+    /// Between the arrow and the colon of `(c -> a : b)`.
+    pub awaits_colon: bool,
 }
 
 pub(super) type Parsed<'a, T> = nom::IResult<Input<'a>, T, Mistake>;
@@ -45,6 +47,7 @@ impl<'a> Input<'a> {
             at: 0,
             depth: 0,
             in_formula: false,
+            awaits_colon: false,
         }
     }
 
@@ -95,6 +98,13 @@ impl<'a> Input<'a> {
             all.get(&name)
                 .is_some_and(|&from| self.in_formula || from <= self.at)
         })
+    }
+
+    /// Whether `name:` in an expression starts a remote reference. It may name a later proctype
+    /// wherever the colon can mean nothing else.
+    pub fn may_be_remote(self, name: Symbol) -> bool {
+        let is_later = || (self.context.proctypes).is_some_and(|all| all.contains_key(&name));
+        self.names_proctype(name) || (!self.awaits_colon && is_later())
     }
 
     pub fn expected<T>(self, what: &'static str) -> Parsed<'a, T> {

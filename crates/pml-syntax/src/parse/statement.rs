@@ -77,6 +77,7 @@ fn step(input: Input<'_>) -> Parsed<'_, Statement> {
         Statement {
             labels: Vec::new(),
             kind: StatementKind::Unless(Box::new([main, escape])),
+            before_arrow: false,
             span,
         },
     ))
@@ -128,6 +129,7 @@ fn statement(mut start: Input<'_>) -> Parsed<'_, Statement> {
         Statement {
             labels,
             kind,
+            before_arrow: input.symbol() == word::ARROW,
             span: input.context.sources.in_body(span),
         },
     ))

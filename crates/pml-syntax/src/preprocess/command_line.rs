@@ -80,6 +80,25 @@ impl Preprocessor {
         Some(definition.clone())
     }
 
+    /// A `-D` that is never read, and differs only in case from a macro of the model, was meant
+    /// for that macro. To go on would answer a question about another model.
+    pub fn miscased_defines(&self) -> Vec<Diagnostic> {
+        let unread = self.given.iter().filter(|given| !given.read);
+        let unknown = (unread.map(|given| given.definition.name))
+            .filter(|name| !self.mentioned.contains_key(name));
+        let errors = unknown.filter_map(|name| {
+            let name = &self.symbols[name];
+            let (span, meant) = (self.mentioned.iter())
+                .map(|(&other, &span)| (span, &self.symbols[other]))
+                .filter(|(_, other)| other.eq_ignore_ascii_case(name))
+                .min()?;
+            let error = Diagnostic::error(format!("the model never reads `-D {name}`"))
+                .label(span, "this macro differs from it only in case");
+            Some(error.help(format!("did you mean `-D {meant}`?")))
+        });
+        errors.collect()
+    }
+
     pub fn warn_of_unread_defines(&mut self) {
         for given in self.given.iter().filter(|given| !given.read) {
             let name = &self.symbols[given.definition.name];

@@ -3,7 +3,7 @@
 use super::macros::Macro;
 use super::{Preprocessor, Result};
 use crate::lex::one_line;
-use crate::token::{Class, Symbol, Token};
+use crate::token::{Class, Symbol, Token, word};
 use pml_source::{Diagnostic, Span, closest};
 
 const DIRECTIVES: [&str; 12] = [
@@ -29,6 +29,7 @@ impl Preprocessor {
         let span = self.sources.join(hash, line[line.len() - 1].span);
         let skipping = self.current().is_skipping();
         let name = self.symbols.shared(keyword.symbol);
+        self.note_macros(&name, operand);
         match &*name {
             "if" | "ifdef" | "ifndef" => {
                 let active = !skipping && self.test(&name, span, operand)?;
@@ -71,6 +72,20 @@ impl Preprocessor {
             }
         }
         Ok(())
+    }
+
+    /// Even in a skipped branch, a directive shows which macros the model has.
+    fn note_macros(&mut self, directive: &str, operand: &[Token]) {
+        let names = match directive {
+            "define" | "undef" | "ifdef" | "ifndef" => operand.get(..1).unwrap_or_default(),
+            "if" | "elif" => operand,
+            _ => &[],
+        };
+        for name in names {
+            if name.class == Class::Word && name.symbol != word::DEFINED {
+                self.mentioned.entry(name.symbol).or_insert(name.span);
+            }
+        }
     }
 
     fn test(&mut self, directive: &str, span: Span, operand: &[Token]) -> Result<bool> {

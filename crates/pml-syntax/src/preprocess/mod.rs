@@ -14,7 +14,7 @@ mod tests;
 
 use crate::limits::Budget;
 use crate::token::{Class, Gap, Symbol, Symbols, Token, word};
-use pml_source::{Diagnostic, FileId, Files, Sources};
+use pml_source::{Diagnostic, FileId, Files, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{path::PathBuf, rc::Rc};
 
@@ -28,6 +28,8 @@ pub(crate) struct Preprocessor {
     pub file_system: Files,
     pub include_dirs: Vec<PathBuf>,
     macros: FxHashMap<Symbol, Rc<macros::Macro>>,
+    /// Where a directive first defines or tests each name.
+    mentioned: FxHashMap<Symbol, Span>,
     given: Vec<command_line::Given>,
     files: FxHashMap<PathBuf, files::File>,
     /// The files being read, innermost last.
