@@ -156,6 +156,7 @@ tables! {
     probes: "tests/corpus/probes", "tests/corpus/probes/expected.tsv";
     traps: "tests/corpus/traps", "tests/corpus/traps/expected.tsv";
     generated: "tests/corpus/generated", "tests/corpus/generated/expected.tsv";
+    refusals: "tests/corpus/refusals", "tests/corpus/refusals/expected.tsv";
     reports: "tests/corpus/reports", "tests/corpus/reports/expected.tsv";
     scaling: "tests/corpus/scaling", "tests/corpus/scaling/expected.tsv";
 }

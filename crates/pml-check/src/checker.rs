@@ -36,10 +36,16 @@ impl Checker {
             .as_deref()
             .map(Specification::load)
             .transpose()?;
+        let refusal = |why| Error::within(&loaded.model.sources, why);
+        let checks = choose_checks(&loaded).map_err(refusal)?;
+        for check in &checks {
+            if let Check::Never(claim) = *check {
+                loaded.require_claim(claim).map_err(refusal)?;
+            }
+        }
         Ok(Self {
             setup,
-            checks: choose_checks(&loaded)
-                .map_err(|why| Error::within(&loaded.model.sources, why))?,
+            checks,
             model: loaded.model,
             monitor: specification.as_ref().map(Automaton::new),
             warnings: loaded.warnings,

@@ -13,9 +13,9 @@ mod operator;
 mod parse;
 mod preprocess;
 mod reader;
-mod screen;
 mod separators;
 mod token;
+mod unsupported;
 
 pub use errors::{defined_twice, wrong_count};
 pub use lex::{one_line, unescape};

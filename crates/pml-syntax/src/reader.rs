@@ -2,11 +2,11 @@
 
 use crate::ast::{Expr, Item};
 use crate::inline::expand_inlines;
-use crate::parse::{self, Context, Findings};
+use crate::parse::{self, Context, SideTables};
 use crate::preprocess::Preprocessor;
-use crate::screen::screen;
 use crate::separators::insert_line_ends;
 use crate::token::{Class, Symbol, Symbols, Token, word};
+use crate::unsupported::refuse_unsupported;
 use pml_source::{Diagnostic, FileId, Files, Sources, Span};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -26,7 +26,7 @@ pub struct Reader {
     preprocessor: Preprocessor,
     proctypes: FxHashMap<Symbol, usize>,
     inlines: Vec<Symbol>,
-    findings: RefCell<Findings>,
+    side_tables: RefCell<SideTables>,
 }
 
 impl Reader {
@@ -59,9 +59,9 @@ impl Reader {
         let Preprocessor {
             sources, symbols, ..
         } = &mut self.preprocessor;
-        // An inline that is never called may hold anything, so calls are expanded before screening.
+        // An inline that is never called may hold anything, so calls are expanded before tokens are refused.
         let (expanded, inlines) = expand_inlines(&tokens, sources, symbols).map_err(|error| {
-            screen(&tokens, symbols)
+            refuse_unsupported(&tokens, symbols)
                 .err()
                 .unwrap_or_else(|| alone(error))
         })?;
@@ -137,7 +137,7 @@ impl Reader {
 
     /// Checks the tokens and marks their end.
     fn seal(&self, mut tokens: Vec<Token>, file: FileId) -> Result<Vec<Token>> {
-        screen(&tokens, self.symbols())?;
+        refuse_unsupported(&tokens, self.symbols())?;
         let last = tokens.last().map_or(Span::new(file, 0..0), |last| {
             self.sources().in_body(last.span)
         });
@@ -158,7 +158,7 @@ impl Reader {
             symbols: self.symbols(),
             proctypes: Some(&self.proctypes),
             inlines: &self.inlines,
-            findings: &self.findings,
+            side_tables: &self.side_tables,
         }
     }
 
@@ -177,7 +177,7 @@ impl Reader {
 
     /// Whether any text read so far holds `proctype@label`.
     pub fn is_watched(&self, proctype: Symbol, label: Symbol) -> bool {
-        self.findings
+        self.side_tables
             .borrow()
             .remote_labels
             .contains(&(proctype, label))
@@ -201,7 +201,7 @@ impl Reader {
             mut warnings,
             ..
         } = self.preprocessor;
-        warnings.append(&mut self.findings.get_mut().warnings);
+        warnings.append(&mut self.side_tables.get_mut().warnings);
         (sources, warnings)
     }
 }

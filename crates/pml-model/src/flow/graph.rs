@@ -1,9 +1,9 @@
-//! From a sketch to locations and transitions.
+//! From a control-flow graph to locations and transitions.
 //!
 //! A node is a location if a step leads to it, or if it is a statement that no other location
 //! offers. So unreachable statements are kept, and each has a location.
 
-use super::sketch::{Kind, Node, NodeId, Sketch};
+use super::cfg::{ControlFlowGraph, Kind, Node, NodeId};
 use crate::{
     Action, Initial, Location, LocationId, Model, ProctypeId, Role, Transition, TransitionId,
 };
@@ -14,12 +14,12 @@ type Landing = (NodeId, bool);
 pub(crate) fn add_graph(
     model: &mut Model,
     owner: ProctypeId,
-    mut sketch: Sketch,
+    mut cfg: ControlFlowGraph,
     has_rendezvous: bool,
 ) {
-    let exit = sketch.nodes.len() - 1;
-    let entry = settle(&sketch, 0);
-    let (is_location, mut landings) = survey(&sketch, entry, |action| match action {
+    let exit = cfg.nodes.len() - 1;
+    let entry = settle(&cfg, 0);
+    let (is_location, mut landings) = find_locations(&cfg, entry, |action| match action {
         _ if model[owner].provided.is_some() => true,
         Action::Send { channel, .. } => match &model[channel.variable].initial {
             Initial::Channels(channel) => channel.capacity == 0,
@@ -40,12 +40,11 @@ pub(crate) fn add_graph(
     );
 
     let offered = |node| {
-        sketch
-            .offered(node)
+        cfg.offered(node)
             .into_iter()
             .filter(|&step| landings[step].is_some())
     };
-    for (id, node) in sketch
+    for (id, node) in cfg
         .nodes
         .iter()
         .enumerate()
@@ -55,7 +54,7 @@ pub(crate) fn add_graph(
         model.locations.push(Location {
             owner,
             choices: steps_of(id),
-            escapes: escapes(&sketch, id).into_iter().map(steps_of).collect(),
+            escapes: escapes(&cfg, id).into_iter().map(steps_of).collect(),
             in_d_step: node.context.d_step.is_some(),
             end: id == exit,
             accept: false,
@@ -63,12 +62,12 @@ pub(crate) fn add_graph(
             labels: node
                 .labels
                 .iter()
-                .map(|&label| sketch.labels[label].text.clone())
+                .map(|&label| cfg.labels[label].text.clone())
                 .collect(),
             span: node.span,
         });
     }
-    for (id, node) in sketch
+    for (id, node) in cfg
         .nodes
         .iter()
         .enumerate()
@@ -78,14 +77,10 @@ pub(crate) fn add_graph(
             .filter(|_| node.marks_targets)
             .filter_map(|step| Some(landings[step]?.0));
         for marked in after.chain(is_location[id].then_some(id)) {
-            mark(
-                &mut model.locations[locations[marked].index()],
-                node,
-                &sketch,
-            );
+            mark(&mut model.locations[locations[marked].index()], node, &cfg);
         }
     }
-    for (node, landing) in sketch.nodes.drain(..).zip(landings) {
+    for (node, landing) in cfg.nodes.drain(..).zip(landings) {
         if let Some((target, stays_atomic)) = landing {
             let generated = node.generated || matches!(node.kind, Kind::Join);
             let action = if let Kind::Step(action) = node.kind {
@@ -118,8 +113,8 @@ fn number<Id>(chosen: impl Iterator<Item = bool>, mut next: u32, id: fn(u32) -> 
     numbered.collect()
 }
 
-fn mark(location: &mut Location, node: &Node, sketch: &Sketch) {
-    for label in node.labels.iter().map(|&label| &sketch.labels[label].text) {
+fn mark(location: &mut Location, node: &Node, cfg: &ControlFlowGraph) {
+    for label in node.labels.iter().map(|&label| &cfg.labels[label].text) {
         location.end |= label.starts_with("end");
         location.accept |= label.starts_with("accept");
         location.progress |= label.starts_with("progress");
@@ -127,12 +122,12 @@ fn mark(location: &mut Location, node: &Node, sketch: &Sketch) {
 }
 
 /// Which nodes are locations, and where each node that is a step lands.
-fn survey(
-    sketch: &Sketch,
+fn find_locations(
+    cfg: &ControlFlowGraph,
     entry: NodeId,
     may_lose_control: impl Fn(&Action) -> bool,
 ) -> (Vec<bool>, Vec<Option<Landing>>) {
-    let nodes = &sketch.nodes;
+    let nodes = &cfg.nodes;
     let mut is_location: Vec<_> = nodes
         .iter()
         .map(|node| !node.is_free() && !node.is_guard)
@@ -146,10 +141,10 @@ fn survey(
     let mut landings = vec![None; nodes.len()];
     let mut pending: Vec<_> = (0..nodes.len()).filter(is_step).collect();
     while let Some(step) = pending.pop() {
-        let landing = match sketch.action(step) {
-            Some(Action::DStep) => (sketch.guard(step + 1), nodes[step].keeps_atomic),
+        let landing = match cfg.action(step) {
+            Some(Action::DStep) => (cfg.guard(step + 1), nodes[step].keeps_atomic),
             Some(Action::Exit) => (step, false),
-            action => land(sketch, step, action.is_some_and(&may_lose_control)),
+            action => land(cfg, step, action.is_some_and(&may_lose_control)),
         };
         landings[step] = Some(landing);
         if !std::mem::replace(&mut is_location[landing.0], true) && nodes[landing.0].is_free() {
@@ -160,9 +155,9 @@ fn survey(
 }
 
 /// The first statement at or after `node`.
-fn settle(sketch: &Sketch, mut node: NodeId) -> NodeId {
-    while sketch.nodes[node].is_free() {
-        node = sketch.nodes[node].next;
+fn settle(cfg: &ControlFlowGraph, mut node: NodeId) -> NodeId {
+    while cfg.nodes[node].is_free() {
+        node = cfg.nodes[node].next;
     }
     node
 }
@@ -172,15 +167,15 @@ fn settle(sketch: &Sketch, mut node: NodeId) -> NodeId {
 /// Within `atomic`, SPIN takes the last of them before a node that gives up atomicity as a step of
 /// its own. That is kept where it can be seen: after a handshake, which takes control from its
 /// sender, under a `provided` clause, and at a jump that an escape guards.
-fn land(sketch: &Sketch, step: NodeId, may_lose_control: bool) -> Landing {
-    let mut atomic = sketch.nodes[step].keeps_atomic;
-    let mut at = sketch.nodes[step].next;
-    while let node = &sketch.nodes[at]
+fn land(cfg: &ControlFlowGraph, step: NodeId, may_lose_control: bool) -> Landing {
+    let mut atomic = cfg.nodes[step].keeps_atomic;
+    let mut at = cfg.nodes[step].next;
+    while let node = &cfg.nodes[at]
         && node.is_free()
     {
-        if atomic && !sketch.nodes[node.next].keeps_atomic {
+        if atomic && !cfg.nodes[node.next].keeps_atomic {
             let is_guarded = matches!(node.kind, Kind::Jump) && node.context.escape.is_some();
-            if (may_lose_control || is_guarded) && sketch.nodes[step].context.d_step.is_none() {
+            if (may_lose_control || is_guarded) && cfg.nodes[step].context.d_step.is_none() {
                 break;
             }
             atomic = node.keeps_atomic;
@@ -192,18 +187,18 @@ fn land(sketch: &Sketch, step: NodeId, may_lose_control: bool) -> Landing {
 
 /// The first statements of the escapes at `location`, outermost first. As in SPIN, one that guards
 /// any step offered there guards them all, and a later option's outranks an earlier one's.
-fn escapes(sketch: &Sketch, location: NodeId) -> Vec<NodeId> {
-    if sketch.escapes.is_empty() || matches!(sketch.nodes[location].kind, Kind::Join) {
+fn escapes(cfg: &ControlFlowGraph, location: NodeId) -> Vec<NodeId> {
+    if cfg.escapes.is_empty() || matches!(cfg.nodes[location].kind, Kind::Join) {
         return Vec::new();
     }
-    let mut innermost: Vec<_> = sketch
+    let mut innermost: Vec<_> = cfg
         .offered(location)
         .into_iter()
-        .map(|step| sketch.nodes[step].context.escape)
+        .map(|step| cfg.nodes[step].context.escape)
         .collect();
     innermost.dedup();
     let around =
-        |escape| std::iter::successors(escape, |&escape: &usize| sketch.escapes[escape].outer);
+        |escape| std::iter::successors(escape, |&escape: &usize| cfg.escapes[escape].outer);
     let all: std::collections::BTreeSet<_> = innermost.into_iter().flat_map(around).collect();
     let mut all = Vec::from_iter(all);
     all.sort_by_cached_key(|&escape| {
@@ -212,6 +207,6 @@ fn escapes(sketch: &Sketch, location: NodeId) -> Vec<NodeId> {
         nesting
     });
     all.into_iter()
-        .map(|escape| settle(sketch, sketch.escapes[escape].first))
+        .map(|escape| settle(cfg, cfg.escapes[escape].first))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! Where each `goto` leads.
 
-use super::sketch::{Kind, Sketch};
+use super::cfg::{ControlFlowGraph, Kind};
 use crate::Action;
 use pml_source::{Diagnostic, closest};
 use pml_syntax::{Symbol, Symbols, defined_twice, limits};
@@ -8,8 +8,8 @@ use pml_syntax::{Symbol, Symbols, defined_twice, limits};
 /// A label's name, its scope and its index, which sort in that order.
 type Entry = (Symbol, usize, usize);
 
-impl Sketch {
-    /// Links each `goto` to its label, once the whole body is sketched.
+impl ControlFlowGraph {
+    /// Links each `goto` to its label, once the whole body is added.
     pub fn link_jumps(&mut self, symbols: &Symbols, errors: &mut Vec<Diagnostic>) {
         let entries = self.labels.iter().enumerate();
         let mut entries: Vec<Entry> = entries

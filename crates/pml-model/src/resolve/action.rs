@@ -58,9 +58,9 @@ impl Resolver<'_> {
             }) => self.run(run, None, span)?,
             Kind::Assert(condition) => Action::Assert(self.expression(condition)?),
             Kind::Print { format, arguments } => {
-                let doubt = crate::text::format_doubt(format, arguments.len());
+                let warning = crate::text::format_warning(format, arguments.len());
                 self.warnings
-                    .extend(doubt.map(|why| Diagnostic::warning("ignored", why).at(span)));
+                    .extend(warning.map(|why| Diagnostic::warning("ignored", why).at(span)));
                 Action::Print {
                     format: format.clone(),
                     arguments: self.each(arguments, Self::expression)?,
@@ -89,7 +89,7 @@ impl Resolver<'_> {
                 receive: self.receive(receive)?,
                 keep: *keep,
             },
-            _ => unreachable!("compound statements are sketched in `body`"),
+            _ => unreachable!("compound statements are handled in `body`"),
         })
     }
 

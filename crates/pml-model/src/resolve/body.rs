@@ -1,4 +1,4 @@
-//! Sketches the statements of a body as nodes.
+//! Adds the statements of a body to its control-flow graph.
 
 use super::Resolver;
 use super::action::Target;
@@ -34,21 +34,21 @@ impl Resolver<'_> {
         statements: impl IntoIterator<Item = &'s Statement>,
         span: Span,
     ) -> NodeId {
-        let start = self.sketch.nodes.len();
+        let start = self.cfg.nodes.len();
         for statement in statements {
             self.statement(statement);
         }
-        if self.sketch.nodes.len() == start {
-            self.sketch.add_generated(Action::Skip, span);
+        if self.cfg.nodes.len() == start {
+            self.cfg.add_generated(Action::Skip, span);
         }
         start
     }
 
     /// A sequence in braces.
     pub(super) fn scope(&mut self, statements: &[Statement], span: Span) -> NodeId {
-        self.sketch.open_scope();
+        self.cfg.open_scope();
         let start = self.scoped(|this| this.sequence(statements, span));
-        self.sketch.close_scope();
+        self.cfg.close_scope();
         start
     }
 
@@ -62,7 +62,7 @@ impl Resolver<'_> {
         if self.has_given_up() {
             return;
         }
-        let (start, span) = (self.sketch.nodes.len(), statement.span);
+        let (start, span) = (self.cfg.nodes.len(), statement.span);
         let mut labels = &statement.labels[..];
         let mut labelled = start;
         match &statement.kind {
@@ -90,21 +90,21 @@ impl Resolver<'_> {
             }
             simple => {
                 let action = self.action(simple, span).unwrap_or(Action::Skip);
-                let step = self.sketch.add_step(action, span);
+                let step = self.cfg.add_step(action, span);
                 if statement.before_arrow && matches!(simple, Written::Assign(..)) {
                     self.body.arrow_assignments.insert(step);
                 }
             }
         }
-        if !labels.is_empty() && self.sketch.nodes.len() == start {
-            self.sketch.add_generated(Action::Skip, span);
+        if !labels.is_empty() && self.cfg.nodes.len() == start {
+            self.cfg.add_generated(Action::Skip, span);
         }
         for &name in labels {
-            self.sketch.add_label(Label {
+            self.cfg.add_label(Label {
                 name,
                 text: self.text(name).into(),
                 node: labelled,
-                scope: self.sketch.scope,
+                scope: self.cfg.scope,
             });
         }
     }
@@ -116,19 +116,19 @@ impl Resolver<'_> {
             .iter()
             .any(|&label| self.is_observed(label))
         {
-            self.sketch.add_generated(Action::Skip, statement.span);
+            self.cfg.add_generated(Action::Skip, statement.span);
         }
         match statement.kind {
             Written::Goto(label) => {
-                let jump = self.sketch.add(Kind::Jump, statement.span);
-                self.sketch.gotos.push((jump, label, self.sketch.scope));
+                let jump = self.cfg.add(Kind::Jump, statement.span);
+                self.cfg.gotos.push((jump, label, self.cfg.scope));
             }
             _ => self.add_break(statement.span),
         }
     }
 
     pub(super) fn add_break(&mut self, span: Span) {
-        let jump = self.sketch.add(Kind::Jump, span);
+        let jump = self.cfg.add(Kind::Jump, span);
         match self.body.breaks.last_mut() {
             Some(breaks) => breaks.push(jump),
             None => self
@@ -139,7 +139,7 @@ impl Resolver<'_> {
 
     fn selection(&mut self, options: &[Vec<Statement>], span: Span) {
         let ends = self.choice(span, |this| this.options(options, span));
-        self.sketch.join(ends, span);
+        self.cfg.join(ends, span);
     }
 
     /// A loop around `options`. Gives its head.
@@ -148,13 +148,13 @@ impl Resolver<'_> {
         span: Span,
         options: impl FnOnce(&mut Self) -> Vec<Branch>,
     ) -> NodeId {
-        let again = self.sketch.add(Kind::Join, span);
+        let again = self.cfg.add(Kind::Join, span);
         self.body.breaks.push(Vec::new());
         for end in self.choice(span, options) {
-            self.sketch.nodes[end].next = again;
+            self.cfg.nodes[end].next = again;
         }
         let breaks = self.body.breaks.pop().unwrap_or_default();
-        self.sketch.join(breaks, span);
+        self.cfg.join(breaks, span);
         again + 1
     }
 
@@ -164,18 +164,18 @@ impl Resolver<'_> {
         span: Span,
         options: impl FnOnce(&mut Self) -> Vec<Branch>,
     ) -> Vec<NodeId> {
-        let choice = self.sketch.add(Kind::Choice(Vec::new()), span);
+        let choice = self.cfg.add(Kind::Choice(Vec::new()), span);
         let branches = options(self);
         let mut guards: Vec<_> = branches
             .iter()
-            .map(|branch| self.sketch.guard(branch.start))
+            .map(|branch| self.cfg.guard(branch.start))
             .collect();
         guards.sort_by_key(|&guard| self.opens_with_else(guard));
         for &guard in &guards {
-            let node = &mut self.sketch.nodes[guard];
+            let node = &mut self.cfg.nodes[guard];
             (node.is_guard, node.marks_targets) = (true, true);
         }
-        self.sketch.nodes[choice].kind = Kind::Choice(guards);
+        self.cfg.nodes[choice].kind = Kind::Choice(guards);
         self.check_else(choice);
         self.check_assignment_guards(choice);
         branches
@@ -186,11 +186,11 @@ impl Resolver<'_> {
 
     /// One option, whose nodes `add` adds.
     pub(super) fn branch<T>(&mut self, add: impl FnOnce(&mut Self) -> T) -> Branch {
-        let start = self.sketch.nodes.len();
+        let start = self.cfg.nodes.len();
         add(self);
         Branch {
             start,
-            end: self.sketch.open.take(),
+            end: self.cfg.open.take(),
         }
     }
 
@@ -211,7 +211,7 @@ impl Resolver<'_> {
 
     /// It is `else`, alone or as the start of blocks.
     fn opens_with_else(&self, node: NodeId) -> bool {
-        match &self.sketch.nodes[node].kind {
+        match &self.cfg.nodes[node].kind {
             Kind::Choice(options) => matches!(options[..], [only] if self.opens_with_else(only)),
             kind => matches!(kind, Kind::Step(Action::Else)),
         }
@@ -219,7 +219,7 @@ impl Resolver<'_> {
 
     fn block(&mut self, kind: BlockKind, body: &[Statement], span: Span) {
         match kind {
-            BlockKind::DStep if self.sketch.context.d_step.is_none() => self.d_step(body, span),
+            BlockKind::DStep if self.cfg.context.d_step.is_none() => self.d_step(body, span),
             _ => self.enclose(kind == BlockKind::Atomic, span, |this| {
                 this.enclosed(Enclosure::Block(kind), body, span)
             }),
@@ -228,12 +228,12 @@ impl Resolver<'_> {
 
     /// A block's entry is a point of its own, which offers the first statement of `inside`.
     fn enclose(&mut self, atomic: bool, span: Span, inside: impl FnOnce(&mut Self) -> NodeId) {
-        let entry = self.sketch.add(Kind::Choice(Vec::new()), span);
-        let outer = self.sketch.context;
-        self.sketch.context.atomic |= atomic && outer.d_step.is_none();
+        let entry = self.cfg.add(Kind::Choice(Vec::new()), span);
+        let outer = self.cfg.context;
+        self.cfg.context.atomic |= atomic && outer.d_step.is_none();
         let start = inside(self);
-        let guard = self.sketch.guard(start);
-        let nodes = &mut self.sketch.nodes;
+        let guard = self.cfg.guard(start);
+        let nodes = &mut self.cfg.nodes;
         nodes[entry].kind = Kind::Choice(vec![guard]);
         nodes[guard].is_guard = true;
         nodes[guard].marks_targets = guard != start;
@@ -245,26 +245,26 @@ impl Resolver<'_> {
         if let Some(last) = nodes.last_mut().filter(|_| !outer.atomic) {
             last.keeps_atomic = false;
         }
-        self.sketch.context = outer;
+        self.cfg.context = outer;
     }
 
     fn d_step(&mut self, body: &[Statement], span: Span) {
-        let outer = self.sketch.context;
+        let outer = self.cfg.context;
         // An `else` depends on the options beside it, so it is offered outside and leads straight in.
         if let Some(first) = opening_else(body) {
-            let step = self.sketch.add_step(Action::Else, first);
-            self.sketch.nodes[step].keeps_atomic = true;
-            self.sketch.context.escape = None;
+            let step = self.cfg.add_step(Action::Else, first);
+            self.cfg.nodes[step].keeps_atomic = true;
+            self.cfg.context.escape = None;
         }
-        let entry = self.sketch.add_step(Action::DStep, span);
-        self.sketch.context = Context {
+        let entry = self.cfg.add_step(Action::DStep, span);
+        self.cfg.context = Context {
             d_step: Some(entry),
             escape: None,
             ..outer
         };
         self.enclosed(Enclosure::Block(BlockKind::DStep), body, span);
-        self.sketch.context = outer;
-        self.sketch.add(Kind::Join, span);
+        self.cfg.context = outer;
+        self.cfg.add(Kind::Join, span);
     }
 
     /// Gives the labels that belong before the whole statement.
@@ -298,7 +298,7 @@ impl Resolver<'_> {
         span: Span,
         main: impl FnOnce(&mut Self) -> T,
     ) -> NodeId {
-        let outer = self.sketch.context;
+        let outer = self.cfg.context;
         let index = match outer.d_step {
             Some(_) => {
                 self.warnings.push(
@@ -307,19 +307,19 @@ impl Resolver<'_> {
                 );
                 None
             }
-            None => Some(self.sketch.open_escape()),
+            None => Some(self.cfg.open_escape()),
         };
         let main = self.branch(main);
-        self.sketch.context = outer;
-        let first = self.sketch.nodes.len();
+        self.cfg.context = outer;
+        let first = self.cfg.nodes.len();
         self.side_of_unless(escape, Enclosure::Escape);
         if let Some(index) = index {
-            self.sketch.escapes[index].first = first;
-            let guard = self.sketch.guard(first);
-            let guard = &mut self.sketch.nodes[guard];
+            self.cfg.escapes[index].first = first;
+            let guard = self.cfg.guard(first);
+            let guard = &mut self.cfg.nodes[guard];
             guard.is_guard = !guard.is_free();
         }
-        self.sketch.join(main.end, span);
+        self.cfg.join(main.end, span);
         main.start
     }
 

@@ -1,7 +1,7 @@
 //! Declaring variables, and keeping their total size within limits.
 
 use super::Resolver;
-use super::names::Meaning;
+use super::names::Binding;
 use super::types::{Element, Shape, Size};
 use crate::{Action, Expr, Initial, Segment, Variable, VariableId};
 use pml_source::Span;
@@ -31,8 +31,8 @@ pub(super) struct Totals {
 impl Resolver<'_> {
     pub(super) fn declare(&mut self, declaration: &Declaration, time: Time) {
         for declarator in &declaration.variables {
-            let meaning = self.declare_one(declaration, declarator, time);
-            self.bind(declarator.name, meaning.unwrap_or(Meaning::Broken));
+            let binding = self.declare_one(declaration, declarator, time);
+            self.bind(declarator.name, binding.unwrap_or(Binding::Broken));
         }
     }
 
@@ -41,7 +41,7 @@ impl Resolver<'_> {
         declaration: &Declaration,
         declarator: &Declarator,
         time: Time,
-    ) -> Option<Meaning> {
+    ) -> Option<Binding> {
         let shape = self.shape(declaration.ty, declarator)?;
         let mut initial = self.initial(shape, declarator)?;
         self.reserve(self.size(shape, &initial), declarator.span)?;
@@ -59,19 +59,19 @@ impl Resolver<'_> {
                 (_, Initial::Channels(_)) => {}
                 (Element::Record(_), _) => {
                     let sources = self.reader.sources();
-                    self.sketch.add_step(
+                    self.cfg.add_step(
                         Action::Skip,
                         sources.in_body(sources.join(declaration.ty.name.span, span)),
                     );
                 }
                 (_, Initial::Zero) => {
-                    self.sketch.add_generated(
+                    self.cfg.add_generated(
                         Action::Initialise(first, vec![Expr::number(0, span)]),
                         span,
                     );
                 }
                 (_, Initial::Values(values)) => {
-                    self.sketch
+                    self.cfg
                         .add_generated(Action::Initialise(first, values.clone()), span);
                     // SPIN also sets a list of constants when the process is created.
                     let is_list = matches!(declarator.initialiser, Some(Initialiser::List(_)));
@@ -92,7 +92,7 @@ impl Resolver<'_> {
             declaration.hidden,
             declarator.name.span,
         );
-        Some(Meaning::Variable(first, shape))
+        Some(Binding::Variable(first, shape))
     }
 
     pub(super) fn add_variables(

@@ -1,7 +1,7 @@
 //! Expressions, message fields and constants.
 
 use super::Resolver;
-use super::names::Meaning;
+use super::names::Binding;
 use super::reference::Path;
 use crate::{
     BinaryOp, Expr, ExprKind, Initial, Pattern, Place, ProctypeId, Receive, Remote, Role, UnaryOp,
@@ -95,7 +95,7 @@ impl Resolver<'_> {
             Some(word::UNDERSCORE) => {
                 return self.refuse_at(span, "`_` can be written, but not read");
             }
-            Some(name) if let Some(Meaning::Constant(mtype, value)) = self.names.get(name) => {
+            Some(name) if let Some(Binding::Constant(mtype, value)) = self.names.get(name) => {
                 ExprKind::Symbol(mtype, value)
             }
             _ => ExprKind::Read(self.place(reference)?),
@@ -140,13 +140,13 @@ impl Resolver<'_> {
     /// What `P:path` reads, once all of `P` is known.
     pub(super) fn local_of(&mut self, proctype: ProctypeId, path: Path) -> Option<Place> {
         let (name, last) = (path.selectors.first()?.0, path.selectors.last()?.0);
-        let Some(&meaning) = self.locals.get(&(proctype, name.symbol)) else {
+        let Some(&binding) = self.locals.get(&(proctype, name.symbol)) else {
             let (owner, text) = (&self.model[proctype], self.text(name));
             let error = Diagnostic::error(format!("`{}` has no variable `{text}`", owner.name));
             let locals = (owner.locals.iter()).map(|&local| &*self.model[local].path[0].name);
             return self.refuse(error.at(name.span).suggest(closest(text, locals)));
         };
-        let part = self.part_of(meaning, path)?;
+        let part = self.part_of(binding, path)?;
         self.scalar(part, last)
     }
 
@@ -167,7 +167,7 @@ impl Resolver<'_> {
     fn names_variable(&self, reference: &Reference) -> bool {
         matches!(
             self.names.get(reference.path[0].name.symbol),
-            Some(Meaning::Variable(..))
+            Some(Binding::Variable(..))
         )
     }
 

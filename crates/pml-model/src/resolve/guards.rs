@@ -8,18 +8,18 @@ use rustc_hash::FxHashMap;
 
 impl Resolver<'_> {
     pub(super) fn check_else(&mut self, choice: NodeId) {
-        let sketch = &self.sketch;
-        let offered = sketch.offered(choice);
+        let cfg = &self.cfg;
+        let offered = cfg.offered(choice);
         let spans_of = |test: fn(&Action) -> bool| {
             offered
                 .iter()
-                .filter(move |&&step| sketch.action(step).is_some_and(test))
-                .map(|&step| sketch.nodes[step].span)
+                .filter(move |&&step| cfg.action(step).is_some_and(test))
+                .map(|&step| cfg.nodes[step].span)
         };
         let mut elses = spans_of(|action| matches!(action, Action::Else));
         let Some(first) = elses.next() else { return };
         // A `d_step` takes the first option that can run, so there nothing is ambiguous.
-        if let Some(second) = elses.next().filter(|_| sketch.context.d_step.is_none()) {
+        if let Some(second) = elses.next().filter(|_| cfg.context.d_step.is_none()) {
             let error = Diagnostic::error("two `else` options are offered at one point").at(second);
             self.errors.push(error.label(first, "this is the other"));
         } else if let Some(other) =
@@ -39,9 +39,8 @@ impl Resolver<'_> {
         if self.body.arrow_assignments.is_empty() {
             return;
         }
-        let offered = self.sketch.offered(choice);
-        let actions =
-            || (offered.iter()).filter_map(|&step| Some((step, self.sketch.action(step)?)));
+        let offered = self.cfg.offered(choice);
+        let actions = || (offered.iter()).filter_map(|&step| Some((step, self.cfg.action(step)?)));
         let has_else = actions().any(|(_, action)| matches!(action, Action::Else));
         let mut assignments = FxHashMap::<_, usize>::default();
         for target in actions().flat_map(|(_, action)| action.targets()) {
@@ -58,7 +57,7 @@ impl Resolver<'_> {
             if !is_meant && self.body.arrow_assignments.contains(&step) {
                 let message = "this option opens with an assignment, not a test";
                 let warning = Diagnostic::warning("assignment-guard", message)
-                    .label(self.sketch.nodes[step].span, "this is always executable")
+                    .label(self.cfg.nodes[step].span, "this is always executable")
                     .help("to compare, write `==`; to assign, write `;` in place of the `->`");
                 self.warnings.push(warning);
             }

@@ -57,11 +57,11 @@ impl Resolver<'_> {
     /// `start` is the enclosure's first node. The label of a loop is on a later one, where the
     /// loop comes round, so that is accepted, as in SPIN.
     pub(super) fn refuse_opening_labels(&mut self, start: NodeId, enclosure: Enclosure) {
-        let labels = std::mem::take(&mut self.sketch.nodes[start].labels).into_iter();
+        let labels = std::mem::take(&mut self.cfg.nodes[start].labels).into_iter();
         let (observed, others): (Vec<_>, _) =
-            labels.partition(|&label| self.is_observed(self.sketch.labels[label].name));
-        self.sketch.nodes[start].labels = others;
-        for label in observed.into_iter().map(|label| &self.sketch.labels[label]) {
+            labels.partition(|&label| self.is_observed(self.cfg.labels[label].name));
+        self.cfg.nodes[start].labels = others;
+        for label in observed.into_iter().map(|label| &self.cfg.labels[label]) {
             let message = format!(
                 "the label `{}` cannot open {}",
                 label.text,

@@ -2,7 +2,7 @@
 
 use super::Resolver;
 use super::reference::Path;
-use crate::flow::{Sketch, add_graph};
+use crate::flow::{ControlFlowGraph, add_graph};
 use crate::{ExprKind, Initial, LocationId, Place, ProctypeId, VariableId};
 use pml_source::{Diagnostic, Span, closest};
 use pml_syntax::ast::Name;
@@ -62,7 +62,7 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn check_links(&mut self, sketches: &[Sketch]) {
+    pub(super) fn check_links(&mut self, cfgs: &[ControlFlowGraph]) {
         for &(id, given, span) in self
             .links
             .runs
@@ -89,7 +89,7 @@ impl Resolver<'_> {
             }
         }
         for &(id, label) in &self.links.watched {
-            let labels = &sketches[id.index()].labels;
+            let labels = &cfgs[id.index()].labels;
             if self.errors.len() < limits::ERRORS
                 && labels.iter().all(|other| other.name.symbol != label.symbol)
             {
@@ -104,7 +104,7 @@ impl Resolver<'_> {
     }
 
     /// Makes the graphs, and gives each remote reference its locations or its variable.
-    pub(super) fn link(&mut self, sketches: Vec<Sketch>) {
+    pub(super) fn link(&mut self, cfgs: Vec<ControlFlowGraph>) {
         let mut initials = self
             .model
             .variables
@@ -112,8 +112,8 @@ impl Resolver<'_> {
             .map(|variable| &variable.initial);
         let has_rendezvous = initials
             .any(|initial| matches!(initial, Initial::Channels(channel) if channel.capacity == 0));
-        for (id, sketch) in self.model.proctype_ids().zip(sketches) {
-            add_graph(&mut self.model, id, sketch, has_rendezvous);
+        for (id, cfg) in self.model.proctype_ids().zip(cfgs) {
+            add_graph(&mut self.model, id, cfg, has_rendezvous);
         }
         if self.links.watched.is_empty() && self.links.found.is_empty() {
             return;

@@ -44,16 +44,16 @@ impl Resolver<'_> {
         let head = self.repetition(span, |this| {
             let again = this.branch(|this| {
                 for action in opening.unwrap_or(vec![Action::Skip]) {
-                    this.sketch.add_generated(action, span);
+                    this.cfg.add_generated(action, span);
                 }
                 this.scope(body, span);
-                this.sketch.add_generated(
+                this.cfg.add_generated(
                     counter.map_or(Action::Skip, |counter| step(counter, BinaryOp::Add, span)),
                     span,
                 );
             });
             let leave = this.branch(|this| {
-                this.sketch.add_generated(Action::Else, span);
+                this.cfg.add_generated(Action::Else, span);
                 this.add_break(span);
             });
             vec![again, leave]
@@ -71,7 +71,7 @@ impl Resolver<'_> {
             to,
             mut prologue,
         } = header;
-        self.sketch
+        self.cfg
             .add_generated(Action::Assign(counter.clone(), from), span);
         prologue.insert(
             0,
@@ -147,7 +147,7 @@ impl Resolver<'_> {
     }
 
     fn message_counter(&mut self, span: Span) -> Place {
-        if let Some(counter) = self.body.counters.get(&self.sketch.scope) {
+        if let Some(counter) = self.body.counters.get(&self.cfg.scope) {
             return counter.clone();
         }
         let counter = Place {
@@ -169,15 +169,13 @@ impl Resolver<'_> {
             false,
             span,
         );
-        self.body
-            .counters
-            .insert(self.sketch.scope, counter.clone());
+        self.body.counters.insert(self.cfg.scope, counter.clone());
         counter
     }
 
     fn select(&mut self, range: &Range, literal: bool, span: Span) -> Option<NodeId> {
         let header = self.range(range, BinaryOp::Less)?;
-        let start = self.sketch.nodes.len();
+        let start = self.cfg.nodes.len();
         if let (Some(from), Some(to)) = (header.from.constant(), header.to.constant())
             && literal
         {
@@ -189,12 +187,10 @@ impl Resolver<'_> {
                 let set = |value| Action::Assign(header.counter.clone(), Expr::number(value, span));
                 let ends = self.choice(span, |this| {
                     (from..=to)
-                        .map(|value| {
-                            this.branch(|this| this.sketch.add_generated(set(value), span))
-                        })
+                        .map(|value| this.branch(|this| this.cfg.add_generated(set(value), span)))
                         .collect()
                 });
-                self.sketch.join(ends, span);
+                self.cfg.join(ends, span);
                 return Some(start);
             }
         }
@@ -205,7 +201,7 @@ impl Resolver<'_> {
                     .into_iter()
                     .chain([step(counter, BinaryOp::Add, span)])
                 {
-                    this.sketch.add_generated(action, span);
+                    this.cfg.add_generated(action, span);
                 }
             });
             let leave = this.branch(|this| this.add_break(span));
@@ -222,8 +218,8 @@ impl Resolver<'_> {
 
     pub(super) fn warn_of_jumps_into_loops(&mut self) {
         self.body.counting_loops.sort_unstable();
-        for &(jump, label, _) in &self.sketch.gotos {
-            let target = self.sketch.nodes[jump].next;
+        for &(jump, label, _) in &self.cfg.gotos {
+            let target = self.cfg.nodes[jump].next;
             if self.body.counting_loops.binary_search(&target).is_ok() {
                 let warning = Diagnostic::warning(
                     "label-placement",
@@ -231,7 +227,7 @@ impl Resolver<'_> {
                 )
                 .at(label.span)
                 .label(
-                    self.sketch.nodes[target].span,
+                    self.cfg.nodes[target].span,
                     "as in SPIN, it lands after the counter is set",
                 )
                 .help("to set the counter again, put `skip;` after the label");

@@ -19,7 +19,7 @@ mod types;
 
 pub(crate) use property::{Asked, block_names, free_formula};
 
-use crate::flow::Sketch;
+use crate::flow::ControlFlowGraph;
 use crate::{Loaded, Model, Mtype, ProctypeId};
 use pml_source::{Diagnostic, FileId, Span};
 use pml_syntax::ast::{Item, Name};
@@ -36,10 +36,10 @@ struct Resolver<'a> {
     /// All of them, since `run` and `@` may name a later one.
     proctypes: FxHashMap<Symbol, ProctypeId>,
     /// The locals of each proctype, for `P:variable`.
-    locals: FxHashMap<(ProctypeId, Symbol), names::Meaning>,
+    locals: FxHashMap<(ProctypeId, Symbol), names::Binding>,
     /// The proctype whose body is being resolved.
     current: Option<ProctypeId>,
-    sketch: Sketch,
+    cfg: ControlFlowGraph,
     body: body::State,
     links: link::Links,
     totals: declare::Totals,
@@ -66,21 +66,21 @@ pub(crate) fn model(
         proctypes: FxHashMap::default(),
         locals: FxHashMap::default(),
         current: None,
-        sketch: Sketch::new(),
+        cfg: ControlFlowGraph::new(),
         body: body::State::default(),
         links: link::Links::default(),
         totals: declare::Totals::default(),
         counts_processes: None,
     };
     resolver.announce_proctypes(&items);
-    let (mut sketches, mut blocks) = (Vec::new(), Vec::new());
+    let (mut cfgs, mut blocks) = (Vec::new(), Vec::new());
     for item in items {
         match item {
             Item::Variables(declaration) => resolver.declare(&declaration, declare::Time::AtStart),
             Item::Mtype { name, values } => resolver.declare_mtype(name, &values),
             Item::Typedef { name, fields } => resolver.declare_record(name, &fields),
             Item::Process(process) => {
-                sketches.push(resolver.process(ProctypeId(sketches.len() as u32), &process))
+                cfgs.push(resolver.process(ProctypeId(cfgs.len() as u32), &process))
             }
             // Formulas see the whole model, wherever they stand.
             Item::Ltl { .. } => blocks.push(item),
@@ -88,12 +88,12 @@ pub(crate) fn model(
     }
     resolver.find_awaited_locals();
     let queries = resolver.properties(&blocks, asked);
-    resolver.check_links(&sketches);
+    resolver.check_links(&cfgs);
     resolver.check_whole(file);
     if !resolver.errors.is_empty() {
         return Err(resolver.errors);
     }
-    resolver.link(sketches);
+    resolver.link(cfgs);
     Ok(Loaded {
         model: resolver.model,
         warnings: resolver.warnings,

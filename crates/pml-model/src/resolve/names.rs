@@ -17,7 +17,7 @@ pub(super) const PREDEFINED: [Symbol; 5] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Meaning {
+pub(super) enum Binding {
     /// With the first of the consecutive variables that it is flattened to.
     Variable(VariableId, Shape),
     Constant(MtypeId, i32),
@@ -29,20 +29,20 @@ pub(super) enum Meaning {
 
 #[derive(Default)]
 pub(super) struct Names {
-    visible: FxHashMap<Symbol, (Meaning, Span)>,
+    visible: FxHashMap<Symbol, (Binding, Span)>,
     in_order: Vec<Symbol>,
     /// Where the names that have gone out of scope were declared.
     ended: FxHashMap<Symbol, Span>,
 }
 
 impl Names {
-    pub fn get(&self, name: Symbol) -> Option<Meaning> {
-        self.visible.get(&name).map(|&(meaning, _)| meaning)
+    pub fn get(&self, name: Symbol) -> Option<Binding> {
+        self.visible.get(&name).map(|&(binding, _)| binding)
     }
 }
 
 impl Resolver<'_> {
-    pub(super) fn bind(&mut self, name: Name, meaning: Meaning) {
+    pub(super) fn bind(&mut self, name: Name, binding: Binding) {
         let text = self.text(name);
         if PREDEFINED.contains(&name.symbol) {
             return self
@@ -55,10 +55,10 @@ impl Resolver<'_> {
                 .errors
                 .push(error.label(earlier, "this declaration is still in scope"));
         }
-        self.names.visible.insert(name.symbol, (meaning, name.span));
+        self.names.visible.insert(name.symbol, (binding, name.span));
         self.names.in_order.push(name.symbol);
         if let Some(owner) = self.current {
-            self.locals.entry((owner, name.symbol)).or_insert(meaning);
+            self.locals.entry((owner, name.symbol)).or_insert(binding);
         }
     }
 
@@ -80,10 +80,10 @@ impl Resolver<'_> {
     }
 
     /// `what` is the kind of thing wanted, for the error.
-    pub(super) fn look_up(&mut self, name: Name, what: &str) -> Option<Meaning> {
+    pub(super) fn look_up(&mut self, name: Name, what: &str) -> Option<Binding> {
         match self.names.get(name.symbol) {
-            Some(Meaning::Broken) => None,
-            Some(meaning) => Some(meaning),
+            Some(Binding::Broken) => None,
+            Some(binding) => Some(binding),
             None if self.has_given_up() => None,
             None => self.refuse(self.unknown(name, what)),
         }

@@ -1,10 +1,10 @@
 //! Proctypes, `init`, claims and traces.
 
 use super::declare::Time;
-use super::names::Meaning;
+use super::names::Binding;
 use super::reference::Part;
 use super::{Resolver, body};
-use crate::flow::Sketch;
+use crate::flow::ControlFlowGraph;
 use crate::{Action, Initial, LocationId, MAX_PROCESSES, Place, Proctype, ProctypeId, Role};
 use pml_source::{Diagnostic, FileId, Span, closest};
 use pml_syntax::ast::{Declaration, Item, Name, Process, ProcessKind, StatementKind};
@@ -70,7 +70,7 @@ impl Resolver<'_> {
         })
     }
 
-    pub(super) fn process(&mut self, id: ProctypeId, process: &Process) -> Sketch {
+    pub(super) fn process(&mut self, id: ProctypeId, process: &Process) -> ControlFlowGraph {
         let active = process.active.as_ref().and_then(|count| {
             self.constant_in(count, 0..=MAX_PROCESSES as i32, "the number of processes")
         });
@@ -97,7 +97,7 @@ impl Resolver<'_> {
             for statement in &process.body {
                 match &statement.kind {
                     StatementKind::Declaration(declaration)
-                        if this.sketch.nodes.is_empty() && statement.labels.is_empty() =>
+                        if this.cfg.nodes.is_empty() && statement.labels.is_empty() =>
                     {
                         this.declare(declaration, Time::AtStart);
                     }
@@ -106,12 +106,11 @@ impl Resolver<'_> {
             }
         });
         self.current = None;
-        self.sketch.add_step(Action::Exit, process.closing_brace);
-        self.sketch
-            .link_jumps(self.reader.symbols(), &mut self.errors);
+        self.cfg.add_step(Action::Exit, process.closing_brace);
+        self.cfg.link_jumps(self.reader.symbols(), &mut self.errors);
         self.warn_of_jumps_into_loops();
-        self.sketch.nodes.shrink_to_fit();
-        std::mem::replace(&mut self.sketch, Sketch::new())
+        self.cfg.nodes.shrink_to_fit();
+        std::mem::replace(&mut self.cfg, ControlFlowGraph::new())
     }
 
     fn parameters(&mut self, id: ProctypeId, declaration: &Declaration) {
@@ -131,7 +130,7 @@ impl Resolver<'_> {
                     let error = Diagnostic::error("a parameter cannot be an array").at(span);
                     self.refuse(error.help("pass a record that holds the array"))
                 }
-                Some(Meaning::Variable(variable, shape)) => self.flatten(Part {
+                Some(Binding::Variable(variable, shape)) => self.flatten(Part {
                     place: Place {
                         variable,
                         indices: Vec::new(),

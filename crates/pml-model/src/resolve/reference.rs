@@ -1,7 +1,7 @@
 //! References to variables, their elements and their fields.
 
 use super::Resolver;
-use super::names::{Meaning, PREDEFINED};
+use super::names::{Binding, PREDEFINED};
 use super::types::{Element, Shape};
 use crate::{Expr, Initial, Place, Type, VariableId};
 use pml_source::{Diagnostic, Span, closest};
@@ -39,16 +39,16 @@ impl Resolver<'_> {
                 format!("`{}` cannot be used here", self.text(name)),
             );
         }
-        let meaning = self.look_up(name, "a variable")?;
+        let binding = self.look_up(name, "a variable")?;
         let path = self.path(reference)?;
-        self.part_of(meaning, path)
+        self.part_of(binding, path)
     }
 
-    /// `meaning` is that of the path's first name.
-    pub(super) fn part_of(&mut self, meaning: Meaning, path: Path) -> Option<Part> {
+    /// `binding` is that of the path's first name.
+    pub(super) fn part_of(&mut self, binding: Binding, path: Path) -> Option<Part> {
         let name = path.selectors[0].0;
-        let mut part = match meaning {
-            Meaning::Variable(variable, shape) => Part {
+        let mut part = match binding {
+            Binding::Variable(variable, shape) => Part {
                 place: Place {
                     variable,
                     indices: Vec::new(),
@@ -56,19 +56,19 @@ impl Resolver<'_> {
                 },
                 shape,
             },
-            Meaning::Constant(..) => {
+            Binding::Constant(..) => {
                 return self.refuse_at(
                     name.span,
                     format!("`{}` is an mtype name, not a variable", self.text(name)),
                 );
             }
-            Meaning::Record(_) => {
+            Binding::Record(_) => {
                 return self.refuse_at(
                     name.span,
                     format!("`{}` is a type, not a variable", self.text(name)),
                 );
             }
-            Meaning::Broken => return None,
+            Binding::Broken => return None,
         };
         let mut owner = None;
         for (name, index) in path.selectors {

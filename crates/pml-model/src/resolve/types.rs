@@ -1,7 +1,7 @@
 //! Types, records and mtypes.
 
 use super::Resolver;
-use super::names::{A_TYPE, Meaning};
+use super::names::{A_TYPE, Binding};
 use crate::{ChannelType, Initial, Mtype, MtypeId, Type};
 use pml_source::Diagnostic;
 use pml_syntax::ast::{self, Declaration, Declarator, Initialiser, Name, TypeName};
@@ -80,7 +80,7 @@ impl Resolver<'_> {
                     MTYPE_VALUES,
                 ));
             }
-            self.bind(value, Meaning::Constant(id, number as i32));
+            self.bind(value, Binding::Constant(id, number as i32));
         }
     }
 
@@ -140,9 +140,9 @@ impl Resolver<'_> {
         self.bind(
             name,
             if sound {
-                Meaning::Record(self.records.len())
+                Binding::Record(self.records.len())
             } else {
-                Meaning::Broken
+                Binding::Broken
             },
         );
         self.records.push(record);
@@ -234,7 +234,7 @@ impl Resolver<'_> {
             }
             _ => {
                 return match self.look_up(ty.name, A_TYPE)? {
-                    Meaning::Record(record) => Some(Element::Record(record)),
+                    Binding::Record(record) => Some(Element::Record(record)),
                     _ => {
                         let error =
                             Diagnostic::error(format!("`{}` is not a type", self.text(ty.name)))

@@ -3,7 +3,7 @@
 mod printf;
 mod show;
 
-pub(crate) use printf::format_doubt;
+pub(crate) use printf::format_warning;
 
 use crate::{Action, Model, TransitionId, Type, VariableId};
 use pml_source::Span;

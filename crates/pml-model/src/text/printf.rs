@@ -35,7 +35,7 @@ fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
 }
 
 /// Why a `printf` with this many arguments will not print what was meant, if it will not.
-pub(crate) fn format_doubt(format: &str, mut arguments: usize) -> Option<String> {
+pub(crate) fn format_warning(format: &str, mut arguments: usize) -> Option<String> {
     pieces(format).find_map(|Piece { text, conversion }| {
         let why = match conversion {
             Some(_) if arguments == 0 => "has no argument",

@@ -78,7 +78,7 @@ fn selections_are_flattened() {
         "{ do :: x++ od }",
         "if :: skip; skip; printf(\"a\"); true; x = 1; skip; skip fi",
         "if :: progress: x == 0; x = 1 fi",
-        "atomic { end: x == 1; x = 2 }",
+        "end: atomic { x == 1; x = 2 }",
     ]));
 }
 

@@ -72,7 +72,12 @@ fn warn_of_grouping(input: Input, left: Span) {
     .at(operator.span)
     .label(left, "this is its left side")
     .help("add parentheses to say which grouping is meant");
-    input.context.findings.borrow_mut().warnings.push(warning);
+    input
+        .context
+        .side_tables
+        .borrow_mut()
+        .warnings
+        .push(warning);
 }
 
 /// In mathematics, `a < b < c` is two comparisons.
@@ -82,7 +87,12 @@ fn warn_of_chain(input: Input, left: Span) {
         .at(input.peek(0).span)
         .label(left, "this is its left side, which is 0 or 1")
         .help("join two comparisons with `&&`, as in `a < b && b < c`");
-    input.context.findings.borrow_mut().warnings.push(warning);
+    input
+        .context
+        .side_tables
+        .borrow_mut()
+        .warnings
+        .push(warning);
 }
 
 fn node(input: Input<'_>, kind: ExprKind, span: Span) -> Parsed<'_, Expr> {
@@ -294,7 +304,7 @@ fn remote(input: Input<'_>, process: Selector) -> Parsed<'_, ExprKind> {
     let (input, label) = cut(name).parse(input.skip(1))?;
     input
         .context
-        .findings
+        .side_tables
         .borrow_mut()
         .remote_labels
         .insert((process.name.symbol, label.symbol));

@@ -1,6 +1,6 @@
 //! The parsers' input, and the combinators that are particular to tokens.
 
-use super::mistake::Mistake;
+use super::syntax_error::SyntaxError;
 use crate::ast::Name;
 use crate::limits;
 use crate::token::{Symbol, Symbols, Token, word};
@@ -11,7 +11,7 @@ use std::cell::RefCell;
 
 /// What parsing learns beside the tree. It lasts from the model to the formulas asked of it.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct SideTables {
     /// Each proctype and label in a `P@label`.
     pub remote_labels: FxHashSet<(Symbol, Symbol)>,
     pub warnings: Vec<Diagnostic>,
@@ -25,7 +25,7 @@ pub(crate) struct Context<'a> {
     /// From which token on each name is a proctype's. None if there is no model to ask.
     pub proctypes: Option<&'a FxHashMap<Symbol, usize>>,
     pub inlines: &'a [Symbol],
-    pub findings: &'a RefCell<Findings>,
+    pub side_tables: &'a RefCell<SideTables>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub(super) struct Input<'a> {
     pub awaits_colon: bool,
 }
 
-pub(super) type Parsed<'a, T> = nom::IResult<Input<'a>, T, Mistake>;
+pub(super) type Parsed<'a, T> = nom::IResult<Input<'a>, T, SyntaxError>;
 
 impl<'a> Input<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
@@ -108,7 +108,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn expected<T>(self, what: &'static str) -> Parsed<'a, T> {
-        Err(Err::Error(Mistake::expected(self, what)))
+        Err(Err::Error(SyntaxError::expected(self, what)))
     }
 
     fn rest(&self) -> &'a [Token] {
@@ -158,13 +158,13 @@ impl<'a> nom::Input for Input<'a> {
 }
 
 /// Any parser of this grammar.
-pub(super) trait Rule<'a, T>: Parser<Input<'a>, Output = T, Error = Mistake> {}
-impl<'a, T, P: Parser<Input<'a>, Output = T, Error = Mistake>> Rule<'a, T> for P {}
+pub(super) trait Rule<'a, T>: Parser<Input<'a>, Output = T, Error = SyntaxError> {}
+impl<'a, T, P: Parser<Input<'a>, Output = T, Error = SyntaxError>> Rule<'a, T> for P {}
 
 pub(super) fn token<'a>(symbol: Symbol) -> impl Fn(Input<'a>) -> Parsed<'a, Span> {
     move |input| match input.peek(0) {
         found if found.symbol == symbol => Ok((input.skip(1), found.span)),
-        _ => Err(Err::Error(Mistake::missing(input, symbol))),
+        _ => Err(Err::Error(SyntaxError::missing(input, symbol))),
     }
 }
 
@@ -197,7 +197,7 @@ pub(super) fn between<'a, T>(
         let (input, inside) = nested(input, |input| rule.parse(input))?;
         match input.symbol() == close {
             true => Ok((input.skip(1), inside)),
-            false => Err(Err::Failure(Mistake::unclosed(start, input, close))),
+            false => Err(Err::Failure(SyntaxError::unclosed(start, input, close))),
         }
     }
 }
@@ -242,11 +242,11 @@ pub(super) fn nested<'a, T>(
             },
             value,
         )),
-        Err(Err::Error(mistake)) => Err(Err::Failure(mistake)),
+        Err(Err::Error(error)) => Err(Err::Failure(error)),
         Err(failure) => Err(failure),
     }
 }
 
-pub(super) fn fail<T>(error: Diagnostic) -> Result<T, Err<Mistake>> {
-    Err(Err::Failure(Mistake::Described(Box::new(error))))
+pub(super) fn fail<T>(error: Diagnostic) -> Result<T, Err<SyntaxError>> {
+    Err(Err::Failure(SyntaxError::Described(Box::new(error))))
 }

@@ -3,8 +3,8 @@
 use super::declaration::{declaration, declarations, starts_declaration};
 use super::expression::{expression, priority};
 use super::input::*;
-use super::mistake::Mistake;
 use super::statement::block;
+use super::syntax_error::SyntaxError;
 use crate::ast::*;
 use crate::limits;
 use crate::token::{Symbol, word};
@@ -45,14 +45,14 @@ pub(crate) fn formula(context: &Context) -> Result<Expr, Diagnostic> {
     let input = Input::new(context);
     match formula_body(input) {
         Ok((rest, formula)) if rest.symbol() == word::TEXT_END => Ok(formula),
-        Ok((rest, _)) => Err(Mistake::expected(rest, "an operator").describe(context)),
+        Ok((rest, _)) => Err(SyntaxError::expected(rest, "an operator").describe(context)),
         Err(error) => Err(describe(error, input)),
     }
 }
 
-fn describe(error: Err<Mistake>, input: Input) -> Diagnostic {
+fn describe(error: Err<SyntaxError>, input: Input) -> Diagnostic {
     match error {
-        Err::Error(mistake) | Err::Failure(mistake) => mistake.describe(input.context),
+        Err::Error(error) | Err::Failure(error) => error.describe(input.context),
         Err::Incomplete(_) => unreachable!("no rule asks for more input"),
     }
 }

@@ -7,8 +7,8 @@ mod declaration;
 mod expression;
 mod input;
 mod item;
-mod mistake;
 mod statement;
+mod syntax_error;
 
-pub(crate) use input::{Context, Findings};
+pub(crate) use input::{Context, SideTables};
 pub(crate) use item::{formula, items};

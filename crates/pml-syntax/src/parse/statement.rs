@@ -3,7 +3,7 @@
 use super::declaration::{declaration, starts_declaration};
 use super::expression::{expression, patterns, reference};
 use super::input::*;
-use super::mistake::Mistake;
+use super::syntax_error::SyntaxError;
 use crate::ast::*;
 use crate::lex::unescape;
 use crate::operator::BinaryOp;
@@ -53,7 +53,7 @@ fn sequence(input: Input<'_>) -> Parsed<'_, Vec<Statement>> {
             )
             || matches!(statement.kind, StatementKind::Select { .. });
         if !separated {
-            return Err(Err::Failure(Mistake::missing(rest, word::SEMICOLON)));
+            return Err(Err::Failure(SyntaxError::missing(rest, word::SEMICOLON)));
         }
         statements.push(statement);
         input = skip_separators(rest);

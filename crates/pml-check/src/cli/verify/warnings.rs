@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 const ALL: &str = "all";
 
-pub const KINDS: [&str; 18] = [
+pub const KINDS: [&str; 21] = [
     "unreached",
     "never-executable",
     "truncation",
@@ -18,6 +18,8 @@ pub const KINDS: [&str; 18] = [
     "overridden-define",
     "preprocessor",
     "grouping",
+    "chained-comparison",
+    "assignment-guard",
     "initial-state",
     "remote-reference",
     "precedence",
@@ -26,6 +28,7 @@ pub const KINDS: [&str; 18] = [
     "process-count",
     "ignored",
     "never-matches",
+    "unknown-event",
     ALL,
 ];
 

@@ -3,7 +3,10 @@
 use crate::token::{Class, Symbols, Token, word};
 use pml_source::Diagnostic;
 
-pub(crate) fn screen(tokens: &[Token], symbols: &Symbols) -> Result<(), Vec<Diagnostic>> {
+pub(crate) fn refuse_unsupported(
+    tokens: &[Token],
+    symbols: &Symbols,
+) -> Result<(), Vec<Diagnostic>> {
     // C has characters of its own, so nothing more can soundly be said of a model that embeds it.
     if let Some(token) = tokens
         .iter()

@@ -24,7 +24,7 @@ pub(crate) struct Context {
     pub atomic: bool,
     /// The node of the `d_step`.
     pub d_step: Option<NodeId>,
-    /// The innermost, as an index into `Sketch::escapes`.
+    /// The innermost, as an index into `ControlFlowGraph::escapes`.
     pub escape: Option<usize>,
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct Node {
     /// It is a guard whose special labels SPIN puts on the points that follow it.
     pub marks_targets: bool,
     pub generated: bool,
-    /// Indices into `Sketch::labels`.
+    /// Indices into `ControlFlowGraph::labels`.
     pub labels: Vec<usize>,
 }
 
@@ -56,7 +56,7 @@ pub(crate) struct Label {
     pub name: Name,
     pub text: String,
     pub node: NodeId,
-    /// An index into `Sketch::scopes`.
+    /// An index into `ControlFlowGraph::scopes`.
     pub scope: usize,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Scope {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Sketch {
+pub(crate) struct ControlFlowGraph {
     /// The last is the closing brace.
     pub nodes: Vec<Node>,
     pub escapes: Vec<Escape>,
@@ -89,7 +89,7 @@ pub(crate) fn is_special(label: &str) -> bool {
         .any(|prefix| label.starts_with(prefix))
 }
 
-impl Sketch {
+impl ControlFlowGraph {
     pub fn new() -> Self {
         Self {
             scopes: vec![Scope {

@@ -5,7 +5,7 @@ use crate::operator::BinaryOp;
 use crate::token::{Class, Gap, Symbol, Token, word};
 use pml_source::{Diagnostic, closest};
 
-pub(super) enum Mistake {
+pub(super) enum SyntaxError {
     Expected {
         at: usize,
         what: &'static str,
@@ -18,7 +18,7 @@ pub(super) enum Mistake {
     Described(Box<Diagnostic>),
 }
 
-impl<'a> nom::error::ParseError<Input<'a>> for Mistake {
+impl<'a> nom::error::ParseError<Input<'a>> for SyntaxError {
     fn from_error_kind(input: Input<'a>, _: nom::error::ErrorKind) -> Self {
         Self::expected(input, "something else")
     }
@@ -28,7 +28,7 @@ impl<'a> nom::error::ParseError<Input<'a>> for Mistake {
     }
 }
 
-impl Mistake {
+impl SyntaxError {
     pub fn expected(input: Input, what: &'static str) -> Self {
         Self::Expected { at: input.at, what }
     }
@@ -130,9 +130,6 @@ fn advice(input: Input, expected: &str) -> Option<String> {
     let (before, found) = (input.previous(), input.peek(0));
     let is_operator = |token: &Token| BinaryOp::spelt(token.symbol).is_some();
     let advice = match found.symbol {
-        _ if before.symbol == word::LINE_END && is_operator(found) => {
-            "the line before ends a statement; put the operator at its end, or the whole expression in parentheses"
-        }
         word::ASSIGN if is_operator(before) && found.gap == Gap::None => {
             return Some(format!(
                 "there is no `{0}=`; write `x = x {0} y`",
