@@ -55,20 +55,17 @@ impl Specification {
         mut next: impl FnMut(&mut Event) -> Result<bool, E>,
     ) -> Result<Report, E> {
         let program = self.program();
-        let rewriter = Rewriter {
-            program,
-            indexes: true,
-        };
+        let rewriter = Rewriter::indexing(program);
         let mut term = Term::initial(program);
         let mut event = Event::default();
         while next(&mut event)? {
             let taken = rewriter.rewrite(&mut term, &mut event);
-            if !taken.map_err(|error| error.help(format!("at {}", event.sighting())))? {
+            if !taken.map_err(|error| error.help(format!("at {}", event.quoted())))? {
                 let expected = Stepper::expected(rewriter, &term, &mut event);
                 return Ok(Report::of_rejection(program, &event, &expected));
             }
         }
-        let events = event.sighting().number;
+        let events = event.quoted().number;
         let mut unfolder = Unfolder::new(program);
         let may_end = unfolder.may_end(&term);
         if unfolder

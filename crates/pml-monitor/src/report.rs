@@ -1,7 +1,7 @@
 //! A verdict with its explanation, as data and as text.
 
 use crate::{
-    Sighting,
+    QuotedEvent,
     events::Event,
     program::{Label, Node, Piece, Program, Test},
     rewrite::Closure,
@@ -36,7 +36,7 @@ pub struct Report {
     pub verdict: Verdict,
     /// How many events were read, with any rejected one.
     pub events: u64,
-    pub rejected: Option<Sighting>,
+    pub rejected: Option<QuotedEvent>,
     /// What could have come in place of the rejected event, the closest to it first.
     pub expected: Vec<Expectation>,
     /// What an unfinished trace owes. Each entry is a choice of event types.
@@ -59,7 +59,7 @@ pub struct Expectation {
 pub struct BoundValue {
     pub variable: String,
     pub value: Value,
-    pub by: Sighting,
+    pub by: QuotedEvent,
 }
 
 impl Verdict {
@@ -110,7 +110,7 @@ impl Expectation {
                 Some(BoundValue {
                     variable: program.name(binding.variable).to_owned(),
                     value: binding.value.clone(),
-                    by: Sighting::clone(binding.origin.as_ref()?),
+                    by: QuotedEvent::clone(binding.origin.as_ref()?),
                 })
             });
         Self {
@@ -191,10 +191,10 @@ impl Report {
         let (expected, omitted) =
             shortlist(expected.iter().map(|each| Expectation::new(program, each)));
         Self {
-            rejected: Some(event.sighting().clone()),
+            rejected: Some(event.quoted().clone()),
             expected,
             omitted,
-            ..Self::new(Verdict::False, event.sighting().number)
+            ..Self::new(Verdict::False, event.quoted().number)
         }
     }
 
@@ -234,7 +234,7 @@ impl Report {
 
     /// The explanation, safe for a terminal. An accepted trace needs none.
     pub fn lines(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(self.rejected.as_ref().map(Sighting::to_string));
+        let mut lines = Vec::from_iter(self.rejected.as_ref().map(QuotedEvent::to_string));
         let mut items: Vec<_> = self.expected.iter().map(Expectation::to_string).collect();
         items.extend(self.owed.iter().map(|choice| {
             choice

@@ -70,19 +70,12 @@ const MAX_STATES: usize = 1_000_000;
 const MAX_STATE_BYTES: usize = 16 << 10;
 const MAX_BYTES: usize = 96 << 20;
 
-fn rewriter(program: &Program) -> Rewriter<'_> {
-    Rewriter {
-        program,
-        indexes: false,
-    }
-}
-
 impl Automaton {
     pub fn new(specification: &Specification) -> Self {
         let mut states = States::default();
         let program = specification.program();
         let mut initial = Term::initial(program);
-        let code = states.codec.code(rewriter(program), &mut initial);
+        let code = states.codec.code(Rewriter::plain(program), &mut initial);
         states
             .codes
             .insert(code.into(), Unfolder::new(program).may_end(&initial));
@@ -156,7 +149,7 @@ impl States {
             return Ok(state);
         }
         self.has_read_event = true;
-        let rewriter = rewriter(program);
+        let rewriter = Rewriter::plain(program);
         let (code, _) = (self.codes.get_index(state as usize)).expect("a state of this automaton");
         let mut term = self.codec.decode(rewriter, &mut &code[..]);
         match rewriter.rewrite(&mut term, &mut event) {
@@ -170,7 +163,7 @@ impl States {
         if self.codec.value_bytes() > MAX_BYTES {
             return Err(NoSuccessor::TooManyStates);
         }
-        let code = self.codec.code(rewriter(program), &mut term);
+        let code = self.codec.code(Rewriter::plain(program), &mut term);
         if let Some(known) = self.codes.get_index_of(&code[..]) {
             return Ok(known as u32);
         }

@@ -10,7 +10,7 @@ const QUOTED_BYTES: usize = 400;
 
 /// An event of the trace, as an explanation quotes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Sighting {
+pub struct QuotedEvent {
     /// From 1.
     pub number: u64,
     /// If it came from a log.
@@ -21,8 +21,8 @@ pub struct Sighting {
 #[derive(Debug, Default)]
 pub struct Event {
     pub json: Json,
-    seen: Sighting,
-    shared: Option<Rc<Sighting>>,
+    seen: QuotedEvent,
+    shared: Option<Rc<QuotedEvent>>,
     /// By shape: the number of the event last tried, and where in `holes` its match starts.
     tried: Vec<(u64, Option<usize>)>,
     holes: Vec<Position>,
@@ -36,7 +36,7 @@ pub fn quote(text: &str, into: &mut String) {
     }
 }
 
-impl fmt::Display for Sighting {
+impl fmt::Display for QuotedEvent {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { number, line, text } = self;
         match line {
@@ -57,11 +57,11 @@ impl Event {
         self.holes.clear();
     }
 
-    pub fn sighting(&self) -> &Sighting {
+    pub fn quoted(&self) -> &QuotedEvent {
         &self.seen
     }
 
-    pub fn shared_sighting(&mut self) -> Rc<Sighting> {
+    pub fn shared_quoted(&mut self) -> Rc<QuotedEvent> {
         (self
             .shared
             .get_or_insert_with(|| Rc::new(self.seen.clone())))

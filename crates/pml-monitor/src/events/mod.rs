@@ -5,7 +5,7 @@ mod json;
 mod line;
 mod log;
 
-pub use event::{Event, Sighting};
+pub use event::{Event, QuotedEvent};
 pub use json::{Json, Position, hash_value};
 pub use line::{MalformedEvent, opens_event, visible};
 pub use log::{BadLine, Log};

@@ -1,17 +1,18 @@
 //! Applying a step to a term, and the simplifications that RML makes after it.
 
 use super::{
-    Closure, Environment, Stepper, Term, Unfolder,
-    chain::{Chain, Role},
-    step::Sight,
+    chain::{CORE, Chain, Indexer, Role},
+    environment::Environment,
+    index::Dependencies,
+    term::{Closure, Term},
+    unfolding::Unfolder,
 };
 use crate::{
     data::Variables,
-    events::Event,
     program::{Node, NodeId, Program},
     with_stack,
 };
-use pml_source::Diagnostic;
+use std::mem::take;
 
 pub enum Change {
     None,
@@ -33,20 +34,33 @@ impl Change {
     }
 }
 
+/// [`Indexer::stays_out`], which takes a step.
+pub(super) type Trial = fn(&Program, Role, &Term, &mut Dependencies) -> bool;
+
 #[derive(Clone, Copy)]
 pub struct Rewriter<'a> {
     pub program: &'a Program,
-    /// An index pays only for a term that goes on to take many events.
-    pub indexes: bool,
+    /// None if it makes no indexes.
+    pub(super) trial: Option<Trial>,
 }
 
-impl Rewriter<'_> {
-    /// Rewrites `term` by `event`. If it rejects the event, the result is false and it stays.
-    pub fn rewrite(self, term: &mut Term, event: &mut Event) -> Result<bool, Diagnostic> {
-        let mut stepper = Stepper::new(self, Sight::Event(event));
-        let change = stepper.step(term);
-        let change = stepper.unfolder.finish(change)?;
-        Ok(change.map(|change| self.apply(term, change)).is_some())
+impl Indexer<Term> for Rewriter<'_> {
+    fn indexes(self) -> bool {
+        self.trial.is_some()
+    }
+
+    fn stays_out(self, role: Role, operand: &Term, tried: &mut Dependencies) -> bool {
+        (self.trial).is_some_and(|trial| trial(self.program, role, operand, tried))
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    /// It makes no indexes, which pay only for a term that goes on to take many events.
+    pub fn plain(program: &'a Program) -> Self {
+        Self {
+            program,
+            trial: None,
+        }
     }
 
     pub(super) fn apply(self, term: &mut Term, change: Change) {
@@ -63,7 +77,11 @@ impl Rewriter<'_> {
     fn edit(self, term: &mut Term, change: Change) {
         match (&mut *term, change) {
             (_, Change::None) => {}
-            (Term::Chain(chain), Change::Inside(edits)) => chain.edit(self, edits),
+            (Term::Chain(chain), Change::Inside(edits)) => {
+                for (position, change) in edits {
+                    self.edit_chain(chain, position, change);
+                }
+            }
             (Term::Filter(_, then, otherwise), Change::Inside(edits)) => {
                 for (position, change) in edits {
                     self.apply(if position == 0 { then } else { otherwise }, change);
@@ -90,6 +108,38 @@ impl Rewriter<'_> {
             }
             _ => unreachable!("a change is applied to the term that it was made for"),
         }
+    }
+
+    fn edit_chain(self, chain: &mut Chain<Term>, position: u64, change: Change) {
+        if position == CORE {
+            return self.apply(&mut chain.core, change);
+        }
+        chain.edit(self, position, |role, operand| {
+            self.apply(operand, change);
+            match role {
+                Role::Both => !matches!(operand, Term::All),
+                Role::Before | Role::After => !self.is_spent(operand),
+            }
+        });
+    }
+
+    /// Takes in a core that is a chain, and drops one that is finished. Gives the core if no layer
+    /// is left.
+    fn settle_chain(self, chain: &mut Chain<Term>) -> Option<Term> {
+        while let Some((position, role)) = chain.innermost() {
+            match (take(&mut chain.core), role) {
+                (Term::All, _) | (Term::Empty, Role::Before | Role::After) => {
+                    chain.core = chain.remove(position)?;
+                }
+                (Term::Chain(mut inner), _) => chain.absorb(self, &mut inner),
+                (core, _) => {
+                    chain.core = core;
+                    chain.index_if_long(self);
+                    return None;
+                }
+            }
+        }
+        Some(take(&mut chain.core))
     }
 
     pub(super) fn settled(self, mut term: Term) -> Term {
@@ -140,7 +190,7 @@ impl Rewriter<'_> {
                 _ => {}
             },
             Term::Chain(chain) => {
-                if let Some(core) = chain.settle(self) {
+                if let Some(core) = self.settle_chain(chain) {
                     *term = core;
                 }
             }
@@ -278,7 +328,10 @@ impl Rewriter<'_> {
         let is_stuck = match term {
             Term::Empty | Term::All => return true,
             Term::Prefixes(body) => matches!(**body, Term::Empty),
-            Term::Chain(chain) => chain.is_stuck(),
+            Term::Chain(chain) => {
+                chain.is_small_intersection()
+                    && chain.operands().any(|each| matches!(each, Term::Empty))
+            }
             _ => false,
         };
         is_stuck && !self.program.shuffles_all && Unfolder::new(self.program).may_end(term)

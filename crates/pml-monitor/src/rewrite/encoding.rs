@@ -3,9 +3,10 @@
 //! among the operands of an intersection.
 
 use super::{
-    Closure, Environment, Rewriter, Term,
     chain::{Chain, Role},
-    environment::Binding,
+    change::Rewriter,
+    environment::{Binding, Environment},
+    term::{Closure, Term},
 };
 use crate::{
     data::Variable,
@@ -100,7 +101,7 @@ impl Codec {
         });
     }
 
-    fn encode_chain(&mut self, program: &Program, chain: &Chain, code: &mut Vec<u32>) {
+    fn encode_chain(&mut self, program: &Program, chain: &Chain<Term>, code: &mut Vec<u32>) {
         let layer = |(role, operand)| {
             let mut code = vec![role as u32];
             self.encode(program, operand, &mut code);

@@ -2,7 +2,7 @@
 
 use crate::{
     data::{Variable, Variables},
-    events::Sighting,
+    events::QuotedEvent,
 };
 use serde_json::Value;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ pub struct Binding {
     pub variable: Variable,
     pub value: Value,
     /// None for a value that the specification computed.
-    pub origin: Option<Rc<Sighting>>,
+    pub origin: Option<Rc<QuotedEvent>>,
 }
 
 /// Holds a variable at most once. One that it lacks belongs to a `let` that is still open.

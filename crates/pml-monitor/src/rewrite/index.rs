@@ -1,12 +1,12 @@
 //! Finding the few layers of a chain that an event concerns.
 //!
-//! Each operand is stepped once with a stranger: an imagined event that fits no shape. That records
+//! Each operand is stepped once with a fresh event: an imagined one that fits no shape. That records
 //! every shape it tried, with the values that it wanted in the holes. A real event that has none of
 //! those gets the same answer from each test, and so the same result. If that result leaves the
 //! layer out of the step (a shuffle's operand refuses; an intersection's stays as it is), only the
 //! events with one of those keys need visit it. Keys are hashes: a collision only adds a visit.
 
-use super::{Environment, Rewriter, Stepper, Term, chain::Role, change::Change, step::Sight};
+use super::environment::Environment;
 use crate::{
     data::Variable,
     events::{Event, hash_value},
@@ -26,6 +26,13 @@ const MAX_KEYS: usize = 64;
 
 pub type Keys = SmallVec<[u64; 4]>;
 
+/// When an event is offered to a layer: on its way in to the core, or on its way back out.
+#[derive(Clone, Copy)]
+pub enum Pass {
+    Inwards,
+    Outwards,
+}
+
 /// A shape, and as bits the holes whose values go into a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Probe {
@@ -33,9 +40,9 @@ struct Probe {
     holes: u32,
 }
 
-/// What a stranger was tried against.
+/// What a fresh event was tried against.
 #[derive(Debug, Default)]
-pub struct Watch {
+pub struct Dependencies {
     /// Of all operands so far.
     probes: Vec<Probe>,
     keys: Keys,
@@ -48,7 +55,7 @@ struct Bucket([SmallVec<[u64; 2]>; 2]);
 
 #[derive(Debug, Default)]
 pub struct Index {
-    watch: Watch,
+    dependencies: Dependencies,
     buckets: FxHashMap<u64, Bucket>,
 }
 
@@ -67,7 +74,7 @@ impl Probe {
     }
 }
 
-impl Watch {
+impl Dependencies {
     pub fn note(&mut self, shape: ShapeId, variables: &[Variable], environment: &Environment) {
         if self.keys.len() >= MAX_KEYS {
             return self.give_up();
@@ -97,45 +104,35 @@ impl Watch {
 }
 
 impl Bucket {
-    fn side(&mut self, role: Role) -> &mut SmallVec<[u64; 2]> {
-        &mut self.0[usize::from(role == Role::After)]
+    fn side(&mut self, pass: Pass) -> &mut SmallVec<[u64; 2]> {
+        &mut self.0[pass as usize]
     }
 }
 
 impl Index {
+    /// `stays_out` tries the layer on a fresh event, and says whether that leaves it out of the step.
     pub fn insert(
         &mut self,
-        rewriter: Rewriter,
         position: u64,
-        role: Role,
-        operand: &Term,
+        pass: Pass,
+        stays_out: impl FnOnce(&mut Dependencies) -> bool,
     ) -> Keys {
-        let plain = Rewriter {
-            indexes: false,
-            ..rewriter
-        };
-        let mut stepper = Stepper::new(plain, Sight::Stranger(&mut self.watch));
-        let stays_out = match stepper.step(operand) {
-            Some(Change::None) => role == Role::Both && stepper.bindings.is_empty(),
-            Some(_) => false,
-            None => role != Role::Both,
-        };
-        let stays_out = stepper.unfolder.finish(stays_out).unwrap_or(false);
-        let mut keys = std::mem::take(&mut self.watch.keys);
-        if std::mem::take(&mut self.watch.gave_up) || !stays_out {
+        let stays_out = stays_out(&mut self.dependencies);
+        let mut keys = std::mem::take(&mut self.dependencies.keys);
+        if std::mem::take(&mut self.dependencies.gave_up) || !stays_out {
             keys = smallvec![ALWAYS];
         }
         for &key in &keys {
-            let positions = self.buckets.entry(key).or_default().side(role);
+            let positions = self.buckets.entry(key).or_default().side(pass);
             positions.insert(positions.partition_point(|&each| each < position), position);
         }
         keys
     }
 
-    pub fn remove(&mut self, position: u64, role: Role, keys: &Keys) {
+    pub fn remove(&mut self, position: u64, pass: Pass, keys: &Keys) {
         for &key in keys {
             if let Entry::Occupied(mut entry) = self.buckets.entry(key) {
-                let positions = entry.get_mut().side(role);
+                let positions = entry.get_mut().side(pass);
                 positions.remove(positions.partition_point(|&each| each < position));
                 if entry.get().0.iter().all(SmallVec::is_empty) {
                     entry.remove();
@@ -147,7 +144,7 @@ impl Index {
     pub fn concerned(&self, program: &Program, event: &mut Event) -> Concerned<'_> {
         let mut buckets = SmallVec::new();
         buckets.extend(self.buckets.get(&ALWAYS));
-        for probe in &self.watch.probes {
+        for probe in &self.dependencies.probes {
             if let Some(first) = event.fit(program, probe.shape) {
                 let key =
                     probe.key(|hole, hasher| event.json.hash(event.hole(first + hole), hasher));

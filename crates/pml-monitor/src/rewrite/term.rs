@@ -1,7 +1,7 @@
 //! What is left of a specification after some events. A part that no event has entered yet is a
 //! [`Closure`], so a substitution never copies the specification.
 
-use super::{Environment, chain::Chain};
+use super::{chain::Chain, environment::Environment};
 use crate::{
     data::Variables,
     program::{Node, NodeId, Program},
@@ -23,7 +23,7 @@ pub enum Term {
     Let(Box<Variables>, Nested),
     Prefixes(Nested),
     /// Shuffles and intersections.
-    Chain(Box<Chain>),
+    Chain(Box<Chain<Term>>),
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,10 @@
 //! What a term means with no event at hand: unfolding equations and conditions, whether a trace may
 //! end here, and what it owes if not.
 
-use super::{Closure, Environment, Term, environment::Binding};
+use super::{
+    environment::{Binding, Environment},
+    term::{Closure, Term},
+};
 use crate::{
     data::{Expression, Undefined},
     program::{Node, NodeId, Program},

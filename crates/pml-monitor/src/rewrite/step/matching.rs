@@ -1,10 +1,11 @@
 //! Whether an event has a type, and which variables that binds.
 
-use super::{Environment, Stepper, environment::Binding, step::Sight};
+use super::{Input, Stepper};
 use crate::{
     data::{Satisfied, Variable, satisfy},
     events::Event,
     program::{Alternative, Base, TestId},
+    rewrite::environment::{Binding, Environment},
 };
 
 /// The variable of each hole of a shape, and the event's number for the first hole.
@@ -24,14 +25,14 @@ impl Stepper<'_> {
         binds: bool,
     ) -> bool {
         let program = self.unfolder.program;
-        let (variables, first): Holes = match (&alternative.base, &mut self.sight) {
-            (Base::Fits(shape, variables), Sight::Event(event)) => match event.fit(program, *shape)
+        let (variables, first): Holes = match (&alternative.base, &mut self.input) {
+            (Base::Fits(shape, variables), Input::Event(event)) => match event.fit(program, *shape)
             {
                 Some(first) if agree(event, (variables, first), environment) => (variables, first),
                 _ => return false,
             },
-            (Base::Fits(shape, variables), Sight::Stranger(watch)) => {
-                watch.note(*shape, variables, environment);
+            (Base::Fits(shape, variables), Input::Fresh(dependencies)) => {
+                dependencies.note(*shape, variables, environment);
                 return false;
             }
             (Base::NoneOf(excluded), _) => {
@@ -68,18 +69,18 @@ impl Stepper<'_> {
         environment: &Environment,
         binds: bool,
     ) -> bool {
-        let known = |variable| match (environment.value(variable), &self.sight) {
+        let known = |variable| match (environment.value(variable), &self.input) {
             (Some(value), _) => Some(value.clone()),
-            (None, Sight::Event(event)) => {
+            (None, Input::Event(event)) => {
                 let hole = variables.iter().position(|&each| each == variable)?;
                 Some(event.json.value(event.hole(first + hole)))
             }
-            (None, Sight::Stranger(_)) => None,
+            (None, Input::Fresh(_)) => None,
         };
         match satisfy(&alternative.constraints, &known) {
             Satisfied::Yes(solved) => {
                 for (variable, value) in solved.into_iter().filter(|_| binds) {
-                    let origin = self.sight.event().map(Event::shared_sighting);
+                    let origin = self.input.event().map(Event::shared_quoted);
                     self.bindings.push(Binding {
                         variable,
                         value,
@@ -104,10 +105,10 @@ impl Stepper<'_> {
             if !variable.is_local()
                 && environment.get(variable).is_none()
                 && !variables[..hole].contains(&variable)
-                && let Some(event) = self.sight.event()
+                && let Some(event) = self.input.event()
             {
                 let value = event.json.value(event.hole(first + hole));
-                let origin = Some(event.shared_sighting());
+                let origin = Some(event.shared_quoted());
                 self.bindings.push(Binding {
                     variable,
                     value,

@@ -1,45 +1,82 @@
-//! Working out what one event does to a term. Nothing here changes the term.
+//! Working out what one event does to a term. A `Stepper` never changes the term.
+
+mod layers;
+mod matching;
 
 use super::{
-    Closure, Environment, Rewriter, Term, Unfolder, change::Change, environment::Binding,
-    index::Watch,
+    chain::Role,
+    change::{Change, Rewriter},
+    environment::{Binding, Environment},
+    index::Dependencies,
+    term::{Closure, Term},
+    unfolding::Unfolder,
 };
 use crate::{
     data::Variables,
     events::Event,
-    program::{Node, NodeId, TestId},
+    program::{Node, NodeId, Program, TestId},
     with_stack,
 };
+use pml_source::Diagnostic;
 
 /// What a new shuffle or intersection counts as against the limit on work, for its memory.
 const WORK_OF_JOINING: u32 = 64;
 /// Most steps are shallower than this, and so never pay for the check.
 const LEVELS_PER_STACK_CHECK: u32 = 8;
 
-pub enum Sight<'a> {
+enum Input<'a> {
     Event(&'a mut Event),
     /// An imagined event that fits no shape, and the shapes that it was tried against.
-    Stranger(&'a mut Watch),
+    Fresh(&'a mut Dependencies),
 }
 
-impl Sight<'_> {
-    pub fn event(&mut self) -> Option<&mut Event> {
+impl Input<'_> {
+    fn event(&mut self) -> Option<&mut Event> {
         match self {
             Self::Event(event) => Some(event),
-            Self::Stranger(_) => None,
+            Self::Fresh(_) => None,
         }
     }
 }
 
+impl<'a> Rewriter<'a> {
+    /// For a term that goes on to take many events.
+    pub fn indexing(program: &'a Program) -> Self {
+        Self {
+            program,
+            trial: Some(stays_out),
+        }
+    }
+
+    /// Rewrites `term` by `event`. If it rejects the event, the result is false and it stays.
+    pub fn rewrite(self, term: &mut Term, event: &mut Event) -> Result<bool, Diagnostic> {
+        let mut stepper = Stepper::new(self, Input::Event(event));
+        let change = stepper.step(term);
+        let change = stepper.unfolder.finish(change)?;
+        Ok(change.map(|change| self.apply(term, change)).is_some())
+    }
+}
+
+/// Whether, on a fresh event, a shuffle's operand refuses or an intersection's stays as it is.
+fn stays_out(program: &Program, role: Role, operand: &Term, tried: &mut Dependencies) -> bool {
+    let mut stepper = Stepper::new(Rewriter::plain(program), Input::Fresh(tried));
+    let stays_out = match stepper.step(operand) {
+        Some(Change::None) => role == Role::Both && stepper.bindings.is_empty(),
+        Some(_) => false,
+        None => role != Role::Both,
+    };
+    stepper.unfolder.finish(stays_out).unwrap_or(false)
+}
+
 /// A step that fails leaves `bindings` as it was, and one that succeeds leaves `missed` as it was.
 pub struct Stepper<'a> {
-    pub(super) rewriter: Rewriter<'a>,
-    pub(super) unfolder: Unfolder<'a>,
-    pub(super) sight: Sight<'a>,
+    rewriter: Rewriter<'a>,
+    unfolder: Unfolder<'a>,
+    input: Input<'a>,
     /// What the event has bound for the `let`s around the current term.
-    pub(super) bindings: Vec<Binding>,
+    bindings: Vec<Binding>,
     /// When explaining: the event types that would have let the step succeed.
-    pub(super) missed: Option<Vec<Closure>>,
+    missed: Option<Vec<Closure>>,
     depth: u32,
 }
 
@@ -47,11 +84,11 @@ pub struct Stepper<'a> {
 type Successor = Option<Term>;
 
 impl<'a> Stepper<'a> {
-    pub(super) fn new(rewriter: Rewriter<'a>, sight: Sight<'a>) -> Self {
+    fn new(rewriter: Rewriter<'a>, input: Input<'a>) -> Self {
         Self {
             rewriter,
             unfolder: Unfolder::new(rewriter.program),
-            sight,
+            input,
             bindings: Vec::new(),
             missed: None,
             depth: 0,
@@ -60,7 +97,7 @@ impl<'a> Stepper<'a> {
 
     /// The event types that `term` would take in place of an event that it rejects.
     pub fn expected(rewriter: Rewriter<'a>, term: &Term, event: &'a mut Event) -> Vec<Closure> {
-        let mut stepper = Self::new(rewriter, Sight::Event(event));
+        let mut stepper = Self::new(rewriter, Input::Event(event));
         stepper.missed = Some(Vec::new());
         stepper.step(term);
         stepper.missed.unwrap_or_default()
@@ -90,7 +127,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Whether the bindings from `start` on give each variable one value.
-    pub(super) fn consistent(&self, start: usize) -> bool {
+    fn consistent(&self, start: usize) -> bool {
         let bindings = &self.bindings[start..];
         bindings.iter().all(|binding| {
             let first = bindings
@@ -114,7 +151,7 @@ impl<'a> Stepper<'a> {
         mine.filter(is_first).collect()
     }
 
-    pub(super) fn step(&mut self, term: &Term) -> Option<Change> {
+    fn step(&mut self, term: &Term) -> Option<Change> {
         match term {
             Term::Empty => None,
             Term::All => Some(Change::None),
@@ -144,7 +181,7 @@ impl<'a> Stepper<'a> {
                 })
             }),
             Term::Prefixes(body) => self.attempt(|this| Some(this.step(body)?.inside(0))),
-            Term::Chain(chain) => self.attempt(|this| chain.step(this)),
+            Term::Chain(chain) => self.attempt(|this| this.chain(chain)),
         }
     }
 
@@ -189,7 +226,7 @@ impl<'a> Stepper<'a> {
     fn node(&mut self, node: NodeId, rounds: u32, environment: &Environment) -> Option<Successor> {
         let program = self.unfolder.program;
         if let Some(shape) = program.gates[node.0 as usize]
-            && let Sight::Event(event) = &mut self.sight
+            && let Input::Event(event) = &mut self.input
             && self.missed.is_none()
         {
             event.fit(program, shape)?;
