@@ -28,6 +28,7 @@ mod specification;
 mod syntax;
 
 pub use automaton::{Automaton, NoSuccessor, OPEN_LINE, Step};
+pub use data::{Number, Value};
 pub use events::{BadLine, MalformedEvent, QuotedEvent};
 pub use monitor::{LogError, WrittenTrace};
 pub use report::{BoundValue, Expectation, Report, Verdict};

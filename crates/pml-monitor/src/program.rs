@@ -3,9 +3,8 @@
 //! Variables are known by name throughout, as in RML's reference implementation: an equation sees
 //! the variables of the place that uses it, unless a parameter or a `let` hides them.
 
-use crate::data::{Expression, Variable, Variables};
+use crate::data::{Expression, Value, Variable, Variables};
 use pml_source::Span;
-use serde_json::Value;
 use std::ops::Index;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

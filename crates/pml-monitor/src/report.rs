@@ -2,6 +2,7 @@
 
 use crate::{
     QuotedEvent,
+    data::Value,
     events::Event,
     program::{Label, Node, Piece, Program, Test},
     rewrite::Closure,
@@ -9,7 +10,6 @@ use crate::{
 use indexmap::{IndexMap, IndexSet};
 use pml_source::printable;
 use serde::Serialize;
-use serde_json::Value;
 use std::{cmp::Reverse, fmt};
 
 /// How many expected or owed event types a report lists.

@@ -7,7 +7,7 @@ mod patterns;
 mod written;
 
 use crate::{
-    data::{Variable, Variables},
+    data::{Value, Variable, Variables},
     program::{Equation, Node, NodeId, Program, Shape, ShapeId, TestId},
     syntax::{self, Declaration, File, Infix, Name, Postfix, Reference, Term},
     with_stack,
@@ -15,7 +15,6 @@ use crate::{
 use patterns::Scope;
 use pml_source::{Diagnostic, Severity, Sources, Span, closest};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 const MAX_DIAGNOSTICS: usize = 20;

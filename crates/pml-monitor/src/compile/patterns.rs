@@ -2,12 +2,11 @@
 
 use super::Compiler;
 use crate::{
-    data::{Expression, Operator, Variable},
+    data::{Expression, Operator, Value, Variable},
     program::Shape,
     syntax::{Data, DataKind, MAX_NESTING, Name},
 };
 use pml_source::{Diagnostic, Span};
-use serde_json::Value;
 
 /// How many pieces the event types may expand to, in all.
 const MAX_SIZE: usize = 2_000_000;

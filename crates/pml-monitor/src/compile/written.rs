@@ -6,11 +6,12 @@
 
 use super::{Compiler, patterns::Argument, undefined};
 use crate::{
+    data::Value,
     program::{Alternative, Base, Shape},
     syntax::{Data, DataKind, Reference},
 };
 use pml_source::{Diagnostic, Severity};
-use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 
 /// The key of the name and arguments, which no pattern would use.
 const TAG: &str = "\0written";
@@ -41,7 +42,7 @@ impl<'a> Compiler<'a> {
             .iter()
             .map(|each| self.ground(each))
             .collect();
-        let mut object = Map::new();
+        let mut object = BTreeMap::new();
         if self.declarations.contains_key(&event.signature()) {
             let size = self.size;
             let (variables, alternatives) = self.expand_freely(event);

@@ -4,13 +4,15 @@
 //! and a constraint that is not linear waits until it is. `||`, `!=`, `abs`, `min` and `max` split
 //! into cases, and the inequalities of a case go to a simplex solver. Unlike CLP(R), a constraint
 //! that never becomes linear is not assumed to hold: it takes a witness, or the answer is unknown.
+//! So it is too if the solver would have to round a whole number.
 
 use super::{
-    Expression, Operator, Undefined, Variable,
-    expression::sign,
+    Expression, Number, Operator, Undefined, Value, Variable,
+    exact::{look_up, solve_exactly},
     linear::{Bound, Linear, feasible},
+    number::{EXACT_REALS, sign},
 };
-use serde_json::Value;
+use std::cell::Cell;
 
 /// Reals closer than this are equal, as in RML's reference monitor.
 const TOLERANCE: f64 = 1e-10;
@@ -47,9 +49,28 @@ struct Case<'a> {
     bounds: Vec<Bound>,
     pieces: Vec<(&'a Expression, Linear)>,
     guessed: bool,
+    /// A form has lost digits of a whole number, so nothing follows from this case.
+    rounded: Cell<bool>,
 }
 
 pub fn satisfy(goals: &[Expression], known: &impl Fn(Variable) -> Option<Value>) -> Satisfied {
+    let exact = solve_exactly(goals, known);
+    match solve(goals, &|variable| {
+        known(variable).or_else(|| look_up(&exact, variable))
+    }) {
+        Satisfied::Yes(mut solved) => {
+            solved.extend(
+                exact
+                    .into_iter()
+                    .filter(|(variable, _)| !variable.is_local()),
+            );
+            Satisfied::Yes(solved)
+        }
+        other => other,
+    }
+}
+
+fn solve(goals: &[Expression], known: &impl Fn(Variable) -> Option<Value>) -> Satisfied {
     let mut next = Some(Case {
         goals: goals.iter().collect(),
         ..Case::default()
@@ -60,7 +81,12 @@ pub fn satisfy(goals: &[Expression], known: &impl Fn(Variable) -> Option<Value>)
         let Some(mut case) = next.take().or_else(|| cases.pop()) else {
             return failure;
         };
-        let Ok(obstacle) = case.propagate(known) else {
+        let propagated = case.propagate(known);
+        if case.rounded.get() {
+            failure = Satisfied::Unknown;
+            continue;
+        }
+        let Ok(obstacle) = propagated else {
             continue;
         };
         match (feasible(&case.bounds), obstacle) {
@@ -182,14 +208,19 @@ impl<'a> Case<'a> {
     ) -> Attempt<'a, Linear> {
         let constant = |real: Option<f64>| Ok(Ok(Linear::constant(real.ok_or(Contradiction)?)));
         let (operator, operands) = match expression {
-            Expression::Constant(value) => return constant(value.as_f64()),
+            _ if let Ok(value) = expression.value(known) => {
+                let number = value.as_number().ok_or(Contradiction)?;
+                self.rounded
+                    .set(self.rounded.get() || number.outgrows_reals());
+                return constant(Some(number.to_real()));
+            }
+            Expression::Constant(_) => unreachable!("a constant has a value"),
             Expression::Variable(variable) => {
                 let solved = self.solved.iter().find(|(each, _)| each == variable);
-                return match (known(*variable), solved) {
-                    (Some(value), _) => constant(value.as_f64()),
-                    (None, Some((_, form))) => Ok(Ok(form.clone())),
-                    (None, None) => Ok(Ok(Linear::unknown(*variable))),
-                };
+                return Ok(Ok(solved.map_or_else(
+                    || Linear::unknown(*variable),
+                    |(_, form)| form.clone(),
+                )));
             }
             Expression::Apply(operator, operands) => (*operator, operands),
         };
@@ -261,15 +292,15 @@ impl<'a> Case<'a> {
     fn determined(&self) -> Vec<(Variable, Value)> {
         let value = |real: f64| {
             let whole = real.round();
-            if (real - whole).abs() <= TOLERANCE && whole.abs() < 2f64.powi(53) {
-                Value::from(whole as i64)
+            if (real - whole).abs() <= TOLERANCE && whole.abs() < EXACT_REALS as f64 {
+                Some(Value::Number((whole as i64).into()))
             } else {
-                Value::from(real)
+                Number::real(real).map(Value::Number)
             }
         };
         (self.solved.iter())
             .filter(|(variable, _)| !variable.is_local() && !self.guessed)
-            .filter_map(|(variable, form)| Some((*variable, value(form.as_constant()?))))
+            .filter_map(|(variable, form)| Some((*variable, value(form.as_constant()?)?)))
             .collect()
     }
 }

@@ -1,8 +1,9 @@
 //! Evaluating expressions. Whole numbers stay whole wherever the result is, since `1` does not
 //! match `1.0`.
 
-use super::Variable;
-use serde_json::{Number, Value};
+use super::{Number, Value, Variable, number::MAX_BITS};
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive, Zero};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,14 +84,19 @@ impl Operator {
         result.is_finite().then_some(result)
     }
 
-    fn on_integers(self, a: i128, b: i128) -> Option<i128> {
+    /// None if the result is not whole, or is far too large.
+    fn on_wholes(self, a: BigInt, b: BigInt) -> Option<BigInt> {
         match self {
             Self::Subtract => Some(a - b),
             Self::Add => Some(a + b),
-            Self::Divide => (a.checked_rem(b)? == 0).then(|| a / b),
-            Self::Multiply => a.checked_mul(b),
+            Self::Divide => (!b.is_zero() && (&a % &b).is_zero()).then(|| a / b),
+            Self::Multiply => Some(a * b),
             Self::Negate => Some(-a),
-            Self::Power => a.checked_pow(b.try_into().ok()?),
+            Self::Power => {
+                let exponent = b.to_u32()?;
+                let least_bits = a.bits().saturating_sub(1) * u64::from(exponent);
+                (least_bits <= MAX_BITS).then(|| a.pow(exponent))
+            }
             Self::Abs => Some(a.abs()),
             Self::Min => Some(a.min(b)),
             Self::Max => Some(a.max(b)),
@@ -98,45 +104,32 @@ impl Operator {
         }
     }
 
-    fn on_values(self, a: &Value, b: &Value) -> Result<Value, Undefined> {
-        if let Some(whole) = integers(a, b).and_then(|(a, b)| self.on_integers(a, b))
-            && let Some(number) = Number::from_i128(whole)
-        {
-            return Ok(number.into());
-        }
-        let result = self.on_reals(real(a)?, real(b)?);
-        result.map(Value::from).ok_or(Undefined::NoResult)
+    pub(super) fn on_values(self, a: &Value, b: &Value) -> Result<Value, Undefined> {
+        let (a, b) = (number(a)?, number(b)?);
+        let wholes = a.to_whole().zip(b.to_whole());
+        let result = match wholes.and_then(|(a, b)| self.on_wholes(a, b)) {
+            Some(whole) => Number::whole(whole),
+            None => self
+                .on_reals(a.to_real(), b.to_real())
+                .and_then(Number::real),
+        };
+        result.map(Value::Number).ok_or(Undefined::NoResult)
     }
 
     /// Compares numbers by size, taking reals within `tolerance` as equal. Other values are only
     /// equal or not.
     pub fn compare(self, a: &Value, b: &Value, tolerance: f64) -> Result<bool, Undefined> {
-        let numeric = a.is_number() && b.is_number();
-        let order = match integers(a, b) {
-            Some((a, b)) => a.cmp(&b),
-            None if !numeric && matches!(self, Self::Equal | Self::NotEqual) => {
-                (a != b).cmp(&false)
-            }
-            None => sign(real(a)? - real(b)?, tolerance),
+        let numeric = a.as_number().and(b.as_number()).is_some();
+        let order = match self {
+            Self::Equal | Self::NotEqual if !numeric => (a != b).cmp(&false),
+            _ => number(a)?.compare(number(b)?, tolerance),
         };
         Ok(self.accepts(order) == Some(true))
     }
 }
 
-pub fn sign(number: f64, tolerance: f64) -> Ordering {
-    if number.abs() <= tolerance {
-        Ordering::Equal
-    } else {
-        number.total_cmp(&0.0)
-    }
-}
-
-fn integers(a: &Value, b: &Value) -> Option<(i128, i128)> {
-    Some((a.as_number()?.as_i128()?, b.as_number()?.as_i128()?))
-}
-
-fn real(value: &Value) -> Result<f64, Undefined> {
-    (value.as_f64()).ok_or_else(|| Undefined::NotANumber(value.clone()))
+fn number(value: &Value) -> Result<&Number, Undefined> {
+    (value.as_number()).ok_or_else(|| Undefined::NotANumber(value.clone()))
 }
 
 pub fn negate(value: &Value) -> Result<Value, Undefined> {
@@ -168,8 +161,10 @@ impl Expression {
     }
 
     pub fn truth(&self, lookup: &impl Fn(Variable) -> Option<Value>) -> Result<bool, Undefined> {
-        let value = self.value(lookup)?;
-        value.as_bool().ok_or(Undefined::NotATruthValue(value))
+        match self.value(lookup)? {
+            Value::Bool(truth) => Ok(truth),
+            value => Err(Undefined::NotATruthValue(value)),
+        }
     }
 
     pub fn variables(&self) -> Vec<Variable> {

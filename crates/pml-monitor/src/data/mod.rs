@@ -1,11 +1,16 @@
 //! Data expressions: their values, and the constraints of `with`.
 
 mod constraints;
+mod exact;
 mod expression;
 mod linear;
+mod number;
+mod value;
 
 pub use constraints::{Satisfied, satisfy};
 pub use expression::{Expression, Operator, Undefined, negate};
+pub use number::Number;
+pub use value::Value;
 
 /// A variable of the equations, numbered by name, or one that is local to a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

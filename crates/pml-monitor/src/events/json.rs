@@ -1,9 +1,11 @@
 //! One JSON value as a flat list of items, in buffers that the next event reuses: building a tree
 //! for each event would cost more than monitoring it.
 
-use crate::program::Shape;
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::{Number, Value};
+use crate::{
+    data::{Number, Value},
+    program::Shape,
+};
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use std::{
     fmt,
     hash::{Hash, Hasher},
@@ -35,6 +37,8 @@ enum Item {
 pub struct Json {
     items: Vec<Item>,
     texts: String,
+    /// The parser has given a real for what may be spelt as a whole number.
+    may_have_rounded: bool,
 }
 
 impl Json {
@@ -43,7 +47,22 @@ impl Json {
         self.texts.clear();
         let mut reader = serde_json::Deserializer::from_str(text);
         self.deserialize(&mut reader)?;
-        reader.end()
+        reader.end()?;
+        if std::mem::take(&mut self.may_have_rounded) {
+            self.reread_numbers(text)?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn reread_numbers(&mut self, text: &str) -> serde_json::Result<()> {
+        let numbers = (self.items.iter_mut()).filter(|item| matches!(item, Item::Number(_)));
+        for (item, spelling) in numbers.zip(number_spellings(text)) {
+            let number =
+                Number::parse(spelling).ok_or_else(|| Error::custom("number out of range"));
+            *item = Item::Number(number?);
+        }
+        Ok(())
     }
 
     pub fn is_object(&self) -> bool {
@@ -95,11 +114,11 @@ impl Json {
             Item::Object { .. } => {
                 let field = |key| match self.items[key] {
                     Item::Text { start, end } => {
-                        Some((&self.texts[start..end], self.value(key + 1)))
+                        Some((self.texts[start..end].to_owned(), self.value(key + 1)))
                     }
                     _ => None,
                 };
-                self.children(at).step_by(2).filter_map(field).collect()
+                Value::Object(self.children(at).step_by(2).filter_map(field).collect())
             }
         }
     }
@@ -172,6 +191,17 @@ impl Json {
     }
 }
 
+/// The numbers of a text that is valid JSON, in order.
+fn number_spellings(text: &str) -> impl Iterator<Item = &str> {
+    let (mut in_string, mut escaped) = (false, false);
+    let words = text.split(move |c: char| {
+        in_string ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        in_string || !(c.is_ascii_alphanumeric() || matches!(c, '-' | '+' | '.'))
+    });
+    words.filter(|word| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
+}
+
 /// Leaves objects out, since a larger object matches too.
 pub fn hash_value(value: &Value, hasher: &mut impl Hasher) {
     match value {
@@ -209,12 +239,19 @@ impl<'de> Visitor<'de> for &mut Json {
         self.push(Item::Number(number.into()))
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
-        self.push(Item::Number(number.into()))
+    fn visit_u64<E: Error>(self, number: u64) -> Result<(), E> {
+        match number.try_into() {
+            Ok(small) => self.visit_i64(small),
+            Err(_) => self.visit_f64(number as f64),
+        }
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
-        self.push(Number::from_f64(number).map_or(Item::Null, Item::Number))
+    fn visit_f64<E: Error>(self, real: f64) -> Result<(), E> {
+        // The parser also gives `-0` as a real.
+        self.may_have_rounded |=
+            real.abs() >= i64::MAX as f64 || (real == 0.0 && real.is_sign_negative());
+        let number = Number::real(real).ok_or_else(|| E::custom("number out of range"))?;
+        self.push(Item::Number(number))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {

@@ -9,13 +9,12 @@ use super::{
     term::{Closure, Term},
 };
 use crate::{
-    data::Variable,
+    data::{Value, Variable},
     program::{NodeId, Program},
     with_stack,
 };
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use serde_json::Value;
 
 const EMPTY: u32 = 0;
 const ALL: u32 = 1;

@@ -1,10 +1,9 @@
 //! The values of variables, each with the event that it came from.
 
 use crate::{
-    data::{Variable, Variables},
+    data::{Value, Variable, Variables},
     events::QuotedEvent,
 };
-use serde_json::Value;
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]

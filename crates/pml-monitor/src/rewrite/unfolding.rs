@@ -6,12 +6,11 @@ use super::{
     term::{Closure, Term},
 };
 use crate::{
-    data::{Expression, Undefined},
+    data::{Expression, Undefined, Value},
     program::{Node, NodeId, Program},
     with_stack,
 };
 use pml_source::{Diagnostic, Span};
-use serde_json::Value;
 
 /// How many operators one event may visit.
 const MAX_WORK: u32 = 20_000_000;
@@ -95,7 +94,11 @@ impl<'a> Unfolder<'a> {
             Node::If(condition, then, otherwise) => {
                 let truth = self.evaluate(node, condition.truth(&lookup).map(Value::Bool))?;
                 (
-                    if truth == true { *then } else { *otherwise },
+                    if truth == Value::Bool(true) {
+                        *then
+                    } else {
+                        *otherwise
+                    },
                     environment.clone(),
                 )
             }

@@ -4,9 +4,8 @@ use super::{
     Data, DataKind,
     tokens::{Parsed, Parser, number, skip, symbol, word},
 };
-use crate::data::{Operator, negate};
+use crate::data::{Operator, Value, negate};
 use nom::{Parser as _, branch::alt, combinator::opt, sequence::preceded};
-use serde_json::Value;
 
 /// Loosest first. RML gives each operator a level of its own, so `a-b+c` is `a-(b+c)`.
 const LEVELS: [(&str, Operator); 12] = [
@@ -128,7 +127,7 @@ impl<'a> Parser<'a> {
             Some('[') => self.list(inside)?,
             Some('\'' | '"') => {
                 let (rest, text) = self.string(input)?;
-                (rest, DataKind::Literal(text.into()))
+                (rest, DataKind::Literal(Value::String(text)))
             }
             _ => alt((number.map(DataKind::Literal), |i| self.named(i)))
                 .parse(input)

@@ -4,9 +4,8 @@ mod data;
 mod grammar;
 mod tokens;
 
-use crate::data::Operator;
+use crate::data::{Operator, Value};
 use pml_source::Span;
-use serde_json::Value;
 
 pub use grammar::{parse_specification, parse_trace};
 

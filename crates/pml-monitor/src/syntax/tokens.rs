@@ -1,11 +1,14 @@
 //! Words and symbols, and the record of how far parsing got, from which errors are made.
 
 use super::{MAX_NESTING, Name};
-use crate::with_stack;
+use crate::{
+    data::{Number, Value},
+    with_stack,
+};
 use nom::{
     IResult, Parser as _,
     branch::alt,
-    bytes::complete::{tag, take_till, take_while, take_while1},
+    bytes::complete::{tag, take_till, take_while, take_while_m_n, take_while1},
     character::complete::{anychar, char, digit1, none_of, one_of, satisfy},
     combinator::{opt, recognize},
     multi::{fold_many0, many0_count},
@@ -13,7 +16,6 @@ use nom::{
 };
 use pml_source::{Diagnostic, FileId, Span};
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 use std::cell::{Cell, RefCell};
 
 /// Errors carry nothing: the parser remembers the one that got farthest.
@@ -28,6 +30,7 @@ enum Problem {
     Expected(&'static str),
     ExpectedSymbol(&'static str),
     TooDeep,
+    BadEscape,
 }
 
 pub struct Parser<'a> {
@@ -64,12 +67,31 @@ pub fn keyword<'a>(text: &'static str) -> impl Fn(&'a str) -> Parsed<'a, &'a str
 pub fn number(input: &str) -> Parsed<'_, Value> {
     let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
     let digits = recognize((digit1, opt((char('.'), digit1)), opt(exponent)));
-    // Read as an event's numbers are, so that equal spellings give equal values.
-    let value = |text: &str| match text.parse::<u64>() {
-        Ok(whole) => Ok(whole.into()),
-        Err(_) => text.parse::<Value>(),
+    digits
+        .map_opt(Number::parse)
+        .map(Value::Number)
+        .parse(skip(input))
+}
+
+/// What follows a backslash: an escape of JSON, or `'`.
+fn unescape(input: &str) -> Parsed<'_, char> {
+    let unit = || {
+        let digits = take_while_m_n(4, 4, |c: char| c.is_ascii_hexdigit());
+        preceded(char('u'), digits).map_res(|digits| u16::from_str_radix(digits, 16))
     };
-    digits.map_res(value).parse(skip(input))
+    let single = unit().map_opt(|unit| char::from_u32(unit.into()));
+    let surrogates = (unit(), preceded(char('\\'), unit()))
+        .map_opt(|(high, low)| char::decode_utf16([high, low]).next()?.ok());
+    let letter = anychar.map_opt(|c| match c {
+        'b' => Some('\u{8}'),
+        'f' => Some('\u{c}'),
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        '\\' | '/' | '"' | '\'' => Some(c),
+        _ => None,
+    });
+    alt((single, surrogates, letter)).parse(input)
 }
 
 impl<'a> Parser<'a> {
@@ -167,12 +189,13 @@ impl<'a> Parser<'a> {
 
     pub fn string(&self, input: &'a str) -> Parsed<'a, String> {
         let (rest, quote) = one_of("'\"").parse(skip(input))?;
-        let escape = preceded(char('\\'), anychar).map(|c| match c {
-            'n' => '\n',
-            'r' => '\r',
-            't' => '\t',
-            _ => c,
-        });
+        let escape = |input: &'a str| {
+            let (after, _) = char('\\').parse(input)?;
+            unescape(after).map_err(|_| {
+                self.farthest.set(Some((input, Problem::BadEscape)));
+                nom::Err::Failure(())
+            })
+        };
         let plain = none_of(if quote == '"' { "\"\r\n" } else { "'\r\n" });
         let push = |mut text: String, c| {
             text.push(c);
@@ -210,8 +233,12 @@ impl<'a> Parser<'a> {
             Problem::Expected(what) => format!("expected {what}, found {found}"),
             Problem::ExpectedSymbol(text) => format!("expected `{text}`, found {found}"),
             Problem::TooDeep => format!("this is nested more than {MAX_NESTING} deep"),
+            Problem::BadEscape => "this is not an escape".to_owned(),
         });
         let help = match token {
+            _ if matches!(problem, Problem::BadEscape) => Some(
+                r"write `\\` for a backslash; the other escapes are `\'` and JSON's, such as `\n` and `\u00e9`",
+            ),
             "‘" | "’" | "“" | "”" => Some("this is a typographic quote; write `'`"),
             "–" | "—" | "−" => Some("this is a typographic dash; write `-`"),
             "∧" => Some("write `/\\`"),

@@ -92,7 +92,8 @@ impl Stepper<'_> {
             Satisfied::No => false,
             Satisfied::Unknown => {
                 let message = "the constraints of this event type cannot be decided: \
-                               they are not linear in their unknowns, or have too many cases";
+                               they are not linear in their unknowns, have too many cases, \
+                               or tie an unknown to a whole number of over 53 bits";
                 self.unfolder
                     .fail::<()>(message, Some(self.unfolder.program[test].span));
                 false
