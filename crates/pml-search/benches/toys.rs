@@ -3,7 +3,9 @@
 #[path = "../tests/search/toys.rs"]
 mod toys;
 
+use pml_memory::Budget;
 use pml_search::*;
+use pml_system::*;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 use toys::*;
@@ -16,7 +18,7 @@ fn main() {
     let threads = arguments
         .next()
         .map_or(1, |threads| threads.parse().expect("a number of threads"));
-    let time = |name: &str, system: &dyn System, method, wanted, cycles| {
+    let time = |name: &str, system: &dyn DynSystem, method, wanted, cycles| {
         if !name.contains(&only) {
             return;
         }
@@ -28,12 +30,10 @@ fn main() {
         let settings = Settings {
             method,
             threads: Threads::UpTo(threads),
-            max_memory: if matches!(method, Method::Bitstate { .. }) {
-                16 << 20
-            } else {
-                4 << 30
-            },
-            max_resident: None,
+            budget: &Budget::new(match method {
+                Method::Bitstate { .. } => 16 << 20,
+                _ => 4 << 30,
+            }),
             max_transitions: 40_000_000,
             stop: &AtomicBool::new(false),
             progress: &|_| {},
@@ -74,21 +74,27 @@ fn main() {
     let table = |philosophers| interleave(Philosophers(philosophers));
     time("tiny", &lock(2), exhaustive, DEADLOCK, weak);
     time("lock", &lock(5), exhaustive, DEADLOCK, None);
-    time("philosophers", &table(13), exhaustive, 0, None);
-    time("wide", &counters(7, 8, 45), exhaustive, 0, None);
+    time("philosophers", &table(13), exhaustive, Goals::NONE, None);
+    time("wide", &counters(7, 8, 45), exhaustive, Goals::NONE, None);
     time(
         "collapsed",
         &interleave(Scrambled(Philosophers(13))),
         exhaustive,
-        0,
+        Goals::NONE,
         None,
     );
-    time("chain", &counters(1, 2_000_000, 1), exhaustive, 0, None);
+    time(
+        "chain",
+        &counters(1, 2_000_000, 1),
+        exhaustive,
+        Goals::NONE,
+        None,
+    );
     time("safe", &lock(4), exhaustive, DEADLOCK, None);
-    time("weak", &lock(4), exhaustive, 0, weak);
-    time("strong", &lock(4), exhaustive, 0, strong);
+    time("weak", &lock(4), exhaustive, Goals::NONE, weak);
+    time("strong", &lock(4), exhaustive, Goals::NONE, strong);
     time("deadlock", &table(20), exhaustive, DEADLOCK, None);
-    time("unfair lasso", &lock(6), exhaustive, 0, none);
-    time("fair lasso", &table(20), exhaustive, 0, weak);
+    time("unfair lasso", &lock(6), exhaustive, Goals::NONE, none);
+    time("fair lasso", &table(20), exhaustive, Goals::NONE, weak);
     time("bitstate", &lock(5), bitstate, DEADLOCK, None);
 }

@@ -1,7 +1,8 @@
 //! What every part of one search shares.
 
-use crate::memory::Budget;
-use crate::{End, Goals, Halt, Outcome, Settings, Statistics, System};
+use crate::{End, Outcome, Settings, Statistics};
+use pml_memory::{Budget, OutOfMemory};
+use pml_system::{DynSystem, Expander, Halt, Shape};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The error is the reason why the search cannot go on.
@@ -9,12 +10,27 @@ pub type Fallible<T> = Result<T, End>;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub system: &'a dyn System,
-    pub budget: &'a Budget,
+    pub system: &'a dyn DynSystem,
     pub settings: Settings<'a>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn shape(&self) -> Shape {
+        self.system.dyn_shape()
+    }
+
+    pub fn initial(&self) -> &'a [u64] {
+        self.system.dyn_initial()
+    }
+
+    pub fn expander(&self) -> Box<dyn Expander + 'a> {
+        self.system.dyn_expander()
+    }
+
+    pub fn budget(&self) -> &'a Budget {
+        self.settings.budget
+    }
+
     #[inline]
     pub fn check_stop(&self) -> Fallible<()> {
         if self.settings.stop.load(Relaxed) {
@@ -30,6 +46,28 @@ impl From<Halt> for End {
     }
 }
 
+impl From<OutOfMemory> for End {
+    fn from(_: OutOfMemory) -> End {
+        End::OutOfMemory
+    }
+}
+
+impl End {
+    pub(crate) const IMPURE: End =
+        End::Inconsistent("a state had other successors when it was expanded again");
+
+    pub(crate) fn is_inconsistent(self) -> bool {
+        matches!(self, End::Inconsistent(_))
+    }
+
+    /// Takes on a later reason to end. Nothing hides an inconsistency.
+    pub(crate) fn revise(&mut self, later: End) {
+        if !self.is_inconsistent() {
+            *self = later;
+        }
+    }
+}
+
 impl Outcome {
     pub(crate) fn empty(end: End) -> Outcome {
         Outcome {
@@ -39,13 +77,4 @@ impl Outcome {
             statistics: Statistics::default(),
         }
     }
-}
-
-/// The numbers of the goals in a set, lowest first.
-pub fn each_goal(mut goals: Goals) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let goal = (goals != 0).then(|| goals.trailing_zeros());
-        goals &= goals.wrapping_sub(1);
-        goal
-    })
 }

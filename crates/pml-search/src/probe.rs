@@ -7,11 +7,12 @@
 
 use crate::context::{Context, Fallible};
 use crate::cycles::{Draft, Graph, has_fair_cycle};
-use crate::memory::{Array, Stack};
 use crate::shorten::{search_within, shorten};
 use crate::store::{Batch, Id, Store};
-use crate::{End, Fairness, Goals, Outcome, Query, flag};
+use crate::{End, Fairness, Outcome, Query};
 use fastrand::Rng;
+use pml_memory::{Array, Stack};
+use pml_system::{Expansion, Flags, Goals};
 
 /// The transitions of the smallest probe, and the most times that they are doubled.
 const SMALLEST: u64 = 4096;
@@ -42,6 +43,13 @@ const ORDERS: [Order; 7] = {
 /// One turn in this many goes to the search that is never abandoned.
 const STEADY_TURN: u64 = 3;
 
+/// What is known to exist, even if memory was too short to find a way to it.
+#[derive(Default)]
+pub struct Sightings {
+    pub goals: Goals,
+    pub cycle: bool,
+}
+
 #[derive(Default)]
 pub struct Prober {
     turns: u64,
@@ -58,15 +66,16 @@ impl Prober {
         context: Context,
         query: &Query,
         transitions: u64,
+        sightings: &mut Sightings,
     ) -> Fallible<Option<Outcome>> {
-        while query.wanted != 0 || query.cycles.is_some() {
+        while !query.wanted.is_empty() || query.cycles.is_some() {
             let size = self.next_size();
             if self.spent + size > allowance(transitions) {
                 break;
             }
             self.spent += size;
             self.turns += 1;
-            match self.take_turn(context, query, size) {
+            match self.take_turn(context, query, size, sightings) {
                 Ok(None) | Err(End::OutOfMemory) => {}
                 found => return found,
             }
@@ -79,18 +88,20 @@ impl Prober {
         context: Context,
         query: &Query,
         size: u64,
+        sightings: &mut Sightings,
     ) -> Fallible<Option<Outcome>> {
         if query.cycles.is_some() || !self.turns.is_multiple_of(STEADY_TURN) {
             let number = self.probes;
             self.probes += 1;
             let order = ORDERS[number as usize % ORDERS.len()];
-            return Probe::new(context, query.cycles, order, number)?.run(context, query, size);
+            return Probe::new(context, query.cycles, order, number)?
+                .run(context, query, size, sightings);
         }
         let mut steady = match self.steady.take() {
             Some(steady) => steady,
             None => Probe::new(context, None, Order::First, 0)?,
         };
-        let found = steady.run(context, query, size)?;
+        let found = steady.run(context, query, size, sightings)?;
         self.steady = Some(steady);
         Ok(found)
     }
@@ -121,39 +132,47 @@ impl Probe {
         order: Order,
         number: u64,
     ) -> Fallible<Probe> {
-        let store = Store::new(context.budget, context.system.initial())?;
-        let graph = |fairness| Graph::new(context.budget, fairness, store.capacity());
+        let store = Store::new(context.budget(), context.initial())?;
+        let graph = |fairness| Graph::new(context.budget(), fairness, store.capacity());
         let mut random = Rng::with_seed(number);
-        let mut pending = Stack::new(context.budget);
+        let mut pending = Stack::new(context.budget());
         pending.push([0, 0])?;
         Ok(Probe {
             order,
             random_steps: random.u64(..=number / ORDERS.len() as u64 * 64),
             random,
             graph: cycles.map(graph).transpose()?,
-            expanded: Array::zeroed(context.budget, store.capacity())?,
-            batch: Batch::new(context.system.shape().record_words()),
+            expanded: Array::zeroed(context.budget(), store.capacity())?,
+            batch: Batch::new(context.shape().record_words()),
             store,
             pending,
         })
     }
 
-    fn run(&mut self, context: Context, query: &Query, size: u64) -> Fallible<Option<Outcome>> {
+    fn run(
+        &mut self,
+        context: Context,
+        query: &Query,
+        size: u64,
+        sightings: &mut Sightings,
+    ) -> Fallible<Option<Outcome>> {
         let met = self.dive(context, query.wanted, size)?;
         let cyclic = match &self.graph {
             Some(graph) => has_fair_cycle(context, graph, self.store.id_bound())?,
             None => false,
         };
-        if met == 0 && !cyclic {
+        if met.is_empty() && !cyclic {
             return Ok(None);
         }
+        sightings.goals |= met;
+        sightings.cycle |= cyclic;
         let query = Query {
-            wanted: if cyclic { 0 } else { met },
+            wanted: if cyclic { Goals::NONE } else { met },
             cycles: query.cycles.filter(|_| cyclic),
             witnesses_per_goal: 1,
         };
         let mut found = search_within(context, &self.store, &query)?;
-        shorten(context, &query, &mut found);
+        shorten(context, &query, &mut found)?;
         Ok(Some(found))
     }
 
@@ -168,9 +187,10 @@ impl Probe {
             random,
             ..
         } = self;
-        let shape = context.system.shape();
-        let mut expander = context.system.expander();
-        let mut state = context.system.initial().to_vec();
+        let shape = context.shape();
+        let mut expander = context.expander();
+        let mut state = context.initial().to_vec();
+        let mut expansion = Expansion::new(shape);
         let mut draft = Draft::new(shape);
         let mut spent = 0;
         while spent < size
@@ -181,12 +201,12 @@ impl Probe {
             }
             context.check_stop()?;
             store.read(id, &mut state);
-            let expansion = expander.expand(&state)?;
+            expander.expand(&state, &mut expansion)?;
             let met = (expansion.here | expansion.next) & wanted;
-            if met != 0 {
+            if !met.is_empty() {
                 return Ok(met);
             }
-            store.add(batch, expansion.successors)?;
+            store.add(batch, expansion.successors.words())?;
             expanded.grow_to(store.capacity())?;
             let ids = batch.ids();
             if let Some(graph) = graph {
@@ -216,9 +236,8 @@ impl Probe {
             };
             // Cyclic edges go on top, so that a probe stays where a cycle may be.
             let is_cyclic = |place: u32| {
-                let flags =
-                    expansion.successors[place as usize * shape.record_words() + shape.state_words];
-                graph.is_some() && flags & flag::CYCLIC != 0
+                let record = expansion.successors.get(place as usize);
+                graph.is_some() && shape.label(record).has(Flags::CYCLIC)
             };
             for cyclic in [false, true]
                 .into_iter()
@@ -237,6 +256,6 @@ impl Probe {
                 }
             }
         }
-        Ok(0)
+        Ok(Goals::NONE)
     }
 }

@@ -1,6 +1,7 @@
 //! What a search is asked, and what it answers.
 
-use crate::Goals;
+use pml_memory::Budget;
+use pml_system::{Goal, Goals};
 use std::sync::atomic::AtomicBool;
 
 /// Once a search is told to stop, a goal gets no more witnesses than this, since each takes time.
@@ -42,7 +43,7 @@ pub enum Method {
     Exhaustive,
     /// Exhaustive and strictly breadth-first: for short witnesses.
     Shortest,
-    /// Lossy, in the whole of `max_memory`. The seed varies the hashes and the order.
+    /// Lossy, in all that the budget has left. The seed varies the hashes and the order.
     Bitstate { seed: u64 },
 }
 
@@ -50,10 +51,8 @@ pub enum Method {
 pub struct Settings<'a> {
     pub method: Method,
     pub threads: Threads,
-    /// Bytes for everything that the search allocates.
-    pub max_memory: usize,
-    /// No large array grows if that would make the whole process larger than this.
-    pub max_resident: Option<u64>,
+    /// Charged for everything that grows with the search, and refunded at its end.
+    pub budget: &'a Budget,
     pub max_transitions: u64,
     /// Ends the search soon after it becomes true.
     pub stop: &'a AtomicBool,
@@ -67,6 +66,7 @@ pub struct Statistics {
     pub states: u64,
     pub transitions: u64,
     pub depth: u64,
+    /// The most that the search itself had of the budget.
     pub bytes: usize,
 }
 
@@ -75,8 +75,7 @@ pub type Path = Vec<u32>;
 
 #[derive(Clone, Debug)]
 pub struct Witness {
-    /// The number of the goal's bit.
-    pub goal: u32,
+    pub goal: Goal,
     /// To the state whose expansion reported the goal.
     pub path: Path,
     /// Proved to have the fewest steps, counting one more for a goal reported in `next`.
@@ -107,6 +106,9 @@ pub enum End {
     OutOfTransitions,
     Stopped,
     Halted,
+    /// Two parts of the search disagreed, in the way that this says. Either the system's expander
+    /// is not pure or the search has a fault, so nothing is proved.
+    Inconsistent(&'static str),
 }
 
 #[derive(Clone, Debug)]

@@ -2,34 +2,33 @@
 
 use crate::context::{Context, Fallible};
 use crate::store::{Batch, Id, Store};
-use crate::{
-    End, Expander, Expansion, Fairness, Halt, Method, Outcome, Query, Settings, Shape, System,
-    Threads, breadth,
-};
+use crate::{End, Fairness, Lasso, Method, Outcome, Query, Settings, Threads, breadth};
+use pml_system::{DynSystem, Expander, Expansion, Flags, Halt, InvalidState, Shape, System};
 
 /// The transitions spent on gathering states around a trail, beyond those of its own states.
 const SURROUNDINGS: usize = 2000;
 const MOST_ROUNDS: usize = 12;
 
-/// Shortens the witnesses and the lasso, as far as the limits allow.
-pub fn shorten(context: Context, query: &Query, outcome: &mut Outcome) {
+const LOST: End =
+    End::Inconsistent("a second search of the same states missed what the first found");
+
+/// Shortens the witnesses and the lasso, as far as the limits allow. Only an inconsistency fails.
+pub fn shorten(context: Context, query: &Query, outcome: &mut Outcome) -> Fallible<()> {
     if query.witnesses_per_goal <= 1 {
         for witness in &mut outcome.witnesses {
+            let goal = witness.goal;
             let query = Query {
-                wanted: 1 << witness.goal,
+                wanted: goal.into(),
                 ..Query::default()
             };
-            repeat(|| {
-                let found = search_around(context, &query, witness.path.iter()).ok()?;
-                let better = found
-                    .witnesses
-                    .into_iter()
-                    .find(|other| other.goal == witness.goal)?;
-                let lengths = (witness.path.len(), better.path.len());
-                (lengths.1 < lengths.0)
-                    .then(|| *witness = better)
-                    .map(|()| lengths)
-            });
+            improve(
+                witness,
+                |witness| witness.path.len(),
+                |witness| {
+                    let found = search_around(context, &query, witness.path.iter())?.witnesses;
+                    found.into_iter().find(|it| it.goal == goal).ok_or(LOST)
+                },
+            )?;
         }
     }
     if let Some(lasso) = &mut outcome.lasso {
@@ -37,25 +36,33 @@ pub fn shorten(context: Context, query: &Query, outcome: &mut Outcome) {
             cycles: Some(query.cycles.unwrap_or(Fairness::None)),
             ..Query::default()
         };
-        repeat(|| {
+        let steps = |lasso: &Lasso| lasso.stem.len() + lasso.cycle.len();
+        improve(lasso, steps, |lasso| {
             let steps = lasso.stem.iter().chain(&lasso.cycle);
-            let better = search_around(context, &query, steps).ok()?.lasso?;
-            let [before, after] =
-                [&*lasso, &better].map(|lasso| lasso.stem.len() + lasso.cycle.len());
-            (after < before)
-                .then(|| *lasso = better)
-                .map(|()| (before, after))
-        });
+            search_around(context, &query, steps)?.lasso.ok_or(LOST)
+        })?;
     }
+    Ok(())
 }
 
-/// Repeats a round, which returns the lengths before and after, while it gains enough.
-fn repeat(mut round: impl FnMut() -> Option<(usize, usize)>) {
+/// Replaces `best` by what a round finds near it, while that gains enough.
+fn improve<T>(
+    best: &mut T,
+    steps: impl Fn(&T) -> usize,
+    round: impl Fn(&T) -> Fallible<T>,
+) -> Fallible<()> {
     for _ in 0..MOST_ROUNDS {
-        if round().is_none_or(|(before, after)| before - after < before / 16) {
+        let before = steps(best);
+        match round(best) {
+            Ok(better) if steps(&better) < before => *best = better,
+            Err(end) if end.is_inconsistent() => return Err(end),
+            _ => break,
+        }
+        if before - steps(best) < before / 16 {
             break;
         }
     }
+    Ok(())
 }
 
 fn search_around<'a>(
@@ -63,18 +70,19 @@ fn search_around<'a>(
     query: &Query,
     steps: impl Iterator<Item = &'a u32>,
 ) -> Fallible<Outcome> {
-    let record_words = context.system.shape().record_words();
-    let mut expander = context.system.expander();
+    let record_words = context.shape().record_words();
+    let mut expander = context.expander();
     let (mut store, mut batch) = (
-        Store::new(context.budget, context.system.initial())?,
+        Store::new(context.budget(), context.initial())?,
         Batch::new(record_words),
     );
-    let mut state = context.system.initial().to_vec();
+    let mut state = context.initial().to_vec();
+    let mut expansion = Expansion::new(context.shape());
     for &step in steps {
         context.check_stop()?;
-        let successors = expander.expand(&state)?.successors;
-        let record = &successors[step as usize * record_words..][..record_words];
-        state.copy_from_slice(&record[..context.system.shape().state_words]);
+        expander.expand(&state, &mut expansion)?;
+        let record = (expansion.successors.iter().nth(step as usize)).ok_or(End::IMPURE)?;
+        state.copy_from_slice(context.shape().state(record));
         store.add(&mut batch, record)?;
     }
     let on_trail = store.id_bound() as Id;
@@ -82,14 +90,15 @@ fn search_around<'a>(
     while (id as usize) < store.id_bound() && spent < SURROUNDINGS {
         context.check_stop()?;
         store.read(id, &mut state);
-        store.add(&mut batch, expander.expand(&state)?.successors)?;
+        expander.expand(&state, &mut expansion)?;
+        store.add(&mut batch, expansion.successors.words())?;
         spent += if id < on_trail { 0 } else { batch.ids().len() };
         id += 1;
     }
     search_within(context, &store, query)
 }
 
-/// Answers `query` among the stored states only.
+/// Answers `query` among the stored states only, which are known to hold an answer.
 pub fn search_within(context: Context, store: &Store, query: &Query) -> Fallible<Outcome> {
     let context = Context {
         system: &Within {
@@ -103,11 +112,12 @@ pub fn search_within(context: Context, store: &Store, query: &Query) -> Fallible
             progress: &|_| {},
             ..context.settings
         },
-        ..context
     };
     let mut outcome = breadth::search(context, query);
-    if !matches!(outcome.end, End::Answered | End::Exhausted) {
-        return Err(outcome.end);
+    match outcome.end {
+        End::Answered => {}
+        End::Exhausted => return Err(LOST),
+        end => return Err(end),
     }
     for witness in &mut outcome.witnesses {
         witness.shortest = false;
@@ -121,7 +131,7 @@ pub fn search_within(context: Context, store: &Store, query: &Query) -> Fallible
 /// A system in which each step out of a set of states is a loop that counts for no cycle. Steps
 /// keep their indices, so its paths are paths of the whole system.
 struct Within<'a> {
-    whole: &'a dyn System,
+    whole: &'a dyn DynSystem,
     store: &'a Store,
 }
 
@@ -134,40 +144,41 @@ impl System for Within<'_> {
         self.whole.initial()
     }
 
-    fn expander(&self) -> Box<dyn Expander + '_> {
-        Box::new(WithinExpander {
+    fn validate(&self, state: &[u64]) -> Result<(), InvalidState> {
+        self.whole.validate(state)
+    }
+
+    fn expander(&self) -> impl Expander {
+        WithinExpander {
             whole: self.whole.expander(),
             store: self.store,
-            record_words: self.shape().record_words(),
-            records: Vec::new(),
             key: Vec::new(),
-        })
+        }
     }
 }
 
-struct WithinExpander<'a> {
-    whole: Box<dyn Expander + 'a>,
+struct WithinExpander<'a, E> {
+    whole: E,
     store: &'a Store,
-    record_words: usize,
-    records: Vec<u64>,
     key: Vec<u64>,
 }
 
-impl Expander for WithinExpander<'_> {
-    fn expand(&mut self, state: &[u64]) -> Result<Expansion<'_>, Halt> {
-        let expansion = self.whole.expand(state)?;
-        self.records.clear();
-        self.records.extend_from_slice(expansion.successors);
-        for record in self.records.chunks_exact_mut(self.record_words) {
-            let (successor, label) = record.split_at_mut(state.len());
-            if !self.store.contains(successor, &mut self.key) {
-                successor.copy_from_slice(state);
-                label[0] = 0;
+impl<E: Expander> Expander for WithinExpander<'_, E> {
+    fn expand(&mut self, source: &[u64], out: &mut Expansion) -> Result<(), Halt> {
+        self.whole.expand(source, out)?;
+        let shape = out.successors.shape();
+        for record in out.successors.iter_mut_from(0) {
+            if !self.store.contains(shape.state(record), &mut self.key) {
+                record[..shape.state_words].copy_from_slice(shape.state(source));
+                shape
+                    .label_mut(record)
+                    .remove(Flags::CYCLIC | Flags::ACCEPTING);
             }
         }
-        Ok(Expansion {
-            successors: &self.records,
-            ..expansion
-        })
+        Ok(())
+    }
+
+    fn persist(&mut self) {
+        self.whole.persist();
     }
 }

@@ -5,9 +5,10 @@
 use super::{REPORT_INTERVAL, Search};
 use crate::context::Fallible;
 use crate::cycles::nested::{self, Colour, Space};
-use crate::cycles::{Debt, Processes, count_on};
+use crate::cycles::{Debt, count_on, unit};
 use crate::store::mix;
-use crate::{Fairness, Lasso, flag};
+use crate::{Fairness, Lasso};
+use pml_system::Flags;
 
 /// In a level's note, above the counter.
 const RED: u32 = 1 << 9;
@@ -38,13 +39,13 @@ impl Edge {
 impl Search<'_> {
     /// Searches from the top state, if it has an accepting edge, and says whether that found a lasso.
     pub(super) fn look_for_cycle(&mut self) -> Fallible<bool> {
-        const BOTH: u64 = flag::CYCLIC | flag::ACCEPTING;
+        const BOTH: Flags = Flags::CYCLIC.union(Flags::ACCEPTING);
         let top = self.trail.top();
         let root = Edge {
             hash: top.hash,
             ..Edge::default()
         };
-        let accepts = (0..top.hashes.len()).any(|index| self.trail.label(index)[0] & BOTH == BOTH);
+        let accepts = (0..top.hashes.len()).any(|index| top.label(index).flags().contains(BOTH));
         if !(accepts && self.has_room() && self.filter.insert(root.hash_in(Colour::Blue))) {
             return Ok(false);
         }
@@ -84,11 +85,9 @@ impl Search<'_> {
         self.steps_followed += (self.trail.len() - from) as u64;
         let fairness = self.query.cycles.unwrap_or_default();
         let mut debt = None;
-        let closed = self.trail.follow_cycle(from, |enabled, label| {
-            let (movers, accepting) = (
-                Processes::from_words(&label[1..]),
-                label[0] & flag::ACCEPTING != 0,
-            );
+        let closed = self.trail.follow_cycle(from, |level, index| {
+            let (enabled, movers) = (level.enabled(), level.movers(index));
+            let accepting = level.label(index).has(Flags::ACCEPTING);
             let before = debt.unwrap_or(Debt::new(fairness, enabled));
             debt = Some(before.after(fairness, enabled, movers, accepting));
         })?;
@@ -109,16 +108,20 @@ impl Search<'_> {
 impl Space for Search<'_> {
     fn next_edge(&mut self) -> Fallible<bool> {
         while let Some(index) = self.trail.advance(|_| true)? {
-            let (top, label, node) = (self.trail.top(), self.trail.label(index), self.top_node());
-            if label[0] & flag::CYCLIC == 0 {
+            let (top, node) = (self.trail.top(), self.top_node());
+            if !top.label(index).has(Flags::CYCLIC) {
                 continue;
             }
             let fair = self.query.cycles != Some(Fairness::None);
-            let units = if fair { 2 * (label.len() - 1) } else { 0 };
-            let passed_over = top.enabled - Processes::from_words(&label[1..]);
-            let accepting = label[0] & flag::ACCEPTING != 0;
+            let units = if fair {
+                2 * top.shape().process_words
+            } else {
+                0
+            };
+            let passed_over = top.enabled() - top.movers(index);
+            let accepting = top.label(index).has(Flags::ACCEPTING);
             let (counter, accepting) =
-                count_on(node.counter, accepting, units, |i| passed_over.unit(i));
+                count_on(node.counter, accepting, units, |i| unit(&passed_over.0, i));
             self.edge = Edge {
                 hash: top.hashes[index],
                 counter,

@@ -8,7 +8,7 @@
 use crate::End;
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::memory::{Array, Budget};
+use pml_memory::{Array, Budget};
 
 /// A line's last unit is the length of its list, or has this bit once it is a Bloom filter.
 const LAST: usize = 31;

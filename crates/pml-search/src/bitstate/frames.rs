@@ -1,7 +1,7 @@
 //! What each level of a depth-first stack must keep: a byte, or three when cycles are sought.
 
 use crate::context::Fallible;
-use crate::memory::{Budget, Stack};
+use pml_memory::{Budget, Stack};
 use rustc_hash::FxHashMap;
 
 pub struct Frames {
@@ -36,7 +36,7 @@ impl Frames {
         if let Some(notes) = &mut self.notes {
             notes.push(note.to_le_bytes())?;
         }
-        self.tried.push(0)
+        Ok(self.tried.push(0)?)
     }
 
     #[inline(always)]
@@ -75,9 +75,9 @@ impl Frames {
     pub fn copy_from(&mut self, other: &Frames, levels: usize) -> Fallible<()> {
         self.tried.copy_from(&other.tried[..levels])?;
         self.overflow.clone_from(&other.overflow);
-        match (&mut self.notes, &other.notes) {
-            (Some(notes), Some(others)) => notes.copy_from(&others[..levels]),
-            _ => Ok(()),
+        if let (Some(notes), Some(others)) = (&mut self.notes, &other.notes) {
+            notes.copy_from(&others[..levels])?;
         }
+        Ok(())
     }
 }

@@ -11,13 +11,14 @@ mod filter;
 mod frames;
 mod trail;
 
-use crate::context::{Context, Fallible, each_goal};
-use crate::memory::Array;
-use crate::probe::Prober;
+use crate::context::{Context, Fallible};
+use crate::probe::{Prober, Sightings};
 use crate::shorten::shorten;
-use crate::{End, Fairness, Goals, Outcome, Query};
+use crate::{End, Fairness, Outcome, Query};
 use cycles::Edge;
 use filter::Filter;
+use pml_memory::Array;
+use pml_system::{Goal, Goals};
 use trail::Trail;
 
 /// One part in this many of the memory is for the stacks.
@@ -33,7 +34,9 @@ pub fn search(context: Context, query: &Query, seed: u64) -> Outcome {
     match run(context, query, seed, &mut outcome) {
         Ok(end) | Err(end) => outcome.end = end,
     }
-    shorten(context, query, &mut outcome);
+    if let Err(end) = shorten(context, query, &mut outcome) {
+        outcome.end.revise(end);
+    }
     outcome.witnesses.sort_by_key(|witness| witness.goal);
     outcome
 }
@@ -41,15 +44,17 @@ pub fn search(context: Context, query: &Query, seed: u64) -> Outcome {
 fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fallible<End> {
     if query.cycles == Some(Fairness::Strong) {
         let query = Query {
-            wanted: 0,
+            wanted: Goals::NONE,
             ..*query
         };
-        if let Some(found) = Prober::default().keep_up(context, &query, STRONG_PROBES)? {
+        if let Some(found) =
+            Prober::default().keep_up(context, &query, STRONG_PROBES, &mut Sightings::default())?
+        {
             *outcome = found;
             return Ok(End::Answered);
         }
     }
-    let budget = context.budget;
+    let budget = context.budget();
     let stack_bytes = budget.available() / STACK_SHARE;
     let slots = query
         .cycles
@@ -71,8 +76,8 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
         filter,
         on_stack,
         edge: Edge::default(),
-        met: 0,
-        witnesses: [0; 64],
+        met: Goals::NONE,
+        witnesses: [0; Goal::LIMIT],
         cut_off: 0,
         next_report: 0,
         steps_followed: 0,
@@ -93,7 +98,7 @@ struct Search<'a> {
     on_stack: Array<[u64; 2]>,
     edge: Edge,
     met: Goals,
-    witnesses: [usize; 64],
+    witnesses: [usize; Goal::LIMIT],
     /// The times that the stack was too short.
     cut_off: u64,
     next_report: u64,
@@ -164,8 +169,8 @@ impl Search<'_> {
             self.filter.prefetch(hash);
         }
         self.outcome.statistics.states += 1;
-        let goals = self.trail.top().goals & !self.met;
-        if goals != 0 && self.witness(goals)? {
+        let goals = self.trail.top().goals() - self.met;
+        if !goals.is_empty() && self.witness(goals)? {
             return Ok(true);
         }
         self.count_expansion()?;
@@ -190,16 +195,18 @@ impl Search<'_> {
     #[cold]
     fn witness(&mut self, goals: Goals) -> Fallible<bool> {
         let path = self.trail.path(0)?;
-        for goal in each_goal(goals) {
+        for goal in goals.iter() {
             self.outcome.witnesses.push(crate::Witness {
                 goal,
                 path: path.clone(),
                 shortest: false,
             });
-            self.witnesses[goal as usize] += 1;
-            self.met |=
-                Goals::from(self.witnesses[goal as usize] >= self.query.witnesses_per_goal) << goal;
+            self.witnesses[goal.index()] += 1;
+            self.met |= Goals::when(
+                goal,
+                self.witnesses[goal.index()] >= self.query.witnesses_per_goal,
+            );
         }
-        Ok(self.query.wanted != 0 && self.query.wanted & !self.met == 0)
+        Ok(!self.query.wanted.is_empty() && (self.query.wanted - self.met).is_empty())
     }
 }

@@ -6,10 +6,10 @@
 
 use super::frames::Frames;
 use crate::context::{Context, Fallible};
-use crate::cycles::Processes;
-use crate::memory::Stack;
 use crate::store::mix;
-use crate::{End, Expander, Goals, Path, Shape};
+use crate::{End, Path};
+use pml_memory::Stack;
+use pml_system::{Expander, Expansion, Goals, Label, Processes, Shape};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
@@ -22,16 +22,13 @@ const KEPT: usize = 2 * STRIDE;
 const USUAL_SUCCESSORS: usize = 16;
 
 /// A state's expansion.
-#[derive(Default)]
 pub struct Level {
     depth: usize,
     /// The successor that is tried first.
     first: usize,
     pub hash: u64,
-    records: Vec<u64>,
+    expansion: Expansion,
     pub hashes: Vec<u64>,
-    pub enabled: Processes,
-    pub goals: Goals,
 }
 
 pub struct Trail<'a> {
@@ -54,18 +51,18 @@ pub struct Trail<'a> {
 impl<'a> Trail<'a> {
     /// An empty trail of at most `bytes`.
     pub fn new(context: Context<'a>, seed: u64, bytes: usize, notes: bool) -> Fallible<Self> {
-        let shape = context.system.shape();
+        let shape = context.shape();
         let stride_bytes = Frames::bytes_per_level(notes) * LONG_STRIDE + 8 * shape.state_words;
         let strides = (bytes / stride_bytes).max(1);
         Ok(Trail {
-            expander: context.system.expander(),
+            expander: context.expander(),
             shape,
             seed: fastrand::Rng::with_seed(seed).u64(..),
-            frames: Frames::new(context.budget, strides * LONG_STRIDE, notes)?,
-            near_checkpoints: vec![(0, context.system.initial().to_vec()); KEPT],
-            checkpoints: Stack::with_capacity(context.budget, strides * shape.state_words)?,
-            levels: Box::new(std::array::from_fn(|_| Level::default())),
-            state: context.system.initial().to_vec(),
+            frames: Frames::new(context.budget(), strides * LONG_STRIDE, notes)?,
+            near_checkpoints: vec![(0, context.initial().to_vec()); KEPT],
+            checkpoints: Stack::with_capacity(context.budget(), strides * shape.state_words)?,
+            levels: Box::new(std::array::from_fn(|_| Level::new(shape))),
+            state: context.initial().to_vec(),
             hash: 0,
             most_levels: strides * LONG_STRIDE,
             floor: 0,
@@ -129,12 +126,6 @@ impl<'a> Trail<'a> {
         self.frames.top_note().into()
     }
 
-    /// The flag word and the movers of a successor of the top state.
-    #[inline(always)]
-    pub fn label(&self, index: usize) -> &[u64] {
-        &self.top().record(index, self.shape)[self.shape.state_words..]
-    }
-
     /// Moves on to the top state's next successor whose hash `accept` takes, and returns its index.
     #[inline(always)]
     pub fn advance(&mut self, mut accept: impl FnMut(u64) -> bool) -> Fallible<Option<usize>> {
@@ -182,8 +173,7 @@ impl<'a> Trail<'a> {
         // A level that has tried no successor is followed by its own state.
         if self.frames.tried(depth) != 0 {
             let (level, index) = (&self.levels[depth % KEPT], self.current(depth));
-            self.state
-                .copy_from_slice(&level.record(index, self.shape)[..self.shape.state_words]);
+            self.state.copy_from_slice(level.successor(index));
             self.hash = level.hashes[index];
         }
     }
@@ -213,27 +203,15 @@ impl<'a> Trail<'a> {
             *kept = depth;
             state.copy_from_slice(&self.state);
         }
-        let Ok(expansion) = &self.expander.expand(&self.state) else {
-            return Err(End::Halted);
-        };
         let level = &mut self.levels[depth % KEPT];
-        level.records.clear();
-        level.records.extend_from_slice(expansion.successors);
+        self.expander.expand(&self.state, &mut level.expansion)?;
         level.hashes.clear();
-        let mut rest = expansion.successors;
-        while let Some((record, later)) = rest.split_at_checked(self.shape.record_words()) {
-            level
-                .hashes
-                .push(hash_of(&record[..self.state.len()], self.seed));
-            rest = later;
+        for record in level.expansion.successors.iter() {
+            (level.hashes).push(hash_of(self.shape.state(record), self.seed));
         }
         level.depth = depth;
         level.hash = self.hash;
         level.first = ((level.hash % (1 << 32) * level.hashes.len() as u64) >> 32) as usize;
-        if !expansion.enabled.is_empty() {
-            level.enabled = Processes::from_words(expansion.enabled);
-        }
-        level.goals = expansion.here | expansion.next;
         Ok(())
     }
 
@@ -258,8 +236,12 @@ impl<'a> Trail<'a> {
     #[cold]
     fn replay(&mut self, from: usize, mut visit: impl FnMut(usize, &Level, usize)) -> Fallible<()> {
         for depth in self.rewind(from)..self.len() {
+            let earlier = &self.levels[depth % KEPT];
+            let has_strayed = earlier.depth == depth && earlier.hash != self.hash;
             self.expand(depth)?;
-            if self.frames.tried(depth) != 0 {
+            if has_strayed || self.frames.tried(depth) > self.levels[depth % KEPT].hashes.len() {
+                return Err(End::IMPURE);
+            } else if self.frames.tried(depth) != 0 {
                 visit(depth, &self.levels[depth % KEPT], self.current(depth));
             }
             self.step_from(depth);
@@ -276,22 +258,20 @@ impl<'a> Trail<'a> {
         Ok(path)
     }
 
-    /// Shows `visit` the enabled set and the record of each step from the level `from` on, and
+    /// Shows `visit` the level and the successor of each step from the level `from` on, and
     /// returns whether they lead back to that level's state.
     pub fn follow_cycle(
         &mut self,
         from: usize,
-        mut visit: impl FnMut(Processes, &[u64]),
+        mut visit: impl FnMut(&Level, usize),
     ) -> Fallible<bool> {
-        let shape = self.shape;
         self.rewind(from);
         let mut start = self.state.clone();
         self.replay(from, |depth, level, index| {
-            let (state, label) = level.record(index, shape).split_at(shape.state_words);
             if depth < from {
-                start.copy_from_slice(state);
+                start.copy_from_slice(level.successor(index));
             } else {
-                visit(level.enabled, label);
+                visit(level, index);
             }
         })?;
         Ok(self.state == start)
@@ -304,6 +284,16 @@ fn hash_of(state: &[u64], seed: u64) -> u64 {
 }
 
 impl Level {
+    fn new(shape: Shape) -> Level {
+        Level {
+            depth: usize::MAX,
+            first: 0,
+            hash: 0,
+            expansion: Expansion::new(shape),
+            hashes: Vec::new(),
+        }
+    }
+
     /// The successor that is tried after this many others.
     #[inline(always)]
     fn index_of(&self, tried: usize) -> usize {
@@ -312,7 +302,32 @@ impl Level {
     }
 
     #[inline(always)]
-    fn record(&self, index: usize, shape: Shape) -> &[u64] {
-        &self.records[index * shape.record_words()..][..shape.record_words()]
+    pub fn shape(&self) -> Shape {
+        self.expansion.successors.shape()
+    }
+
+    #[inline(always)]
+    pub fn goals(&self) -> Goals {
+        self.expansion.here | self.expansion.next
+    }
+
+    #[inline(always)]
+    pub fn enabled(&self) -> Processes {
+        self.expansion.enabled
+    }
+
+    #[inline(always)]
+    fn successor(&self, index: usize) -> &[u64] {
+        self.shape().state(self.expansion.successors.get(index))
+    }
+
+    #[inline(always)]
+    pub fn label(&self, index: usize) -> Label {
+        self.shape().label(self.expansion.successors.get(index))
+    }
+
+    #[inline(always)]
+    pub fn movers(&self, index: usize) -> Processes {
+        Processes::from_words(self.shape().movers(self.expansion.successors.get(index)))
     }
 }

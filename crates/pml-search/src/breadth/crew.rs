@@ -5,6 +5,7 @@
 
 use super::worker::{Report, Worker};
 use super::world::{Job, World};
+use crate::End;
 use crate::context::{Context, Fallible};
 use crate::store::Id;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -84,7 +85,7 @@ impl<'scope, 'env> Crew<'scope, 'env> {
             scope,
             world: Some(shared.world.write().expect(PANICKED)),
             worker: Worker::new(shared.context),
-            report: Report::new(shared.context.budget),
+            report: Report::new(shared.context.budget()),
             helpers: Vec::new(),
             can_spawn: true,
             helped: false,
@@ -126,7 +127,7 @@ impl<'scope, 'env> Crew<'scope, 'env> {
 
     fn spawn(&mut self) {
         let shared = self.shared;
-        let report = Arc::new(Mutex::new(Report::new(shared.context.budget)));
+        let report = Arc::new(Mutex::new(Report::new(shared.context.budget())));
         let theirs = Arc::clone(&report);
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         match builder.spawn_scoped(self.scope, move || shared.help(&theirs)) {
@@ -158,9 +159,14 @@ impl<'scope, 'env> Crew<'scope, 'env> {
         let theirs =
             (self.helpers.iter()).map(|helper| latest(&helper.report.lock().expect(PANICKED)));
         let origin = theirs.fold(latest(&self.report), Option::max);
-        let [_, first] = origin.expect("every state but the first has an origin");
+        let [_, first] = origin.ok_or(End::Inconsistent("a stored state has no parent"))?;
         self.worker
             .find_parent(&held(&mut self.world).store, child, first)
+    }
+
+    /// The index among the successors of `from` of the one that the graph has as this edge.
+    pub fn cyclic_successor(&mut self, from: Id, edge: u32, to: Id) -> Fallible<u32> {
+        (self.worker).cyclic_successor(&held(&mut self.world).store, from, edge, to)
     }
 
     pub fn dismiss(&self) {

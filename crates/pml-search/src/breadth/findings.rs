@@ -1,8 +1,8 @@
 //! The nearest states that meet each goal.
 
-use crate::context::each_goal;
 use crate::store::Id;
-use crate::{Expansion, Goals, Query, Witness};
+use crate::{Query, Witness};
+use pml_system::{Expansion, Goal, Goals};
 
 /// A state whose expansion reported open goals.
 pub struct Hit {
@@ -22,7 +22,7 @@ impl Open {
     #[cold]
     pub fn note(self, id: Id, expansion: &Expansion, hits: &mut Vec<Hit>) {
         let (here, next) = (expansion.here & self.here, expansion.next & self.next);
-        if here | next != 0 {
+        if !(here | next).is_empty() {
             hits.push(Hit { id, here, next });
         }
     }
@@ -32,7 +32,7 @@ pub struct Findings {
     wanted: Goals,
     per_goal: usize,
     /// For each goal, the steps of each witness and its state, fewest steps first.
-    nearest: [Vec<(u32, Id)>; 64],
+    nearest: [Vec<(u32, Id)>; Goal::LIMIT],
     /// Goals with all their witnesses, and those of them that this level cannot improve.
     full: Goals,
     settled: Goals,
@@ -47,10 +47,10 @@ impl Findings {
             wanted: query.wanted,
             per_goal: query.witnesses_per_goal.max(1),
             nearest: std::array::from_fn(|_| Vec::new()),
-            full: 0,
-            settled: 0,
+            full: Goals::NONE,
+            settled: Goals::NONE,
             probed: Vec::new(),
-            probed_goals: 0,
+            probed_goals: Goals::NONE,
         }
     }
 
@@ -62,22 +62,27 @@ impl Findings {
     }
 
     pub fn record(&mut self, hit: Hit, depth: u32) {
-        for goal in each_goal(hit.here | hit.next) {
-            let steps = depth + u32::from(hit.here >> goal & 1 == 0);
-            let nearest = &mut self.nearest[goal as usize];
+        for goal in (hit.here | hit.next).iter() {
+            let steps = depth + u32::from(!hit.here.contains(goal));
+            let nearest = &mut self.nearest[goal.index()];
             let place = nearest.partition_point(|&(fewer, _)| fewer <= steps);
             nearest.insert(place, (steps, hit.id));
             nearest.truncate(self.per_goal);
-            self.full |= Goals::from(nearest.len() == self.per_goal) << goal;
+            self.full |= Goals::when(goal, nearest.len() == self.per_goal);
         }
     }
 
     /// Notes that every level above `depth` has been expanded.
     pub fn settle(&mut self, depth: u32) {
-        for goal in each_goal(self.full & !self.settled) {
-            let (steps, _) = self.nearest[goal as usize][self.per_goal - 1];
-            self.settled |= Goals::from(steps <= depth) << goal;
+        for goal in (self.full - self.settled).iter() {
+            let (steps, _) = self.nearest[goal.index()][self.per_goal - 1];
+            self.settled |= Goals::when(goal, steps <= depth);
         }
+    }
+
+    /// Whether the search has a witness of its own for each.
+    pub fn has_met(&self, goals: Goals) -> bool {
+        (goals.iter()).all(|goal| !self.nearest[goal.index()].is_empty())
     }
 
     pub fn all_wanted_met(&self) -> bool {
@@ -89,21 +94,21 @@ impl Findings {
     }
 
     fn covers_wanted(&self, goals: Goals) -> bool {
-        self.wanted != 0 && self.wanted & !(goals | self.probed_goals) == 0
+        !self.wanted.is_empty() && (self.wanted - goals - self.probed_goals).is_empty()
     }
 
     /// A probe finds one witness of a goal, so it is no use when more are wanted.
     pub fn worth_probing(&self) -> Goals {
         match self.per_goal {
-            1 => self.wanted & !(self.full | self.probed_goals),
-            _ => 0,
+            1 => self.wanted - self.full - self.probed_goals,
+            _ => Goals::NONE,
         }
     }
 
     pub fn add_probed(&mut self, witnesses: Vec<Witness>) {
         for witness in witnesses {
-            if self.per_goal == 1 && self.probed_goals >> witness.goal & 1 == 0 {
-                self.probed_goals |= 1 << witness.goal;
+            if self.per_goal == 1 && !self.probed_goals.contains(witness.goal) {
+                self.probed_goals |= witness.goal.into();
                 self.probed.push(witness);
             }
         }
@@ -111,14 +116,14 @@ impl Findings {
 
     pub fn take_probed(&mut self) -> Vec<Witness> {
         self.probed
-            .retain(|witness| self.full >> witness.goal & 1 == 0);
+            .retain(|witness| !self.full.contains(witness.goal));
         std::mem::take(&mut self.probed)
     }
 
     /// Each goal, a state that meets it, and whether the levels above `depth` prove it nearest.
-    pub fn found(&self, depth: u32) -> Vec<(u32, Id, bool)> {
+    pub fn found(&self, depth: u32) -> Vec<(Goal, Id, bool)> {
         let mut found = Vec::new();
-        for (nearest, goal) in self.nearest.iter().zip(0..) {
+        for (nearest, goal) in self.nearest.iter().zip((0..).map(Goal::new)) {
             let proved = |steps| steps <= depth.min(nearest[0].0);
             found.extend(nearest.iter().map(|&(steps, id)| (goal, id, proved(steps))));
         }

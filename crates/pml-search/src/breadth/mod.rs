@@ -12,16 +12,17 @@ mod findings;
 mod worker;
 mod world;
 
-use crate::collapse::{self, Plan};
+use crate::collapse;
 use crate::context::{Context, Fallible};
 use crate::cycles::{has_fair_cycle, short_lasso};
-use crate::probe::Prober;
+use crate::probe::{Prober, Sightings};
 use crate::store::Id;
 use crate::{
     End, Lasso, Method, Outcome, Path, Query, Statistics, Threads, WITNESSES_AFTER_STOP, Witness,
 };
 use crew::{Crew, Shared};
 use findings::Findings;
+use pml_layers::collapse::Plan;
 use std::sync::atomic::Ordering::Relaxed;
 use world::{Job, World};
 
@@ -42,8 +43,11 @@ pub fn search(context: Context, query: &Query) -> Outcome {
     let mut plan = None;
     let outcome = attempt(context, query, Some(&mut plan));
     match plan {
-        Some(plan) => collapse::search(context, plan, |context| attempt(context, query, None)),
-        None => outcome,
+        Some(plan) if !outcome.end.is_inconsistent() => {
+            collapse::search(context, &plan, |context| attempt(context, query, None))
+                .unwrap_or_else(Outcome::empty)
+        }
+        _ => outcome,
     }
 }
 
@@ -61,6 +65,7 @@ fn attempt(context: Context, query: &Query, plan: Option<&mut Option<Plan>>) -> 
             crew: Crew::new(&shared, scope),
             findings: Findings::new(query),
             prober: probing.then(Prober::default),
+            sightings: Sightings::default(),
             lasso: None,
             statistics: Statistics {
                 states: 1,
@@ -80,6 +85,7 @@ struct Search<'scope, 'env> {
     crew: Crew<'scope, 'env>,
     findings: Findings,
     prober: Option<Prober>,
+    sightings: Sightings,
     lasso: Option<Lasso>,
     statistics: Statistics,
     level_states: usize,
@@ -101,8 +107,11 @@ impl Search<'_, '_> {
         {
             end = reason;
         }
+        if end == End::Exhausted && !self.confirms_sightings() {
+            end = End::Inconsistent("the whole search missed what a part of it had found");
+        }
         if self.lasso.is_some() || end != End::Halted && self.findings.all_wanted_met() {
-            end = End::Answered;
+            end.revise(End::Answered);
         }
         self.crew.worker.expander.persist();
         let mut witnesses = self.findings.take_probed();
@@ -111,7 +120,7 @@ impl Search<'_, '_> {
             if earlier.is_some_and(|it| it.goal == goal)
                 && let Err(stopped) = self.context.check_stop()
             {
-                end = stopped;
+                end.revise(stopped);
                 continue;
             }
             match self.path_to(id) {
@@ -120,7 +129,7 @@ impl Search<'_, '_> {
                     path,
                     shortest,
                 }),
-                Err(reason) => end = reason,
+                Err(reason) => end.revise(reason),
             }
         }
         witnesses.sort_by_key(|witness| witness.goal);
@@ -130,6 +139,11 @@ impl Search<'_, '_> {
             lasso: self.lasso,
             statistics: self.statistics,
         }
+    }
+
+    fn confirms_sightings(&self) -> bool {
+        (self.lasso.is_some() || !self.sightings.cycle)
+            && self.findings.has_met(self.sightings.goals)
     }
 
     fn explore(&mut self, mut plan: Option<&mut Option<Plan>>) -> Fallible<End> {
@@ -178,7 +192,7 @@ impl Search<'_, '_> {
     }
 
     fn measure(&mut self) {
-        self.statistics.bytes = self.statistics.bytes.max(self.context.budget.used());
+        self.statistics.bytes = self.statistics.bytes.max(self.context.budget().used());
     }
 
     fn threads(&self) -> usize {
@@ -204,7 +218,7 @@ impl Search<'_, '_> {
                     wanted: self.findings.worth_probing(),
                     ..*self.query
                 };
-                probed = prober.keep_up(self.context, &query, done);
+                probed = prober.keep_up(self.context, &query, done, &mut self.sightings);
             }
             !matches!(probed, Ok(None))
         });
@@ -246,16 +260,14 @@ impl Search<'_, '_> {
         if !has_fair_cycle(self.context, graph, bound)? {
             return Ok(());
         }
-        let Some(found) = short_lasso(self.context, graph, nodes)? else {
-            return Ok(());
-        };
+        self.sightings.cycle = true;
+        let found = short_lasso(self.context, graph, nodes)?;
         // A shorter lasso would lie wholly in the levels that were expanded.
         let all_seen = exhausted || found.steps <= world.depth as usize + 1;
         let mut cycle = Path::new();
-        let mut state = self.context.system.initial().to_vec();
-        for &(from, edge) in &found.cycle {
-            self.crew.world().store.read(from, &mut state);
-            cycle.push(self.crew.worker.cyclic_successor(&state, edge)?);
+        let targets = found.cycle.iter().cycle().skip(1);
+        for (&(from, edge), &(to, _)) in found.cycle.iter().zip(targets) {
+            cycle.push(self.crew.cyclic_successor(from, edge, to)?);
         }
         self.lasso = Some(Lasso {
             stem: self.path_to(found.cycle[0].0)?,
@@ -268,6 +280,9 @@ impl Search<'_, '_> {
     fn path_to(&mut self, mut id: Id) -> Fallible<Path> {
         let mut path = Path::new();
         while id != 0 {
+            if path.len() > self.crew.world().depth as usize {
+                return Err(End::IMPURE);
+            }
             let (parent, index) = self.crew.parent(id)?;
             path.try_reserve(1).map_err(|_| End::OutOfMemory)?;
             path.push(index);

@@ -2,11 +2,12 @@
 
 use super::findings::Hit;
 use super::world::{Job, World, append};
+use crate::End;
 use crate::context::{Context, Fallible};
 use crate::cycles::Draft;
-use crate::memory::{Budget, Stack};
 use crate::store::{Batch, Id, Shortage, Store};
-use crate::{End, Expander, Shape, flag};
+use pml_memory::{Budget, Stack};
+use pml_system::{Expander, Expansion, Flags};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -45,9 +46,9 @@ impl Report {
 
 pub struct Worker<'a> {
     context: Context<'a>,
-    shape: Shape,
     pub expander: Box<dyn Expander + 'a>,
     state: Vec<u64>,
+    expansion: Expansion,
     batch: Batch,
     draft: Draft,
 }
@@ -56,11 +57,11 @@ impl<'a> Worker<'a> {
     pub fn new(context: Context<'a>) -> Self {
         Worker {
             context,
-            shape: context.system.shape(),
-            expander: context.system.expander(),
-            state: context.system.initial().to_vec(),
-            batch: Batch::new(context.system.shape().record_words()),
-            draft: Draft::new(context.system.shape()),
+            expander: context.expander(),
+            state: context.initial().to_vec(),
+            expansion: Expansion::new(context.shape()),
+            batch: Batch::new(context.shape().record_words()),
+            draft: Draft::new(context.shape()),
         }
     }
 
@@ -123,17 +124,15 @@ impl<'a> Worker<'a> {
         while id < ids.end && !batch.is_full() {
             self.context.check_stop()?;
             store.read(id, &mut self.state);
-            // Borrowed, since a copy would wait for all of the expander's writes.
-            let Ok(expansion) = &self.expander.expand(&self.state) else {
-                return Err(End::Halted);
-            };
-            if expansion.here | expansion.next != 0 {
+            let expansion = &mut self.expansion;
+            self.expander.expand(&self.state, expansion)?;
+            if !(expansion.here | expansion.next).is_empty() {
                 world.open.note(id, expansion, &mut report.hits);
             }
             if world.graph.is_some() {
                 self.draft.add(id, expansion);
             }
-            batch.extend(expansion.successors);
+            batch.extend(expansion.successors.words());
             id += 1;
         }
         report.origins.reserve(1)?;
@@ -166,20 +165,32 @@ impl<'a> Worker<'a> {
         store.read(child, &mut target);
         for parent in first..store.id_bound() as Id {
             store.read(parent, &mut self.state);
-            let successors = self.expander.expand(&self.state)?.successors;
-            let mut records = successors.chunks_exact(self.shape.record_words());
+            self.expander.expand(&self.state, &mut self.expansion)?;
+            let mut records = self.expansion.successors.iter();
             if let Some(index) = records.position(|record| record.starts_with(&target)) {
                 return Ok((parent, index as u32));
             }
         }
-        unreachable!("expanding a state gave different successors the second time")
+        Err(End::IMPURE)
     }
 
-    /// The index among all successors of the one that the graph has as this edge.
-    pub fn cyclic_successor(&mut self, state: &[u64], edge: u32) -> Fallible<u32> {
-        let successors = self.expander.expand(state)?.successors;
-        let records = successors.chunks_exact(self.shape.record_words()).zip(0..);
-        let mut cyclic = records.filter(|(record, _)| record[state.len()] & flag::CYCLIC != 0);
-        Ok(cyclic.nth(edge as usize).expect("the edge was recorded").1)
+    /// The index among the successors of `from` of the one that the graph has as this edge.
+    pub fn cyclic_successor(
+        &mut self,
+        store: &Store,
+        from: Id,
+        edge: u32,
+        to: Id,
+    ) -> Fallible<u32> {
+        store.read(from, &mut self.state);
+        self.expander.expand(&self.state, &mut self.expansion)?;
+        store.read(to, &mut self.state);
+        let (shape, records) = (self.context.shape(), self.expansion.successors.iter());
+        let mut cyclic =
+            (records.zip(0..)).filter(|(record, _)| shape.label(record).has(Flags::CYCLIC));
+        match cyclic.nth(edge as usize) {
+            Some((record, index)) if record.starts_with(&self.state) => Ok(index),
+            _ => Err(End::IMPURE),
+        }
     }
 }

@@ -6,6 +6,7 @@ use crate::Query;
 use crate::context::{Context, Fallible};
 use crate::cycles::Graph;
 use crate::store::{Id, Store};
+use crossbeam_utils::CachePadded;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -19,24 +20,11 @@ pub enum Job {
     Index,
 }
 
-/// Keeps a value that all threads write off the cache lines that they only read.
-#[derive(Default)]
-#[repr(align(128))]
-pub struct Apart<T>(T);
-
-impl<T> std::ops::Deref for Apart<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
 /// Ranges of ids, each of which goes to one worker.
 #[derive(Default)]
 pub struct Work {
     ranges: Vec<Range<Id>>,
-    taken: Apart<AtomicUsize>,
+    taken: CachePadded<AtomicUsize>,
 }
 
 impl Work {
@@ -50,14 +38,14 @@ impl Work {
     }
 
     fn put_back(&mut self, rest: Range<Id>) {
-        let taken = self.taken.0.get_mut();
+        let taken = self.taken.get_mut();
         *taken = self.ranges.len().min(*taken) - 1;
         self.ranges[*taken] = rest;
     }
 
     fn refill(&mut self, ranges: impl IntoIterator<Item = Range<Id>>, most: usize) {
         self.ranges.clear();
-        *self.taken.0.get_mut() = 0;
+        *self.taken.get_mut() = 0;
         for range in ranges {
             let part = |start: Id| start..range.end.min(start + most as Id);
             self.ranges.extend(range.clone().step_by(most).map(part));
@@ -75,7 +63,7 @@ pub struct World {
     next_level: Vec<Range<Id>>,
     pub unindexed: Work,
     pub open: Open,
-    pub transitions: Apart<AtomicU64>,
+    pub transitions: CachePadded<AtomicU64>,
     /// The slice ends at this many transitions, or when a worker sets `pause`.
     pub pause_at: u64,
     pub pause: AtomicBool,
@@ -83,8 +71,8 @@ pub struct World {
 
 impl World {
     pub fn new(context: Context, query: &Query) -> Fallible<World> {
-        let store = Store::new(context.budget, context.system.initial())?;
-        let graph = |fairness| Graph::new(context.budget, fairness, store.capacity());
+        let store = Store::new(context.budget(), context.initial())?;
+        let graph = |fairness| Graph::new(context.budget(), fairness, store.capacity());
         let mut work = Work::default();
         work.refill(std::iter::once(0..1), 1);
         Ok(World {
@@ -96,7 +84,7 @@ impl World {
             next_level: Vec::new(),
             unindexed: Work::default(),
             open: Open::default(),
-            transitions: Apart::default(),
+            transitions: CachePadded::default(),
             pause_at: 0,
             pause: AtomicBool::new(false),
         })

@@ -7,8 +7,8 @@
 use super::{Debt, Graph};
 use crate::Fairness;
 use crate::context::{Context, Fallible};
-use crate::memory::{Array, Stack};
 use crate::store::Id;
+use pml_memory::{Array, Stack};
 
 // A node's mark is one of these, its place on Tarjan's stack plus 1, or `FAIR` plus a number.
 const UNSEEN: u32 = 0;
@@ -40,17 +40,17 @@ pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallibl
     let mut splitter = Splitter {
         context,
         graph,
-        marks: Array::zeroed(context.budget, nodes)?,
+        marks: Array::zeroed(context.budget(), nodes)?,
         count: 0,
-        open: Stack::new(context.budget),
-        calls: Stack::new(context.budget),
-        again: Stack::new(context.budget),
+        open: Stack::new(context.budget()),
+        calls: Stack::new(context.budget()),
+        again: Stack::new(context.budget()),
     };
     for id in (0..nodes as Id).rev() {
         splitter.split_from(id)?;
     }
     while !splitter.again.is_empty() {
-        let again = std::mem::replace(&mut splitter.again, Stack::new(context.budget));
+        let again = std::mem::replace(&mut splitter.again, Stack::new(context.budget()));
         for &id in again.iter() {
             splitter.marks[id as usize] = UNSEEN;
         }

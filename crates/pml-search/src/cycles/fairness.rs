@@ -1,64 +1,12 @@
 //! What fairness asks of a cycle.
 
 use crate::Fairness;
-use std::ops::{BitAnd, BitOr, Sub};
+use pml_system::Processes;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Processes([u64; 4]);
-
-impl Processes {
-    pub fn from_words(words: &[u64]) -> Processes {
-        Processes(std::array::from_fn(|i| words.get(i).copied().unwrap_or(0)))
-    }
-
-    /// From units of 32 processes.
-    #[inline(always)]
-    pub fn from_units(units: impl Iterator<Item = u32>) -> Processes {
-        let mut words = [0; 4];
-        for (i, unit) in units.enumerate() {
-            words[i / 2] |= u64::from(unit) << (i % 2 * 32);
-        }
-        Processes(words)
-    }
-
-    #[inline(always)]
-    pub fn unit(&self, i: usize) -> u32 {
-        (self.0[i / 2] >> (i % 2 * 32)) as u32
-    }
-
-    #[inline(always)]
-    pub fn is_empty(self) -> bool {
-        self == Processes::default()
-    }
-
-    #[inline(always)]
-    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
-        Processes(std::array::from_fn(|i| operation(self.0[i], other.0[i])))
-    }
-}
-
-impl BitOr for Processes {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        self.combine(other, |a, b| a | b)
-    }
-}
-
-impl BitAnd for Processes {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        self.combine(other, |a, b| a & b)
-    }
-}
-
-impl Sub for Processes {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self.combine(other, |a, b| a & !b)
-    }
+/// The `i`th 32 processes of a set of them.
+#[inline(always)]
+pub fn unit(set: &[u64], i: usize) -> u32 {
+    (set[i / 2] >> (i % 2 * 32)) as u32
 }
 
 /// What a walk still lacks to be accepting and fair, were it repeated for ever.

@@ -4,12 +4,14 @@
 //! processes), its depth and its enabled set. Then each edge is a target, with acceptance in the
 //! top bit, and the set that moved. A state without cyclic edges has the empty record at 0.
 
-use super::{Debt, Processes};
+use super::fairness::{Debt, unit};
+use crate::claim::claim;
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::memory::{Array, Budget, claim};
 use crate::store::{Batch, Id};
-use crate::{End, Expansion, Fairness, Shape, flag};
+use crate::{End, Fairness};
+use pml_memory::{Array, Budget};
+use pml_system::{Expansion, Flags, Label, Processes, Shape};
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
@@ -56,9 +58,9 @@ impl Draft {
 
     #[inline(always)]
     pub fn add(&mut self, id: Id, expansion: &Expansion) {
-        self.nodes.push((id, expansion.successors.len()));
+        self.nodes.push((id, expansion.successors.end()));
         for word in 0..self.shape.process_words {
-            self.enabled.push(expansion.enabled[word]);
+            self.enabled.push(expansion.enabled.0[word]);
         }
     }
 
@@ -166,7 +168,7 @@ impl Graph {
         let (shape, words) = (draft.shape, &*self.words);
         let write_set = |at: usize, set: &[u64]| {
             for i in 0..units {
-                words[at + i].store((set[i / 2] >> (i % 2 * 32)) as u32, Relaxed);
+                words[at + i].store(unit(set, i), Relaxed);
             }
         };
         let (records, mut ids) = (batch.records(), batch.ids().iter());
@@ -177,8 +179,8 @@ impl Graph {
                 && let Some(target) = ids.next()
             {
                 let label = &records[record + shape.state_words..];
-                let cyclic = u32::from(label[0] & flag::CYCLIC != 0);
-                let accepts = u32::from(label[0] & flag::ACCEPTING != 0);
+                let cyclic = u32::from(Label::from_word(label[0]).has(Flags::CYCLIC));
+                let accepts = u32::from(Label::from_word(label[0]).has(Flags::ACCEPTING));
                 words[at].store(target | (accepts * ACCEPTING), Relaxed);
                 write_set(at + 1, &label[1..]);
                 accepting |= accepts & cyclic;
@@ -245,8 +247,11 @@ impl Node<'_> {
 
     #[inline(always)]
     fn set(self, at: usize) -> Processes {
-        let units = &self.words[at..at + self.units];
-        Processes::from_units(units.iter().map(|unit| unit.load(Relaxed)))
+        let mut set = Processes::default();
+        for (i, unit) in self.words[at..at + self.units].iter().enumerate() {
+            set.0[i / 2] |= u64::from(unit.load(Relaxed)) << (i % 2 * 32);
+        }
+        set
     }
 
     #[inline(always)]

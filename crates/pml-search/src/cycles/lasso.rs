@@ -8,9 +8,10 @@
 use super::Debt;
 use super::components::{Components, fair_components};
 use super::graph::{Edge, Graph, Node};
+use crate::End;
 use crate::context::{Context, Fallible};
-use crate::memory::{Array, Stack};
 use crate::store::Id;
+use pml_memory::{Array, Stack};
 use rustc_hash::FxHashSet;
 use std::collections::BinaryHeap;
 
@@ -29,7 +30,7 @@ pub struct Found {
     pub shortest: bool,
 }
 
-pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Option<Found>> {
+pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Found> {
     let components = fair_components(context, graph, nodes)?;
     let mut entries = BinaryHeap::new();
     for id in (0..nodes as Id).filter(|&id| components.of(id).is_some()) {
@@ -46,8 +47,8 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Op
         context,
         graph,
         components,
-        reached: Array::zeroed(context.budget, nodes)?,
-        queue: Stack::new(context.budget),
+        reached: Array::zeroed(context.budget(), nodes)?,
+        queue: Stack::new(context.budget()),
         effort: 0,
     };
     let mut best: Option<Found> = None;
@@ -67,17 +68,16 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Op
             });
         }
     }
-    if let Some(best) = &mut best {
-        walker.effort = 0;
-        for &(depth, entry) in &entries {
-            if let Some(cycle) = walker.exact_cycle(entry, best.steps.saturating_sub(depth)) {
-                (best.steps, best.cycle) = (depth + cycle.len(), cycle);
-            }
+    let mut best = best.ok_or(End::Inconsistent("a fair cycle lies in no fair component"))?;
+    walker.effort = 0;
+    for &(depth, entry) in &entries {
+        if let Some(cycle) = walker.exact_cycle(entry, best.steps.saturating_sub(depth)) {
+            (best.steps, best.cycle) = (depth + cycle.len(), cycle);
         }
-        let untried = entries.get(MOST_ENTRIES - 1);
-        best.shortest = walker.effort <= EXACT_EFFORT
-            && untried.is_none_or(|&(depth, _)| depth + 1 >= best.steps);
     }
+    let untried = entries.get(MOST_ENTRIES - 1);
+    best.shortest =
+        walker.effort <= EXACT_EFFORT && untried.is_none_or(|&(depth, _)| depth + 1 >= best.steps);
     Ok(best)
 }
 
@@ -120,9 +120,9 @@ impl Walker<'_> {
         let component = self.components.of(from);
         self.queue.push([from, 0, 0])?;
         self.reached[from as usize] = 1;
-        for place in 0.. {
+        let mut place = 0;
+        while let Some(&[id, ..]) = self.queue.get(place as usize) {
             self.context.check_stop()?;
-            let [id, ..] = self.queue[place as usize];
             let node = self.graph.node(id);
             self.effort += node.degree as usize;
             for edge in node.edges() {
@@ -134,8 +134,9 @@ impl Walker<'_> {
                     self.queue.push([edge.target, place, edge.index])?;
                 }
             }
+            place += 1;
         }
-        unreachable!("a fair component pays every debt")
+        Err(End::Inconsistent("a fair component holds no fair cycle"))
     }
 
     /// The shortest fair cycle from `entry`, if it has under `bound` steps and the effort allows.

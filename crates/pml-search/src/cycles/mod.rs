@@ -1,5 +1,6 @@
 //! Accepting, fair cycles among the edges that a search has recorded.
 
+mod bits;
 mod components;
 mod fairness;
 mod graph;
@@ -7,7 +8,7 @@ mod lasso;
 pub mod nested;
 mod product;
 
-pub use fairness::{Debt, Processes, count_on};
+pub use fairness::{Debt, count_on, unit};
 pub use graph::{Draft, Graph};
 pub use lasso::short_lasso;
 

@@ -8,13 +8,14 @@
 //! Petrucci and van de Pol 2012). A cleared node leads to no fair cycle, so leaving it out, at any
 //! moment, changes no search among the nodes that do.
 
+use super::bits::Bits;
 use super::count_on;
 use super::graph::{Graph, Node};
 use super::nested::{self, Colour, Space};
 use crate::context::{Context, Fallible};
-use crate::memory::{Array, Bits, Stack};
 use crate::store::Id;
 use crate::{End, Threads};
+use pml_memory::{Array, Stack};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -69,7 +70,7 @@ pub fn has_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool
         Threads::Exactly(threads) => threads,
         Threads::UpTo(most) => most.min(nodes / NODES_FOR_A_THREAD),
     };
-    let (cleared, roots) = (Bits::new(context.budget, nodes)?, Roots(nodes.into()));
+    let (cleared, roots) = (Bits::new(context.budget(), nodes)?, Roots(nodes.into()));
     let search = || {
         let found = search_roots(context, graph, nodes, &cleared, &roots);
         if found != Ok(false) {
@@ -109,12 +110,12 @@ fn search_roots(
     let mut product = Product {
         context,
         graph,
-        colours: Array::zeroed(context.budget, (nodes * counters).div_ceil(4))?,
+        colours: Array::zeroed(context.budget(), (nodes * counters).div_ceil(4))?,
         counters,
         cleared,
-        entered: Bits::new(context.budget, nodes)?,
-        entered_from_root: Stack::new(context.budget),
-        stack: Stack::new(context.budget),
+        entered: Bits::new(context.budget(), nodes)?,
+        entered_from_root: Stack::new(context.budget()),
+        stack: Stack::new(context.budget()),
         top: Step::default(),
         node: graph.node(0),
         next: 0,

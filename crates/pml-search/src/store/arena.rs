@@ -6,7 +6,7 @@
 use super::Id;
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::memory::{Array, Budget};
+use pml_memory::{Array, Budget};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub const ANY: usize = 0;

@@ -5,7 +5,7 @@
 
 use super::packing::GROUP;
 use super::{Id, Store, hash};
-use crate::memory::claim;
+use crate::claim::claim;
 use std::ops::Range;
 
 /// A batch is full at this many states, or this many words.

@@ -30,9 +30,9 @@ pub use batch::{Batch, Shortage};
 
 use crate::End;
 use crate::context::Fallible;
-use crate::memory::Budget;
 use arena::{ANY, Arena};
 use packing::{GROUP, Packing};
+use pml_memory::Budget;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use table::Table;

@@ -7,7 +7,7 @@
 use super::Id;
 use crate::context::Fallible;
 use crate::cpu::{Snapshot, prefetch};
-use crate::memory::{Array, Budget, HUGE_PAGE};
+use pml_memory::{Array, Budget, HUGE_PAGE};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 

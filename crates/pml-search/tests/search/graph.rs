@@ -1,13 +1,13 @@
 //! Systems given as explicit graphs.
 
 use fastrand::Rng;
-use pml_search::*;
+use pml_system::*;
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub target: usize,
-    pub flags: u64,
+    pub flags: Flags,
     pub movers: u64,
 }
 
@@ -65,14 +65,17 @@ impl Graph {
                 node.edges.push(Edge {
                     target: random
                         .usize(number.saturating_sub(reach / 2)..count.min(number + reach)),
-                    flags: (u64::from(random.f64() < cyclic) * flag::CYCLIC)
-                        | (u64::from(random.f64() < accepting) * flag::ACCEPTING)
-                        | random.u64(..) << 2,
+                    flags: Flags::CYCLIC.when(random.f64() < cyclic)
+                        | Flags::ACCEPTING.when(random.f64() < accepting)
+                        | Flags::from_bits_retain((random.u64(..) << 2) as u16),
                     movers,
                 });
             }
             node.enabled |= random.u64(..1 << processes);
-            let mut goal = || u64::from(random.usize(..count) < 4) << random.u32(..3);
+            let mut goal = || {
+                let is_met = random.usize(..count) < 4;
+                Goals::when(Goal::new(random.u32(..3) as usize), is_met)
+            };
             (node.here, node.next) = (goal(), goal());
             node
         };
@@ -85,13 +88,11 @@ impl Graph {
     }
 
     /// Spreads four processes over all the words of a set.
-    fn spread(&self, processes: u64, set: &mut Vec<u64>) {
-        let start = set.len();
-        set.resize(start + self.process_words, 0);
-        for process in (0..4).filter(|process| processes >> process & 1 != 0) {
-            let bit = process * (self.process_words * 64 - 1) / 3;
-            set[start + bit / 64] |= 1 << (bit % 64);
-        }
+    fn spread(&self, processes: u64) -> Processes {
+        let members = (0..4).filter(|process| processes >> process & 1 != 0);
+        members
+            .map(|process| Pid((process * (self.process_words * 64 - 1) / 3) as u8))
+            .collect()
     }
 }
 
@@ -107,37 +108,27 @@ impl System for Graph {
         &self.states[0]
     }
 
-    fn expander(&self) -> Box<dyn Expander + '_> {
-        Box::new(Reader {
-            graph: self,
-            records: Vec::new(),
-            enabled: Vec::new(),
-        })
+    fn validate(&self, state: &[u64]) -> Result<(), InvalidState> {
+        let known = self.numbers.get(state).map(drop);
+        known.ok_or(InvalidState("no such node".into()))
+    }
+
+    fn expander(&self) -> impl Expander {
+        self
     }
 }
 
-struct Reader<'a> {
-    graph: &'a Graph,
-    records: Vec<u64>,
-    enabled: Vec<u64>,
-}
-
-impl Expander for Reader<'_> {
-    fn expand(&mut self, state: &[u64]) -> Result<Expansion<'_>, Halt> {
-        let node = &self.graph.nodes[self.graph.numbers[state]];
-        self.records.clear();
+impl Expander for &Graph {
+    fn expand(&mut self, state: &[u64], out: &mut Expansion) -> Result<(), Halt> {
+        let node = &self.nodes[self.numbers[state]];
+        out.clear();
         for edge in &node.edges {
-            self.records.extend(&self.graph.states[edge.target]);
-            self.records.push(edge.flags);
-            self.graph.spread(edge.movers, &mut self.records);
+            let (place, label) = (out.successors.end(), Label::new(edge.flags, Pid(3), Pid(5)));
+            out.successors.push(&self.states[edge.target], label);
+            let movers = &mut out.successors.at_mut(place)[state.len() + 1..];
+            movers.copy_from_slice(&self.spread(edge.movers).0[..self.process_words]);
         }
-        self.enabled.clear();
-        self.graph.spread(node.enabled, &mut self.enabled);
-        Ok(Expansion {
-            successors: &self.records,
-            enabled: &self.enabled,
-            here: node.here,
-            next: node.next,
-        })
+        (out.enabled, out.here, out.next) = (self.spread(node.enabled), node.here, node.next);
+        Ok(())
     }
 }

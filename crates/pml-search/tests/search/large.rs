@@ -2,7 +2,9 @@
 
 use crate::toys::*;
 use crate::{BITSTATE, FAIRNESSES, cycles, goals, settings};
+use pml_memory::{Budget, Charge};
 use pml_search::*;
+use pml_system::*;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 fn counters(counters: usize, values: usize) -> Interleaving<Counters> {
@@ -14,22 +16,26 @@ fn counters(counters: usize, values: usize) -> Interleaving<Counters> {
 }
 
 /// Follows a path, and returns for each step the enabled set, the flags and the movers.
-fn follow(system: &dyn System, state: &mut Vec<u64>, path: &Path) -> Vec<[u64; 3]> {
-    let mut expander = system.expander();
+fn follow(system: &dyn DynSystem, state: &mut Vec<u64>, path: &Path) -> Vec<[u64; 3]> {
+    let (mut expander, mut expansion) = (system.expander(), Expansion::new(system.shape()));
     let step = |&index: &u32| {
-        let expansion = expander.expand(state).unwrap();
-        let mut records = expansion.successors.chunks(system.shape().record_words());
-        let (next, label) = records.nth(index as usize).unwrap().split_at(state.len());
+        expander.expand(state, &mut expansion).unwrap();
+        let (next, label) = expansion
+            .successors
+            .get(index as usize)
+            .split_at(state.len());
         *state = next.to_vec();
-        [expansion.enabled[0], label[0], label[1]]
+        [expansion.enabled.0[0], label[0], label[1]]
     };
     path.iter().map(step).collect()
 }
 
-fn assert_deadlock(system: &dyn System, witness: &Witness) {
+fn assert_deadlock(system: &dyn DynSystem, witness: &Witness) {
     let mut state = system.initial().to_vec();
     follow(system, &mut state, &witness.path);
-    assert_eq!(system.expander().expand(&state).unwrap().here, DEADLOCK);
+    let mut expansion = Expansion::new(system.shape());
+    system.expander().expand(&state, &mut expansion).unwrap();
+    assert_eq!(expansion.here, DEADLOCK);
 }
 
 /// So many states share a bucket and a tag that a store which trusted those would lose some.
@@ -54,7 +60,7 @@ fn a_long_chain_needs_no_stack() {
     let system = counters(1, 100_000);
     for method in [Method::Exhaustive, BITSTATE] {
         let settings = Settings {
-            max_memory: 64 << 20,
+            budget: &Budget::new(64 << 20),
             ..settings(method, 1)
         };
         let outcome = search(&system, &goals(DEADLOCK), &settings);
@@ -82,7 +88,7 @@ fn lassos_are_found_in_a_huge_space() {
     for method in [Method::Exhaustive, BITSTATE] {
         for fairness in [Fairness::None, Fairness::Weak] {
             let settings = Settings {
-                max_memory: 64 << 20,
+                budget: &Budget::new(64 << 20),
                 ..settings(method, 1)
             };
             let lasso = search(&system, &cycles(fairness), &settings).lasso.unwrap();
@@ -91,7 +97,11 @@ fn lassos_are_found_in_a_huge_space() {
             let entry = state.clone();
             let steps = follow(&system, &mut state, &lasso.cycle);
             assert_eq!(state, entry);
-            assert!(steps.iter().all(|[_, flags, _]| flags & flag::CYCLIC != 0));
+            assert!(
+                steps
+                    .iter()
+                    .all(|&[_, label, _]| Label::from_word(label).has(Flags::CYCLIC))
+            );
             let starved = steps
                 .iter()
                 .fold(!0, |all, [enabled, _, movers]| all & enabled & !movers);
@@ -116,7 +126,7 @@ fn memory_is_used_up_to_its_limit_and_no_further() {
     for max_memory in [0, 5000, 300_000, 3_000_000] {
         for (query, threads) in [(goals(DEADLOCK), 1), (cycles(Fairness::Weak), 8)] {
             let settings = Settings {
-                max_memory,
+                budget: &Budget::new(max_memory),
                 ..settings(Method::Exhaustive, threads)
             };
             let outcome = search(&system, &query, &settings);
@@ -124,6 +134,26 @@ fn memory_is_used_up_to_its_limit_and_no_further() {
             assert!(outcome.statistics.bytes <= max_memory);
             assert!(outcome.statistics.bytes + 5000 >= max_memory / 10 * 7);
         }
+    }
+}
+
+#[test]
+fn a_search_shares_its_budget_and_counts_only_its_own_part() {
+    let system = interleave(FilterLock(6));
+    for method in [Method::Shortest, BITSTATE] {
+        let budget = Budget::new(10_000_000);
+        let mut others = Charge::new(&budget);
+        others.resize(9_700_000).unwrap();
+        let settings = Settings {
+            budget: &budget,
+            max_transitions: 200_000,
+            ..settings(method, 1)
+        };
+        let bytes = search(&system, &goals(DEADLOCK), &settings)
+            .statistics
+            .bytes;
+        assert!((150_000..=300_000).contains(&bytes), "{bytes}");
+        assert_eq!(budget.used(), others.bytes());
     }
 }
 
@@ -182,12 +212,15 @@ fn a_halting_system_ends_every_method() {
         fn initial(&self) -> &[u64] {
             &[0]
         }
-        fn expander(&self) -> Box<dyn Expander + '_> {
-            Box::new(Halting)
+        fn validate(&self, _: &[u64]) -> Result<(), InvalidState> {
+            Ok(())
+        }
+        fn expander(&self) -> impl Expander {
+            Halting
         }
     }
     impl Expander for Halting {
-        fn expand(&mut self, _: &[u64]) -> Result<Expansion<'_>, Halt> {
+        fn expand(&mut self, _: &[u64], _: &mut Expansion) -> Result<(), Halt> {
             Err(Halt)
         }
     }
@@ -211,7 +244,7 @@ fn the_two_stacks_of_a_deep_bitstate_search_see_each_state_once() {
     let all = search(&system, &Query::default(), &settings(Method::Shortest, 1)).statistics;
     for seed in 0..3 {
         let settings = Settings {
-            max_memory: 16 << 20,
+            budget: &Budget::new(16 << 20),
             ..settings(Method::Bitstate { seed }, 1)
         };
         let Outcome {
@@ -230,7 +263,7 @@ fn a_crowded_bitstate_search_says_so_and_varies_with_its_seed() {
     let system = counters(6, 8);
     let states = [1, 2].map(|seed| {
         let settings = Settings {
-            max_memory: 64 << 10,
+            budget: &Budget::new(64 << 10),
             ..settings(Method::Bitstate { seed }, 1)
         };
         let outcome = search(&system, &Query::default(), &settings);

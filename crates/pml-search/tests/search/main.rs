@@ -1,12 +1,15 @@
 //! Every method and thread count, against plain oracles.
 
 mod graph;
+mod impure;
 mod large;
 mod oracle;
 mod toys;
 
 use graph::{Edge, Graph, Node};
+use pml_memory::Budget;
 use pml_search::*;
+use pml_system::*;
 use std::sync::atomic::AtomicBool;
 
 const FAIRNESSES: [Fairness; 3] = [Fairness::None, Fairness::Weak, Fairness::Strong];
@@ -14,15 +17,14 @@ const BITSTATE: Method = Method::Bitstate { seed: 1 };
 
 fn settings(method: Method, threads: usize) -> Settings<'static> {
     static NEVER: AtomicBool = AtomicBool::new(false);
+    let bytes = match method {
+        Method::Bitstate { .. } => 1 << 20,
+        _ => 1 << 30,
+    };
     Settings {
         method,
         threads: Threads::Exactly(threads),
-        max_memory: if matches!(method, Method::Bitstate { .. }) {
-            1 << 20
-        } else {
-            1 << 30
-        },
-        max_resident: None,
+        budget: Box::leak(Box::new(Budget::new(bytes))),
         max_transitions: u64::MAX,
         stop: &NEVER,
         progress: &|_| {},
@@ -65,7 +67,7 @@ fn steps(graph: &Graph, witness: &Witness) -> usize {
         .expect("it meets its goal")
 }
 
-fn steps_to_all(graph: &Graph, goal: u32) -> Vec<usize> {
+fn steps_to_all(graph: &Graph, goal: Goal) -> Vec<usize> {
     let reachable = oracle::reachable(graph).into_iter();
     let mut all: Vec<_> = reachable
         .filter_map(|node| oracle::steps_to_goal(graph, node, goal))
@@ -98,7 +100,7 @@ fn counts_are_exact_and_each_goal_gets_its_nearest_witnesses() {
             );
             assert_eq!(outcome.statistics.transitions, edges as u64);
             assert_eq!(Some(outcome.statistics.depth), depth);
-            for goal in 0..3 {
+            for goal in (0..3).map(Goal::new) {
                 let mut expected = steps_to_all(&graph, goal);
                 expected.truncate(query.witnesses_per_goal.max(1));
                 let found = outcome
@@ -122,9 +124,9 @@ fn counts_are_exact_and_each_goal_gets_its_nearest_witnesses() {
 fn a_wanted_goal_ends_the_search_with_a_shortest_witness() {
     for seed in 0..300 {
         let graph = Graph::random(seed, 200);
-        let fewest = steps_to_all(&graph, 1).first().copied();
+        let fewest = steps_to_all(&graph, Goal::new(1)).first().copied();
         for settings in exact_settings(seed) {
-            let outcome = search(&graph, &goals(2), &settings);
+            let outcome = search(&graph, &goals(Goal::new(1).into()), &settings);
             assert_eq!(
                 outcome.end,
                 fewest.map_or(End::Exhausted, |_| End::Answered)
@@ -135,7 +137,10 @@ fn a_wanted_goal_ends_the_search_with_a_shortest_witness() {
                     steps_to_all(&graph, witness.goal)[0]
                 );
             }
-            let wanted = outcome.witnesses.iter().find(|witness| witness.goal == 1);
+            let wanted = outcome
+                .witnesses
+                .iter()
+                .find(|witness| witness.goal == Goal::new(1));
             assert_eq!(wanted.map(|witness| witness.shortest), fewest.map(|_| true));
         }
     }
@@ -158,6 +163,7 @@ fn a_roomy_bitstate_search_sees_every_state_and_goal() {
             oracle::reachable(&graph).len() as u64
         );
         let met: Vec<_> = (0..3)
+            .map(Goal::new)
             .filter(|&goal| !steps_to_all(&graph, goal).is_empty())
             .collect();
         assert!(outcome.witnesses.iter().map(|witness| witness.goal).eq(met));
@@ -222,7 +228,7 @@ fn deep_cycles_are_found_by_every_method() {
             .iter_mut()
             .flat_map(|node| &mut node.edges)
         {
-            edge.flags &= !flag::ACCEPTING;
+            edge.flags &= !Flags::ACCEPTING;
         }
         for fairness in FAIRNESSES {
             let run = |method, threads| {
@@ -248,7 +254,7 @@ type Step = (usize, u32, bool);
 fn strongly_fair_cycle(nodes: &[(u64, &[Step])]) -> Option<Path> {
     let edge = |&(target, mover, accepting): &Step| Edge {
         target,
-        flags: flag::CYCLIC | (u64::from(accepting) * flag::ACCEPTING),
+        flags: Flags::CYCLIC | Flags::ACCEPTING.when(accepting),
         movers: 1 << mover,
     };
     let node = |&(enabled, edges): &(u64, &[_])| Node {
@@ -290,11 +296,11 @@ fn a_state_may_have_thousands_of_successors() {
     let mut nodes = vec![Node::default(); 3001];
     let edge = |target| Edge {
         target,
-        flags: 0,
+        flags: Flags::empty(),
         movers: 0,
     };
     nodes[0].edges = (1..3001).map(edge).collect();
-    nodes[1234].here = 1;
+    nodes[1234].here = Goal::new(0).into();
     let graph = Graph::new(nodes, 3, 0);
     for method in [Method::Exhaustive, BITSTATE] {
         let outcome = search(&graph, &Query::default(), &settings(method, 2));

@@ -2,6 +2,7 @@
 
 use crate::graph::{Edge, Graph};
 use pml_search::*;
+use pml_system::*;
 use std::collections::{HashSet, VecDeque};
 
 /// The distance of each node from `start` over the allowed edges.
@@ -33,11 +34,11 @@ pub fn reachable(graph: &Graph) -> Vec<(usize, usize)> {
         .collect()
 }
 
-pub fn steps_to_goal(graph: &Graph, (node, depth): (usize, usize), goal: u32) -> Option<usize> {
+pub fn steps_to_goal(graph: &Graph, (node, depth): (usize, usize), goal: Goal) -> Option<usize> {
     let node = &graph.nodes[node];
     let extra = [node.here, node.next]
         .iter()
-        .position(|goals| goals >> goal & 1 != 0)?;
+        .position(|goals| goals.contains(goal))?;
     Some(depth + extra)
 }
 
@@ -54,10 +55,12 @@ pub fn is_fair(graph: &Graph, edges: &[(usize, Edge)], fairness: Fairness) -> bo
                 Fairness::Strong => !edges.iter().any(enabled),
             }
     };
-    edges.iter().all(|(_, edge)| edge.flags & flag::CYCLIC != 0)
+    edges
+        .iter()
+        .all(|(_, edge)| edge.flags.contains(Flags::CYCLIC))
         && edges
             .iter()
-            .any(|(_, edge)| edge.flags & flag::ACCEPTING != 0)
+            .any(|(_, edge)| edge.flags.contains(Flags::ACCEPTING))
         && (0..4).all(satisfied)
 }
 
@@ -67,7 +70,7 @@ pub fn has_cycle(graph: &Graph, fairness: Fairness) -> bool {
     let sets = if fairness == Fairness::Strong { 16 } else { 1 };
     (0..sets).any(|idle: u64| {
         let allowed = |node: usize, edge: &Edge| {
-            edge.flags & flag::CYCLIC != 0 && graph.nodes[node].enabled & idle == 0
+            edge.flags.contains(Flags::CYCLIC) && graph.nodes[node].enabled & idle == 0
         };
         let reach: Vec<_> = nodes()
             .map(|node| distances(graph, node, allowed))
@@ -101,10 +104,10 @@ pub fn shortest_lasso(graph: &Graph, fairness: Fairness) -> Option<usize> {
             for &edge in graph.nodes[node]
                 .edges
                 .iter()
-                .filter(|edge| edge.flags & flag::CYCLIC != 0)
+                .filter(|edge| edge.flags.contains(Flags::CYCLIC))
             {
                 let facts = [
-                    flags | edge.flags & 3,
+                    flags | u64::from(edge.flags.bits() & 3),
                     moved | edge.movers,
                     enabled | here,
                     disabled | !here,

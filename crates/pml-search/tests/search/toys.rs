@@ -1,9 +1,9 @@
 //! Large systems written as functions on bytes.
 
-use pml_search::*;
+use pml_system::*;
 
 /// A state in which no process can move.
-pub const DEADLOCK: Goals = 1;
+pub const DEADLOCK: Goals = Goals::when(Goal::new(0), true);
 
 pub trait Toy: Sync {
     fn bytes(&self) -> usize;
@@ -143,43 +143,35 @@ impl<T: Toy> System for Interleaving<T> {
         &self.initial
     }
 
-    fn expander(&self) -> Box<dyn Expander + '_> {
-        let records = vec![0; self.shape().record_words() * self.toy.processes()];
-        Box::new(Stepper {
-            toy: &self.toy,
-            records,
-            enabled: [0],
-        })
+    fn validate(&self, _: &[u64]) -> Result<(), InvalidState> {
+        Ok(())
+    }
+
+    fn expander(&self) -> impl Expander {
+        self
     }
 }
 
-struct Stepper<'a, T> {
-    toy: &'a T,
-    records: Vec<u64>,
-    enabled: [u64; 1],
-}
-
-impl<T: Toy> Expander for Stepper<'_, T> {
-    fn expand(&mut self, state: &[u64]) -> Result<Expansion<'_>, Halt> {
-        let (mut end, mut enabled) = (0, 0);
+impl<T: Toy> Expander for &Interleaving<T> {
+    fn expand(&mut self, state: &[u64], out: &mut Expansion) -> Result<(), Halt> {
+        out.clear();
         for process in 0..self.toy.processes() {
-            let (successor, label) = self.records[end..].split_at_mut(state.len());
+            let end = out.successors.end();
+            let (successor, label) = out.successors.buffer_mut()[end..].split_at_mut(state.len());
             successor.copy_from_slice(state);
             let mut bytes = Bytes(successor);
             if self.toy.step(process, &mut bytes) {
-                label[0] = u64::from(self.toy.starves(&bytes)) * (flag::CYCLIC | flag::ACCEPTING);
+                let flags = (Flags::CYCLIC | Flags::ACCEPTING).when(self.toy.starves(&bytes));
+                label[0] = Label::new(flags, Pid(0), Pid(0)).word();
                 label[1] = 1 << process;
-                enabled |= 1 << process;
-                end += state.len() + 2;
+                out.enabled.0[0] |= 1 << process;
+                out.successors.lengthen(state.len() + 2);
             }
         }
-        self.enabled = [enabled];
-        Ok(Expansion {
-            successors: &self.records[..end],
-            enabled: &self.enabled,
-            here: u64::from(end == 0) * DEADLOCK,
-            next: 0,
-        })
+        if out.successors.is_empty() {
+            out.here = DEADLOCK;
+        }
+        Ok(())
     }
 }
 

@@ -4,9 +4,7 @@
 //! freed. Each generation holds the next values, as many as all before it, and an index of all
 //! values so far. A reader that misses in an outdated index looks again under the lock.
 
-use crate::End;
-use crate::context::Fallible;
-use crate::memory::{Array, Budget};
+use pml_memory::{Array, Budget, OutOfMemory};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -15,6 +13,7 @@ use std::sync::{Mutex, OnceLock};
 
 const FIRST_BITS: u32 = 6;
 const GENERATIONS: usize = 24;
+const PANICKED: &str = "a thread panicked while adding a value";
 
 struct Generation {
     values: Array<AtomicU64>,
@@ -63,6 +62,10 @@ impl Dictionary {
         words.iter().map(|word| word.load(Relaxed))
     }
 
+    pub fn has_given_out(&self, number: u32) -> bool {
+        number < *self.len.lock().expect(PANICKED)
+    }
+
     pub fn read(&self, number: u32, value: &mut [u64]) {
         for (word, stored) in value.iter_mut().zip(self.value(number)) {
             *word = stored;
@@ -70,7 +73,7 @@ impl Dictionary {
     }
 
     #[inline]
-    pub fn number(&self, value: &[u64]) -> Fallible<u32> {
+    pub fn number(&self, value: &[u64]) -> Result<u32, OutOfMemory> {
         let hash = FxBuildHasher.hash_one(value);
         self.find(hash, value)
             .map_or_else(|| self.add(hash, value), Ok)
@@ -90,14 +93,14 @@ impl Dictionary {
     }
 
     #[cold]
-    fn add(&self, value_hash: u64, value: &[u64]) -> Fallible<u32> {
-        let mut len = self.len.lock().expect("a search thread panicked");
+    fn add(&self, value_hash: u64, value: &[u64]) -> Result<u32, OutOfMemory> {
+        let mut len = self.len.lock().expect(PANICKED);
         if let Some(number) = self.find(value_hash, value) {
             return Ok(number);
         }
         let number = *len;
         let (newest, place) = locate(number);
-        let cell = self.generations.get(newest).ok_or(End::OutOfMemory)?;
+        let cell = self.generations.get(newest).ok_or(OutOfMemory)?;
         if place == 0 {
             let own = (number as usize).max(1 << FIRST_BITS);
             let generation = Generation {

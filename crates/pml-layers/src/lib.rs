@@ -1,0 +1,3 @@
+//! Layers, each of which wraps one system as another.
+
+pub mod collapse;
