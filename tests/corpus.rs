@@ -157,6 +157,7 @@ tables! {
     traps: "tests/corpus/traps", "tests/corpus/traps/expected.tsv";
     generated: "tests/corpus/generated", "tests/corpus/generated/expected.tsv";
     refusals: "tests/corpus/refusals", "tests/corpus/refusals/expected.tsv";
+    silent: "tests/corpus/silent", "tests/corpus/silent/expected.tsv";
     reports: "tests/corpus/reports", "tests/corpus/reports/expected.tsv";
     scaling: "tests/corpus/scaling", "tests/corpus/scaling/expected.tsv";
 }

@@ -229,11 +229,11 @@ mod imposed {
     use rustix::process::{Pid, Signal, kill_process};
     use std::{fs, process::Child, thread, time::Duration};
 
-    /// The first property fails at once. The second does only after a `d_step` whose writes take
-    /// tens of megabytes to retrace.
+    /// The first property fails at once. The second does only after an atomic sequence whose statements take
+    /// hundreds of megabytes to retrace.
     const ONE_TRAIL_TOO_MANY: &str = "
         int a;
-        init { a = 1; a = 2; a = 3; d_step { do :: a < 20000000 -> a++ :: else -> break od } }
+        init { a = 1; a = 2; a = 3; atomic { do :: a < 20000000 -> a++ :: else -> break od } }
         ltl first { [] (a != 1) }
         ltl second { <> [] (a == 1) }
     ";

@@ -54,7 +54,7 @@ fn each_endless_atomic_sequence_is_flagged_whatever_the_order_of_the_search() {
     let model = "bit x;
         active proctype p() { atomic { do :: x = 0 od } }
         active proctype q() { byte a; a = 1; atomic { do :: x = 1 od } }";
-    for options in ["", "--no-reduce"] {
+    for options in ["-E", "-E --no-reduce"] {
         assert_eq!(
             warnings(model, options),
             [2, 3].map(|line| ("endless-atomic".to_owned(), line)),

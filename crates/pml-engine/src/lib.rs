@@ -1,25 +1,34 @@
-//! Runs a Promela model: step by step ([`Run`]), or through every state ([`verify`]).
+//! Gives each check its verdict: which layers and which search it gets, and what their outcome means.
 //!
-//! - `run`: one unreduced run in the interpreter, and the confirming of counterexamples.
-//! - `explore`: a model and an observer as a transition system that `pml-search` can search.
-//! - `verify`: from checks to searches, and from their outcomes to verdicts, trails and warnings.
-//! - `host`: answers lowered code's requests, for both of the first two.
+//! - `job`: the checks that share a search, and what that search observes and may reduce.
+//! - `stack`: the layers for a job, over the model.
+//! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
+//! - `evidence`, `retrace` and `trail`: from a search's path to a confirmed counterexample.
+//! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
-mod check;
-mod counterexample;
-mod explore;
-mod host;
-mod run;
-mod sequence;
+mod clock;
+mod evidence;
+mod job;
+mod observer;
+mod options;
+mod result;
+mod retrace;
+mod searcher;
+mod stack;
+mod stutter;
+mod trail;
 mod verify;
-mod words;
+mod warnings;
 
-pub use check::*;
-pub use counterexample::*;
-pub use host::NEVER_STOP;
-pub use pml_jit::Execution;
-pub use pml_lower::{Pid, Problem};
-pub use pml_search::{Fairness, Statistics, Threads, WITNESSES_AFTER_STOP};
-pub use run::*;
-pub use sequence::Sequence;
-pub use verify::*;
+pub use clock::{Clock, SystemClock};
+pub use options::*;
+pub use pml_exec::Execution;
+pub use pml_lower::Problem;
+pub use pml_promela::{
+    Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
+    NEVER_STOP, Process, Run, Sequence, Snapshot, Step, Subject, Write, confirm,
+};
+pub use pml_search::{Statistics, Threads, WITNESSES_AFTER_STOP};
+pub use pml_system::{Fairness, Pid, Processes};
+pub use result::*;
+pub use verify::verify;

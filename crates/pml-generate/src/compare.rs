@@ -131,7 +131,8 @@ impl Comparison<'_> {
             max_violations: 1,
             execution: Execution::Interpreted,
             stop: &AtomicBool::new(false),
-            max_resident: None,
+            audit: false,
+            clock: &pml_engine::SystemClock,
             progress: &|_| {},
         };
         // With nothing to stop at, the search sees every state, and warns of all that it should.
@@ -207,6 +208,10 @@ impl Comparison<'_> {
             reduce: true,
             ..plain
         };
+        let audited = |options| Options {
+            audit: true,
+            ..options
+        };
         let either = if turn.is_some_and(|turn| (turn / COSTLY_PERIOD).is_multiple_of(3)) {
             plain
         } else {
@@ -214,8 +219,8 @@ impl Comparison<'_> {
         };
         let (threaded, compiled) = (is_due(0), is_due(COSTLY_PERIOD / 2));
         let ways = [
-            Some(plain),
-            Some(reduced),
+            Some(if is_due(2) { audited(plain) } else { plain }),
+            Some(audited(reduced)),
             threaded.then_some(Options {
                 threads: Threads::Exactly(8),
                 ..either
@@ -272,6 +277,9 @@ impl Comparison<'_> {
         }
         for result in &last.results {
             if let Verdict::Incomplete(shortfall) = &result.verdict {
+                if *shortfall == Shortfall::NoEvent {
+                    continue;
+                }
                 same("shortfall", &Shortfall::RuntimeError, shortfall)?;
                 same("run-time error", self.graph.has_runtime_error(), true)?;
             }
@@ -297,7 +305,7 @@ impl Comparison<'_> {
         if found.counterexamples.is_empty() && !self.graph.has_runtime_error() {
             let alike = &all[usize::from(options.reduce)].results[0];
             let states = match found.check {
-                Check::Safety if !options.reduce => self.graph.states.len() as u64,
+                Check::Safety if !options.reduce => self.graph.unlabelled_states as u64,
                 _ => alike.statistics.states,
             };
             same("states", states, found.statistics.states)?;

@@ -1,9 +1,11 @@
 //! Writes a routine, folding constants and dropping code that nothing reaches.
 
 use crate::{
-    Address, Block, BlockId, Instruction, Operand, Operator, Register, Routine, Space, Terminator,
-    Width, tidy::tidy,
+    Address, Block, BlockId, Index, Instruction, Operand, Operator, Register, Routine, Space,
+    Terminator, tidy::tidy,
 };
+use pml_system::Width;
+use std::ops::Range;
 
 pub struct Builder {
     blocks: Vec<Block>,
@@ -103,19 +105,22 @@ impl Builder {
         }
     }
 
-    /// `address`, moved on by a number of bytes that is not negative.
-    pub fn index(&mut self, address: Address, bytes: Operand) -> Address {
-        let bytes = match address.index {
-            Some(index) if bytes.constant().is_none() => self.compute(Operator::Add, index, bytes),
-            _ => bytes,
+    /// `address`, moved on by a number of bytes from 0 to `most`.
+    pub fn index(&mut self, address: Address, bytes: Operand, most: u32) -> Address {
+        let (bytes, most) = match address.index {
+            Some(index) if bytes.constant().is_none() => (
+                self.compute(Operator::Add, index.register, bytes),
+                index.most + most,
+            ),
+            _ => (bytes, most),
         };
         match bytes {
             Operand::Constant(bytes) => Address {
                 offset: address.offset.wrapping_add(bytes as u32),
                 ..address
             },
-            Operand::Register(index) => Address {
-                index: Some(index),
+            Operand::Register(register) => Address {
+                index: Some(Index { register, most }),
                 ..address
             },
         }
@@ -151,10 +156,11 @@ impl Builder {
         });
     }
 
-    pub fn call(&mut self, routine: Operand, source: Space) -> Operand {
+    pub fn call(&mut self, among: Range<u32>, index: Operand, source: Space) -> Operand {
         self.define(|to| Instruction::Call {
             to,
-            routine,
+            among,
+            index,
             source,
         })
     }

@@ -1,7 +1,10 @@
 //! The reference executor. It checks every access, which makes it the compiler's oracle.
 
-use crate::{Address, Instruction, Operand, Routine, Space, Terminator};
+use crate::{Address, Instruction, Operand, Routine, RoutineId, Space, Terminator};
 use std::ops::Range;
+
+/// What both executors panic with at a bad index or divisor.
+pub const OUT_OF_RANGE: &str = "a routine met a value that no valid state holds";
 
 /// The world outside one call of a routine.
 pub trait Machine {
@@ -9,7 +12,7 @@ pub trait Machine {
     fn write(&mut self, space: Space) -> &mut [u8];
     fn copy(&mut self, to: (Space, usize), from: (Space, Range<usize>));
     fn emit(&mut self, flags: u32);
-    fn call(&mut self, routine: u32, source: Space) -> i32;
+    fn call(&mut self, routine: RoutineId, source: Space) -> i32;
     fn host(&mut self, note: u32, arguments: &[i32]) -> i32;
 }
 
@@ -70,10 +73,12 @@ impl Frame<'_> {
 
     #[inline(always)]
     fn start(&self, address: Address) -> usize {
-        address.offset as usize
-            + address
-                .index
-                .map_or(0, |index| self.0[index.0 as usize] as u32 as usize)
+        let index = address.index.map_or(0, |index| {
+            let value = self.0[index.register.0 as usize] as u32;
+            assert!(value <= index.most, "{OUT_OF_RANGE}");
+            value
+        });
+        address.offset as usize + index as usize
     }
 
     #[inline(always)]
@@ -87,7 +92,7 @@ impl Frame<'_> {
                 right,
             } => {
                 let result = operator.apply(self.value(left), self.value(right));
-                (to, result.expect("routines test their divisors"))
+                (to, result.expect(OUT_OF_RANGE))
             }
             Instruction::Load { to, width, address } => (
                 to,
@@ -117,9 +122,16 @@ impl Frame<'_> {
             Instruction::Emit { flags } => return machine.emit(self.value(flags) as u32),
             Instruction::Call {
                 to,
-                routine,
+                ref among,
+                index,
                 source,
-            } => (to, machine.call(self.value(routine) as u32, source)),
+            } => {
+                let routine = among.clone().nth(self.value(index) as u32 as usize);
+                (
+                    to,
+                    machine.call(RoutineId(routine.expect(OUT_OF_RANGE)), source),
+                )
+            }
             Instruction::Host {
                 to,
                 note,

@@ -1,6 +1,8 @@
 //! The instructions.
 
 use crate::Operator;
+use pml_system::{Flags, Pid, Width};
+use std::ops::Range;
 
 /// Written either by one instruction that comes before all its uses, or by any number of
 /// [`Instruction::Set`]s.
@@ -9,6 +11,9 @@ pub struct Register(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RoutineId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
@@ -37,6 +42,18 @@ impl From<u32> for Operand {
     }
 }
 
+impl From<Pid> for Operand {
+    fn from(pid: Pid) -> Self {
+        Operand::Constant(pid.0.into())
+    }
+}
+
+impl From<Flags> for Operand {
+    fn from(flags: Flags) -> Self {
+        Operand::Constant(flags.bits().into())
+    }
+}
+
 impl From<Register> for Operand {
     fn from(register: Register) -> Self {
         Operand::Register(register)
@@ -58,7 +75,14 @@ pub enum Space {
 pub struct Address {
     pub space: Space,
     pub offset: u32,
-    pub index: Option<Register>,
+    pub index: Option<Index>,
+}
+
+/// Both executors stop at an index that is above `most`, so no state can lead a routine astray.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Index {
+    pub register: Register,
+    pub most: u32,
 }
 
 impl Address {
@@ -70,50 +94,19 @@ impl Address {
         }
     }
 
+    /// The bytes that an access of this length may touch.
+    pub fn extent(self, bytes: u32) -> Range<usize> {
+        let start = self.offset as usize;
+        start
+            ..start
+                .saturating_add(self.index.map_or(0, |it| it.most as usize))
+                .saturating_add(bytes as usize)
+    }
+
     pub const fn plus(self, bytes: u32) -> Self {
         Self {
             offset: self.offset + bytes,
             ..self
-        }
-    }
-}
-
-/// How a number lies in memory: little-endian, at any alignment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    U8,
-    U16,
-    I16,
-    I32,
-}
-
-impl Width {
-    pub fn bytes(self) -> u32 {
-        match self {
-            Width::U8 => 1,
-            Width::U16 | Width::I16 => 2,
-            Width::I32 => 4,
-        }
-    }
-
-    /// Reads the start of `bytes`.
-    #[inline]
-    pub fn read(self, bytes: &[u8]) -> i32 {
-        match self {
-            Width::U8 => bytes[0].into(),
-            Width::U16 => u16::from_le_bytes([bytes[0], bytes[1]]).into(),
-            Width::I16 => i16::from_le_bytes([bytes[0], bytes[1]]).into(),
-            Width::I32 => i32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
-        }
-    }
-
-    /// Writes the low bits of `value` to the start of `bytes`.
-    #[inline]
-    pub fn write(self, bytes: &mut [u8], value: i32) {
-        match self {
-            Width::U8 => bytes[0] = value as u8,
-            Width::U16 | Width::I16 => bytes[..2].copy_from_slice(&(value as u16).to_le_bytes()),
-            Width::I32 => bytes[..4].copy_from_slice(&value.to_le_bytes()),
         }
     }
 }
@@ -150,14 +143,16 @@ pub enum Instruction {
         address: Address,
         bytes: u32,
     },
-    /// Writes the target's flag word, and moves on to a new target, whose state is undefined.
+    /// Writes the low half of the target's label, and moves on to a new target, whose state is undefined.
     Emit {
         flags: Operand,
     },
-    /// Runs a routine with `source`, which is not the scratch space, as its source state.
+    /// Runs the routine at `index` among these, with `source`, which is not the scratch space, as its
+    /// source state.
     Call {
         to: Register,
-        routine: Operand,
+        among: Range<u32>,
+        index: Operand,
         source: Space,
     },
     /// Hands the routine's note of this number to the host, and takes its answer.

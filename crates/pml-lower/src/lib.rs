@@ -1,22 +1,23 @@
 //! Promela's meaning: state layout, static analyses and lowering to pml-ir.
 //!
-//! A [`Survey`] holds what is true of a model however it is run. A [`Plan`] says which processes
-//! can exist. With a [`Setup`], which says what is being observed, they give a [`Blueprint`]: the
-//! [`Layout`] of a state and the reductions that are safe. [`Code`] lowers a blueprint to routines.
+//! [`Facts`] are what is true of a model however it is run. A [`Plan`] says which processes can exist.
+//! With a [`Setup`], which says what is being observed, they give an [`Encoding`]: the [`Layout`] of a
+//! state and the reductions that are safe. [`Code`] lowers an encoding to routines.
 
 mod analysis;
-mod blueprint;
 mod code;
+mod encoding;
 mod layout;
 mod plan;
 mod problem;
 pub mod protocol;
+mod slots;
 
-pub use analysis::{Survey, is_certain};
-pub use blueprint::{Blueprint, Reduction, Setup, Urgency};
+pub use analysis::{Facts, is_certain};
 pub use code::{Code, Coverage, Style};
-pub use layout::{CLAIM, ChannelLayout, Field, InstanceLayout, Layout, Slot, width_of};
+pub use encoding::{Ample, Encoding, Reduction, Setup};
+pub use layout::{CLAIM, ChannelLayout, InstanceLayout, Layout, ProcessLayout, width_of};
 pub use plan::Plan;
 pub use problem::Problem;
 
-pub type Pid = u8;
+use pml_system::{Pid, Slot};

@@ -8,6 +8,8 @@ pub enum Problem {
     Trace,
     #[error("the notrace assertion is matched to its end")]
     Notrace,
+    #[error("two options of the trace assertion match this event")]
+    TraceChoice,
     #[error("the monitor rejects this event")]
     Monitor,
     #[error("division by zero")]
@@ -26,6 +28,8 @@ pub enum Problem {
     DStepBlocked,
     #[error("the d_step never terminates")]
     DStepEndless,
+    #[error("this option and an earlier one can both run, in a D_proctype")]
+    Nondeterminism,
     #[error("the limit of 255 processes is reached")]
     TooManyProcesses,
     #[error("the limit of 255 channels is reached")]
@@ -37,7 +41,11 @@ impl Problem {
     pub fn is_fatal(self) -> bool {
         !matches!(
             self,
-            Problem::Assertion | Problem::Trace | Problem::Notrace | Problem::Monitor
+            Problem::Assertion
+                | Problem::Trace
+                | Problem::Notrace
+                | Problem::TraceChoice
+                | Problem::Monitor
         )
     }
 }

@@ -1,54 +1,24 @@
-//! How lowered code talks to whoever runs it: flag words, notes, and the start of the scratch space.
+//! How lowered code talks to whoever runs it: notes, and the start of the scratch space.
 
 use crate::{Pid, Problem};
 use pml_model::{ProctypeId, TransitionId, VariableId};
 use pml_source::Span;
 
-/// The bits of a record's flag word. The lowest two are left to the search.
-pub mod flag {
-    /// The step is not over: its last mover goes on at once, if it can.
-    pub const CONTINUES: u32 = 1 << 2;
-    /// The step arrived at an `accept` label, or at a `progress` label.
-    pub const ACCEPT: u32 = 1 << 3;
-    pub const PROGRESS: u32 = 1 << 4;
-    pub const ASSERTION: u32 = 1 << 5;
-    pub const TRACE: u32 = 1 << 6;
-    pub const MONITOR: u32 = 1 << 7;
-    /// A run-time error. The record's state means nothing.
-    pub const FATAL: u32 = 1 << 8;
-    /// The plan does not cover this step, or the host asked to stop. The state means nothing.
-    pub const HALT: u32 = 1 << 9;
-    /// Never set by lowered code: the step is an atomic sequence that goes round for ever.
-    pub const ENDLESS: u32 = 1 << 10;
-
-    /// The step may have given some process a private step.
-    pub const WAKES: u32 = 1 << 11;
-
-    /// Where the pid that began the step is, and the pid that moved last.
-    pub const FIRST_SHIFT: u32 = 16;
-    pub const LAST_SHIFT: u32 = 24;
-
-    #[inline]
-    pub fn first_mover(flags: u64) -> u8 {
-        (flags >> FIRST_SHIFT) as u8
-    }
-
-    /// The receiver, after a rendezvous.
-    #[inline]
-    pub fn last_mover(flags: u64) -> u8 {
-        (flags >> LAST_SHIFT) as u8
-    }
-}
-
 /// The scratch byte that is set when a channel is found full or empty, so that another process
 /// could change what the step did.
 pub const UNSTABLE: usize = 0;
+/// The scratch byte that `timeout` reads.
+pub const TIMEOUT: usize = 1;
 
-/// The host's answer that ends the step with [`flag::HALT`].
+/// The host's answer that ends the step with [`HALT`](pml_system::Flags::HALT).
 pub const ANSWER_HALT: i32 = -1;
 /// The answer to an [`Note::Event`] that the monitor rejects, or to the [`Note::Loop`] of an endless
 /// `d_step`.
 pub const ANSWER_FAIL: i32 = -2;
+
+/// The monitor's state once it has rejected an event. It reads nothing more, since the rest of that
+/// line would mean nothing.
+pub const MONITOR_REJECTED: i32 = (1 << 30) - 1;
 
 /// A `d_step` sends a [`Note::Loop`] after this many turns of its loops, and an atomic sequence
 /// hands its state to the caller.

@@ -244,6 +244,7 @@ fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
         Shortfall::AutomatonTooLarge => "automaton-too-large",
         Shortfall::StateTooLarge => "state-too-large",
         Shortfall::MonitorTooLarge => "monitor-too-large",
+        Shortfall::MalformedEvent { .. } | Shortfall::NoEvent => "bad-events",
         Shortfall::Internal(_) => "internal-error",
     }
 }

@@ -7,15 +7,7 @@ use std::sync::atomic::AtomicBool;
 /// Once a search is told to stop, a goal gets no more witnesses than this, since each takes time.
 pub const WITNESSES_AFTER_STOP: usize = 100;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fairness {
-    #[default]
-    None,
-    /// Each process moves in the cycle, or is not enabled in one of its states.
-    Weak,
-    /// Each process moves in the cycle, or is enabled in none of its states.
-    Strong,
-}
+pub use pml_system::Fairness;
 
 /// Every goal that is met gets a witness, whether or not it is `wanted`.
 #[derive(Clone, Copy, Debug, Default)]

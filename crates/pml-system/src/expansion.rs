@@ -14,6 +14,8 @@ pub struct Expansion {
     pub here: Goals,
     /// Goals that a step from this state meets, so that their trail is one step longer.
     pub next: Goals,
+    /// Goals that cannot be decided here, since what they ask has a run-time error.
+    pub undecided: Goals,
     /// The flags of every step that was tried, so that dropping or merging records loses no failure.
     pub seen: Flags,
     pub status: Status,
@@ -22,7 +24,7 @@ pub struct Expansion {
 /// Whether the model itself can move, whatever a layer adds or drops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Status {
-    /// It has a step, if only one that fails. Also where a layer did not ask.
+    /// It has a step, if only one that fails.
     #[default]
     Running,
     /// It has only steps that wait until no other can be taken.
@@ -30,6 +32,8 @@ pub enum Status {
     /// It has no step, and may rest here.
     Ended,
     Deadlocked,
+    /// A layer had no use for its steps, so the search may miss states of the model.
+    Pruned,
 }
 
 impl Status {
@@ -46,8 +50,22 @@ impl Expansion {
             enabled: Processes::default(),
             here: Goals::NONE,
             next: Goals::NONE,
+            undecided: Goals::NONE,
             seen: Flags::empty(),
             status: Status::Running,
+        }
+    }
+
+    /// Drops the steps that end in a run-time error, which have no state.
+    #[inline(always)]
+    pub fn drop_fatal(&mut self) {
+        if self.seen.contains(Flags::FATAL) {
+            let stride = self.successors.shape().record_words();
+            for place in (0..self.successors.end()).step_by(stride).rev() {
+                if self.successors.label_at(place).has(Flags::FATAL) {
+                    self.successors.swap_remove(place);
+                }
+            }
         }
     }
 
@@ -55,7 +73,7 @@ impl Expansion {
     pub fn clear(&mut self) {
         self.successors.truncate(0);
         self.enabled = Processes::default();
-        (self.here, self.next) = (Goals::NONE, Goals::NONE);
+        (self.here, self.next, self.undecided) = (Goals::NONE, Goals::NONE, Goals::NONE);
         (self.seen, self.status) = (Flags::empty(), Status::Running);
     }
 }

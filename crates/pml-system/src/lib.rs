@@ -2,11 +2,13 @@
 //!
 //! A [`System`] gives whole successors, which is all that an explicit search needs. A
 //! [`GroupedSystem`] also says which [`Slot`]s each group of transitions reads and writes. A layer
-//! wraps one system as another.
+//! wraps one system as another; some need a [`ProcessSystem`], or its [`Propositions`].
 
 mod expansion;
 mod goals;
+mod groups;
 mod label;
+mod model;
 mod processes;
 mod records;
 mod slot;
@@ -14,8 +16,12 @@ mod system;
 
 pub use expansion::{Expansion, Status};
 pub use goals::{Goal, Goals};
+pub use groups::{Footprint, Group, GroupExpander, GroupedSystem};
 pub use label::{Flags, Label, Origin};
-pub use processes::{Pid, Processes};
+pub use model::{
+    Evaluator, Privacy, ProcessExpander, ProcessSystem, Propositions, Stability, Valuation,
+};
+pub use processes::{Fairness, Pid, Processes};
 pub use records::{Records, Shape};
 pub use slot::{Slot, Width, bytes, bytes_mut};
 pub use system::{DynSystem, Expander, Halt, InvalidState, System};

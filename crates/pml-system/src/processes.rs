@@ -19,6 +19,17 @@ impl fmt::Display for Pid {
     }
 }
 
+/// Which cycles count as runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fairness {
+    #[default]
+    None,
+    /// Each process moves in the cycle, or is not enabled in one of its states.
+    Weak,
+    /// Each process moves in the cycle, or is enabled in none of its states.
+    Strong,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Processes(pub [u64; 4]);
 

@@ -27,6 +27,9 @@ impl Generator {
             0 => format!("proctype P{number}(byte k; chan input, output)"),
             count => format!("active [{count}] proctype P{number}()"),
         };
+        if self.is_full() && self.uses(Faults, 40) {
+            head = head.replace("proctype", "D_proctype");
+        }
         if self.uses(Priorities, 50) {
             head += &format!(" priority {}", self.random.u8(1..4));
         }

@@ -141,6 +141,18 @@ impl Generator {
             format!("trace {{ {channel}!{zero}; do :: {channel}!{any} od }}"),
             format!("notrace {{ {channel}!{any}; {channel}?{zero}; {channel}!{any} }}"),
         ]);
+        let label = ["accept", "progress"][self.text.len() % 2];
+        let rarer = [
+            format!("trace {{ do :: {channel}!{any}; {label}: {channel}?{any} od }}"),
+            format!(
+                "notrace {{ if :: {channel}!{any}; {channel}!{zero} :: {channel}!{zero}; {channel}?{any} fi }}"
+            ),
+        ];
+        let trace = if self.is_full() && self.chance(50) {
+            self.pick(&rarer)
+        } else {
+            trace
+        };
         self.line(trace);
     }
 }

@@ -49,6 +49,8 @@ impl Generator {
             self.line("atomic { !locked; locked = true };");
             self.simple(inner.later());
             self.line("locked = false;");
+        } else if self.is_full() && self.has(Buffered) && self.has(Atomic) && self.uses(DStep, 20) {
+            self.talk_after_d_step(inner);
         } else if self.uses(Atomic, 30) {
             self.block("atomic {", "};", |it| {
                 it.sequence(
@@ -72,7 +74,7 @@ impl Generator {
             self.borrow_scratch(inner);
         } else if self.uses(Spawn, 20) {
             self.spawn_again();
-        } else if self.uses(Endless, 25) {
+        } else if self.uses(Endless, 60) {
             self.block("atomic {", "};", |it| {
                 it.selection(
                     true,
@@ -91,7 +93,9 @@ impl Generator {
     }
 
     fn maybe_label(&mut self, context: Context) {
-        if context.d_step || (!self.is_full() && (context.first || context.atomic)) {
+        // A label that a check observes may not open a block.
+        let opens_block = self.text.ends_with("{\n");
+        if context.d_step || opens_block || (!self.is_full() && (context.first || context.atomic)) {
             return;
         }
         if self.uses(Labels, 18) {
@@ -133,13 +137,25 @@ impl Generator {
         communication.unwrap_or_else(|| self.condition())
     }
 
+    /// Whole, in pieces, left for the step's end to finish, or two at once.
+    fn event(&mut self) -> String {
+        let print = self.pick(&[
+            r#"printf("{\"value\": %d}\n", VALUE)"#,
+            r#"printf("{\"value\": %d}\n", VALUE)"#,
+            r#"printf("{\"value\": %d}", VALUE); printf("\n")"#,
+            r#"atomic { printf("{\"value\": "); printf("%d}\n", VALUE) }"#,
+            r#"printf("{\"value\": 1}\n{\"value\": %d}\n", VALUE)"#,
+        ]);
+        print.replace("VALUE", &self.expression())
+    }
+
     /// A statement that never blocks.
     fn action(&mut self, context: Context) -> String {
         let variable = self.variable();
         if self.uses(Assertions, 15) {
             format!("assert({variable} != 2 || {})", self.comparison())
         } else if self.uses(Events, 30) {
-            format!(r#"printf("{{\"value\": %d}}\n", {})"#, self.expression())
+            self.event()
         } else if self.uses(Scratch, 15) {
             format!("unread = {}", self.pick(&[&variable, "1", "255 + a"]))
         } else if self.uses(Priorities, 12) {
@@ -216,6 +232,22 @@ impl Generator {
             let label = self.pick(&["L0", "L1"]);
             self.line(format!("goto {label};"));
         }
+    }
+
+    /// Whether the process gets as far as the channel depends on the order of the `d_step`'s options.
+    fn talk_after_d_step(&mut self, inner: Context) {
+        let (guard, label) = (self.comparison(), self.pick(&["L0", "L1"]));
+        self.block("atomic {", "};", |it| {
+            it.line(format!(
+                "d_step {{ if :: {guard} -> goto {label} :: skip fi }};"
+            ));
+            let guard = it.guard();
+            it.line(guard + ";");
+            it.simple(Context {
+                atomic: true,
+                ..inner.later()
+            });
+        });
     }
 
     fn unless(&mut self, inner: Context) {

@@ -34,7 +34,7 @@ pub fn has_fair_cycle(edges: &[Edge], fairness: Fairness) -> bool {
 }
 
 /// The edges inside each strongly connected component.
-fn components(edges: &[Edge]) -> Vec<Vec<Edge>> {
+pub fn components(edges: &[Edge]) -> Vec<Vec<Edge>> {
     let graph = DiGraph::<(), (), usize>::from_edges(edges.iter().map(|it| (it.from, it.to)));
     let nodes = kosaraju_scc(&graph);
     let mut component_of = vec![0; graph.node_count()];

@@ -1,8 +1,9 @@
 //! Every state of a model, found with the interpreter that replays trails.
 
+use super::cycles::{Edge, components};
 use indexmap::IndexSet;
-use pml_engine::{Check, Move, Problem, Run, Snapshot, Subject};
-use pml_model::{Location, Model, Question};
+use pml_engine::{Check, Move, Pid, Problem, Run, Snapshot, Subject};
+use pml_model::{Model, Question};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::sync::atomic::AtomicBool;
 
@@ -18,6 +19,8 @@ pub struct Events {
     pub assertion: bool,
     /// A run-time error, or the violation of a trace assertion.
     pub failure: bool,
+    /// The step goes on for ever, from where it could not have ended.
+    pub trapped: bool,
 }
 
 pub struct State {
@@ -35,8 +38,8 @@ pub struct State {
 pub struct Graph {
     /// In breadth-first order.
     pub states: Vec<State>,
-    /// Some atomic sequence can go on for ever. Such steps are left out.
-    pub has_endless_step: bool,
+    /// How many there are for a check that looks at no label.
+    pub unlabelled_states: usize,
 }
 
 impl Graph {
@@ -44,43 +47,44 @@ impl Graph {
     pub fn explore(subject: Subject, most: usize) -> Option<Self> {
         let (model, stop) = (subject.model, AtomicBool::new(false));
         let mut run = Run::start(subject, Check::Safety, &stop).ok()?;
-        let mut numbers = IndexSet::<_, FxBuildHasher>::from_iter([run.snapshot()]);
-        let mut graph = Self {
-            states: Vec::new(),
-            has_endless_step: false,
-        };
-        let mut depths = vec![0];
-        while let Some(snapshot) = numbers.get_index(graph.states.len()).cloned() {
+        // A state that an endless step leads to is told apart by the labels that its loop passes.
+        let mut numbers =
+            IndexSet::<_, FxBuildHasher>::from_iter([(run.snapshot(), Events::default())]);
+        let (mut states, mut depths) = (Vec::new(), vec![0]);
+        while let Some((snapshot, repeated)) = numbers.get_index(states.len()).cloned() {
             run.restore(&snapshot);
-            let mut state = observe(model, &mut run, depths[graph.states.len()])?;
-            for (step, target) in run.steps() {
-                graph.has_endless_step |= step.endless;
-                numbers.extend(target);
+            let mut state = observe(model, &mut run, depths[states.len()])?;
+            if run.has_diverged() {
+                state.steps.push((repeated, Some(states.len())));
+            } else {
+                for (events, target) in ways(model, &mut run, most)? {
+                    state
+                        .steps
+                        .push((events, target.map(|target| numbers.insert_full(target).0)));
+                }
             }
             depths.resize(numbers.len(), state.depth + 1);
             if numbers.len() > most {
                 return None;
             }
-            let number = |target| {
-                numbers
-                    .get_index_of(&target)
-                    .expect("`Run::steps` finds every target")
-            };
-            let ways = ways(model, &mut run).into_iter();
-            state.steps = ways
-                .map(|(events, target)| (events, target.map(number)))
-                .collect();
-            graph.states.push(state);
+            states.push(state);
         }
-        Some(graph)
+        let distinct: FxHashSet<_> = numbers.iter().map(|(snapshot, _)| snapshot).collect();
+        Some(Self {
+            states,
+            unlabelled_states: distinct.len(),
+        })
     }
 }
 
 fn observe(model: &Model, run: &mut Run, depth: usize) -> Option<State> {
-    let locations: Vec<&Location> = run
+    let standing = run
         .processes()
-        .iter()
-        .map(|it| &model[it.location])
+        .into_iter()
+        .filter(|it| !run.is_diverging(it.pid));
+    let places: Vec<_> = standing
+        .map(|it| it.location)
+        .chain(run.trace_locations())
         .collect();
     let values = model.properties.iter().map(|property| {
         let propositions = match &property.question {
@@ -96,50 +100,118 @@ fn observe(model: &Model, run: &mut Run, depth: usize) -> Option<State> {
         depth,
         steps: Vec::new(),
         values: values.collect::<Option<_>>()?,
-        enabled: run.moves().iter().fold(0, |all, it| all | 1 << it.pid),
-        valid_end: locations.iter().all(|it| it.end),
-        accept: locations.iter().any(|it| it.accept),
-        progress: locations.iter().any(|it| it.progress),
+        enabled: run.enabled().iter().fold(0, |all, it| all | 1 << it.0),
+        valid_end: run.processes().iter().all(|it| model[it.location].end),
+        accept: places.iter().any(|&at| model[at].accept),
+        progress: places.iter().any(|&at| model[at].progress),
     })
 }
 
-/// `Run::steps` follows one way to each state inside an atomic sequence. This follows all that differ
-/// in their events.
-fn ways(model: &Model, run: &mut Run) -> Vec<(Events, Option<Snapshot>)> {
-    let (mut ends, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending = vec![(Events::default(), run.snapshot())];
-    while let Some((before, from)) = pending.pop() {
-        run.restore(&from);
+/// A state, and the step that it repeats if it has diverged.
+type Target = (Snapshot, Events);
+
+/// Every whole step, once for each way that differs in its events. None if an atomic sequence has
+/// more than `most` states.
+fn ways(model: &Model, run: &mut Run, most: usize) -> Option<Vec<(Events, Option<Target>)>> {
+    let start = run.snapshot();
+    let mut inside = IndexSet::<_, FxBuildHasher>::from_iter([(Events::default(), start.clone())]);
+    let (mut ends, mut edges, mut can_end) = (Vec::new(), Vec::new(), Vec::new());
+    while let Some((before, state)) = inside.get_index(can_end.len()).cloned() {
+        let from = can_end.len();
+        can_end.push(false);
+        run.restore(&state);
         for chosen in run.moves() {
-            run.restore(&from);
-            let (events, is_fatal) = take(model, run, chosen, before);
+            run.restore(&state);
+            let (own, is_fatal) = take(model, run, chosen);
+            let events = before.and(own);
             if is_fatal || !run.is_inside_atomic() {
-                ends.push((events, (!is_fatal).then(|| run.snapshot())));
-                continue;
-            }
-            // The sequence may have no end at which to report these.
-            if (events.assertion, events.failure) != (before.assertion, before.failure) {
-                ends.push((events, None));
-            }
-            if seen.insert((events, run.snapshot())) {
-                pending.push((events, run.snapshot()));
+                ends.push((
+                    events,
+                    (!is_fatal).then(|| (run.snapshot(), Events::default())),
+                ));
+                can_end[from] = true;
+            } else {
+                edges.push((from, inside.insert_full((events, run.snapshot())).0, own));
             }
         }
+        if inside.len() > most {
+            return None;
+        }
     }
-    ends
+    while let Some(&(from, ..)) = edges
+        .iter()
+        .find(|&&(from, to, _)| can_end[to] && !can_end[from])
+    {
+        can_end[from] = true;
+    }
+    // A loop that can pass an `accept` label, and one that need pass no `progress` label, are all that
+    // a check can ask for.
+    for avoids_progress in [false, true] {
+        let usable = edges
+            .iter()
+            .filter(|(.., own)| !(avoids_progress && own.progress));
+        let usable: Vec<_> = usable
+            .map(|&(from, to, own)| Edge {
+                from,
+                to,
+                enabled: 0,
+                movers: 0,
+                accepting: own.accept,
+            })
+            .collect();
+        for loop_edges in components(&usable).into_iter().filter(|it| !it.is_empty()) {
+            let (node, accept) = (loop_edges[0].from, loop_edges.iter().any(|it| it.accepting));
+            let events = Events {
+                trapped: !can_end[node],
+                ..inside[node].0
+            };
+            run.restore(&start);
+            run.diverge(
+                (0..Pids::BITS as u8)
+                    .filter(|pid| events.movers >> pid & 1 != 0)
+                    .map(Pid)
+                    .collect(),
+            );
+            let repeated = Events {
+                movers: events.movers,
+                accept,
+                progress: !avoids_progress,
+                ..Events::default()
+            };
+            ends.push((events, Some((run.snapshot(), repeated))));
+        }
+    }
+    Some(ends)
+}
+
+impl Events {
+    fn and(self, other: Self) -> Self {
+        Self {
+            movers: self.movers | other.movers,
+            accept: self.accept || other.accept,
+            progress: self.progress || other.progress,
+            assertion: self.assertion || other.assertion,
+            failure: self.failure || other.failure,
+            trapped: false,
+        }
+    }
 }
 
 /// Also says whether the run ends in an error.
-fn take(model: &Model, run: &mut Run, chosen: Move, mut events: Events) -> (Events, bool) {
+fn take(model: &Model, run: &mut Run, chosen: Move) -> (Events, bool) {
+    let traces: Vec<_> = run.trace_locations().collect();
     let faults = run.take(chosen).expect("the move is on offer").faults;
-    events.assertion |= faults.iter().any(|it| it.problem == Problem::Assertion);
-    events.failure |= faults.iter().any(|it| it.problem != Problem::Assertion);
-    for pid in std::iter::once(chosen.pid).chain(chosen.partner.map(|it| it.0)) {
-        events.movers |= 1 << pid;
-        if let Some(process) = run.processes().get(usize::from(pid)) {
-            events.accept |= model[process.location].accept;
-            events.progress |= model[process.location].progress;
-        }
+    let mut events = Events {
+        assertion: faults.iter().any(|it| it.problem == Problem::Assertion),
+        failure: faults.iter().any(|it| it.problem != Problem::Assertion),
+        ..Events::default()
+    };
+    let pids = || std::iter::once(chosen.pid).chain(chosen.partner.map(|it| it.0));
+    pids().for_each(|pid| events.movers |= 1 << pid.0);
+    let arrivals = pids().filter_map(|pid| Some(run.processes().get(pid.index())?.location));
+    for at in arrivals.chain(run.trace_locations().filter(|at| !traces.contains(at))) {
+        events.accept |= model[at].accept;
+        events.progress |= model[at].progress;
     }
     (events, faults.iter().any(|it| it.problem.is_fatal()))
 }

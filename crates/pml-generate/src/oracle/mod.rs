@@ -23,7 +23,7 @@ pub enum Answer {
 }
 
 impl Graph {
-    /// None for what the graph does not show: claims, monitors, and cycles through endless steps.
+    /// None for what the graph does not show: claims and monitors.
     pub fn answer(&self, model: &Model, check: Check, options: &Options) -> Option<Answer> {
         let shortest =
             |steps: Option<usize>| Some(steps.map_or(Answer::NoRun, Answer::ShortestRun));
@@ -58,7 +58,7 @@ impl Graph {
         if has_fair_cycle(&edges, options.fairness) {
             Some(Answer::Run)
         } else {
-            (!self.has_endless_step).then_some(Answer::NoRun)
+            Some(Answer::NoRun)
         }
     }
 
@@ -74,7 +74,7 @@ impl Graph {
         let State {
             ref steps, enabled, ..
         } = self.states[from];
-        let stutter = (enabled == 0).then_some((Events::default(), Some(from)));
+        let stutter = steps.is_empty().then_some((Events::default(), Some(from)));
         steps
             .iter()
             .copied()
@@ -145,10 +145,14 @@ impl Graph {
 
 /// The length of a run that fails in this state, or in a step from it.
 fn unsafe_run(state: &State, options: &Options) -> Option<usize> {
-    if state.enabled == 0 {
+    if state.steps.is_empty() {
         return (options.deadlocks && !state.valid_end).then_some(state.depth);
     }
-    let fails = |events: &Events| events.failure || (events.assertion && options.assertions);
+    let fails = |events: &Events| {
+        events.failure
+            || (events.assertion && options.assertions)
+            || (events.trapped && options.deadlocks)
+    };
     state
         .steps
         .iter()

@@ -38,7 +38,7 @@ impl<'a, 'm> Constants<'a, 'm> {
     pub fn value(self, expression: &Expr) -> Option<i32> {
         match &expression.kind {
             &ExprKind::Number(value) | &ExprKind::Symbol(_, value) => Some(value),
-            ExprKind::Pid => self.actor.map(|actor| actor.pid.into()),
+            ExprKind::Pid => self.actor.map(|actor| actor.pid.0.into()),
             ExprKind::Read(place) => {
                 Some(self.layout.known(self.actor, place.variable)?[self.element(place)? as usize])
             }
@@ -90,7 +90,7 @@ impl<'a, 'm> Constants<'a, 'm> {
             }
             _ => all,
         };
-        // A process never sees the channels of another instance of its own slot.
+        // A process never sees the channels of another instance of its own pid.
         let rival = move |(pid, instance)| {
             self.actor
                 .is_some_and(|actor| actor.pid == pid && actor.instance != instance)

@@ -1,13 +1,8 @@
 //! Guesses where following private steps would cost more than it saves. No verdict depends on these.
 
-use super::{
-    Constants,
-    graph::Flow,
-    judge::Privacy,
-    uses::{Use, action_uses},
-};
+use super::{Constants, graph::Flow, privacy::Privacy};
 use crate::{Layout, layout::Actor};
-use pml_model::{Action, BinaryOp, Expr, ExprKind, LocationId, Model, TransitionId};
+use pml_model::{Action, BinaryOp, Expr, ExprKind, LocationId, Model, TransitionId, Use};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The locations on cycles that private steps alone could follow for ever.
@@ -109,7 +104,7 @@ fn bounded_counts(model: &Model, cycle: &[(LocationId, TransitionId)]) -> FxHash
     let mut transitions: FxHashSet<_> = cycle.iter().map(|&(_, it)| it).collect();
     let mut users: FxHashMap<_, (Vec<_>, Vec<_>)> = FxHashMap::default();
     for &id in &transitions {
-        action_uses(&model[id].action, &mut |used| match used {
+        model[id].action.for_each_use(&mut |used| match used {
             Use::Write(place) => users.entry(place.variable).or_default().0.push(id),
             Use::Evaluate(it) => {
                 if let Some(variable) = left_of(it, &[Less, LessOrEqual, Greater, GreaterOrEqual]) {

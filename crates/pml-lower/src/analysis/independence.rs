@@ -17,25 +17,25 @@
 use super::{
     Constants, Liveness,
     effort::{endless_choices, seems_single},
-    footprints::Footprints,
     graph::Flow,
-    judge::{Judge, Privacy},
+    privacy::{Privacy, PrivacyAnalysis},
+    users::Usage,
     uses::reads_timeout,
 };
-use crate::{Layout, Setup, Survey, Urgency, layout::Actor};
+use crate::{Ample, Facts, Layout, Setup, layout::Actor};
 use petgraph::Direction;
-use pml_model::{Action, LocationId, Model, ProctypeId, TransitionId};
+use pml_model::{Action, LocationId, Model, ProctypeId, Transition, TransitionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
-/// The most times that footprints are refined by what was found postponable.
+/// The most times that usage are refined by what was found postponable.
 const ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Freedom {
     /// A step that arrives here goes on at once, in the same lowered code.
     pub merged: bool,
-    pub urgency: Urgency,
+    pub ample: Ample,
 }
 
 #[derive(Default)]
@@ -47,30 +47,24 @@ pub(crate) struct Independence {
 
 impl Independence {
     pub fn new(
-        survey: &Survey,
+        facts: &Facts,
         layout: &Layout,
         liveness: &Liveness,
         setup: &Setup,
         fair: bool,
     ) -> Self {
-        let model = survey.model;
+        let model = facts.model;
         let mut postponable = FxHashSet::default();
-        let mut footprints = Rc::new(Footprints::new(
-            survey,
-            layout,
-            liveness,
-            setup,
-            &postponable,
-        ));
-        let judge = |footprints: &Rc<Footprints>, actor| {
+        let mut usage = Rc::new(Usage::new(facts, layout, liveness, setup, &postponable));
+        let analysis = |usage: &Rc<Usage>, actor| {
             let constants = Constants {
                 model,
                 layout,
                 actor: Some(actor),
             };
-            Judge {
-                survey,
-                footprints: footprints.clone(),
+            PrivacyAnalysis {
+                facts,
+                usage: usage.clone(),
                 liveness,
                 setup,
                 constants,
@@ -83,7 +77,7 @@ impl Independence {
             let known = postponable.len();
             for actor in layout.actors() {
                 postponable.extend(
-                    judge(&footprints, actor)
+                    analysis(&usage, actor)
                         .postponable()
                         .into_iter()
                         .map(|at| (actor, at)),
@@ -92,42 +86,38 @@ impl Independence {
             if postponable.len() == known {
                 break;
             }
-            footprints = Rc::new(Footprints::new(
-                survey,
-                layout,
-                liveness,
-                setup,
-                &postponable,
-            ));
+            usage = Rc::new(Usage::new(facts, layout, liveness, setup, &postponable));
         }
 
         let mut all = Self::default();
         let mut cycles = Vec::new();
         for actor in layout.actors() {
-            let judge = judge(&footprints, actor);
-            let privacy = judge.locations();
-            all.grant(&judge, &privacy);
+            let analysis = analysis(&usage, actor);
+            let privacy = analysis.locations();
+            all.grant(&analysis, &privacy);
             cycles.push((actor, privacy));
         }
+        // An audit must see every private step, whether or not it pays to take it.
+        cycles.retain(|_| setup.merge);
         for (actor, location) in endless_choices(model, layout, &cycles) {
             if let Some(Freedom {
-                urgency: urgency @ Urgency::Always,
+                ample: ample @ Ample::Always,
                 ..
             }) = all.free.get_mut(&(actor, location))
             {
-                *urgency = if seems_single(model, location) {
-                    Urgency::IfSingle
+                *ample = if seems_single(model, location) {
+                    Ample::IfSingle
                 } else {
-                    Urgency::Never
+                    Ample::Never
                 };
             }
         }
         all
     }
 
-    fn grant(&mut self, judge: &Judge, privacy: &FxHashMap<LocationId, Privacy>) {
-        let (model, actor) = (judge.survey.model, judge.actor);
-        let id = judge.constants.layout.instance(actor).proctype;
+    fn grant(&mut self, analysis: &PrivacyAnalysis, privacy: &FxHashMap<LocationId, Privacy>) {
+        let (model, actor) = (analysis.facts.model, analysis.actor);
+        let id = analysis.constants.layout.instance(actor).proctype;
         // Merging stops at one location of each private cycle that is not reached atomically.
         let is_private = |at: LocationId| privacy.get(&at) == Some(&Privacy::Private);
         let flow = Flow::new(model, id, |at, _| is_private(at));
@@ -136,56 +126,59 @@ impl Independence {
         for cycle in flow.cycles() {
             if cycle
                 .iter()
-                .any(|(at, _)| heads.contains(at) && judge.survey.is_continued(*at))
+                .any(|(at, _)| heads.contains(at) && analysis.facts.is_continued(*at))
             {
                 cut.extend(cycle.iter().map(|&(at, _)| at));
             }
         }
-        if judge.fair && judge.survey.features.timeout {
+        if analysis.fair && analysis.facts.features.timeout {
             // A handshake after a timeout hands the step to its receiver.
             let receives = |it: &TransitionId| {
-                judge.survey.features.rendezvous
+                analysis.facts.features.rendezvous
                     && matches!(model[*it].action, Action::Receive { .. })
             };
             cut.extend(step_ends(model, id, |it| {
                 receives(&it) || reads_timeout(&model[it].action)
             }));
         }
-        let merged = |at: LocationId| is_private(at) && !cut.contains(&at);
+        if analysis.setup.events && model.transitions.iter().any(leaves_line_open) {
+            // A step's end ends a line of output, so it must stay an end.
+            let marked = |it: TransitionId| {
+                leaves_line_open(&model[it]) || matches!(model[it].action, Action::Receive { .. })
+            };
+            cut.extend(step_ends(model, id, marked));
+        }
+        let merged = |at: LocationId| analysis.setup.merge && is_private(at) && !cut.contains(&at);
 
         // A location that is always merged into is stored only when it is blocked, and then for good.
         let sends = model[id]
             .transition_ids()
             .filter(|&it| matches!(model[it].action, Action::Send { .. }));
         let after_handshake = sends
-            .filter(|_| judge.survey.features.rendezvous)
+            .filter(|_| analysis.facts.features.rendezvous)
             .map(|it| model[it].target);
         let arrived_at: FxHashSet<_> = after_handshake.chain([model[id].entry]).collect();
         for (&location, &privacy) in privacy.iter().filter(|&(&at, _)| !model[at].in_d_step) {
-            let stored = (!merged(location) && judge.survey.is_interruptible(location))
+            let stored = (!merged(location) && analysis.facts.is_interruptible(location))
                 || arrived_at.contains(&location);
-            let urgency = if stored {
-                Urgency::Always
-            } else {
-                Urgency::Never
-            };
+            let ample = if stored { Ample::Always } else { Ample::Never };
             self.free.insert(
                 (actor, location),
                 Freedom {
                     merged: merged(location),
-                    urgency,
+                    ample,
                 },
             );
             if privacy == Privacy::WhileStable {
                 self.watchful.insert(actor);
             }
         }
-        if judge.exit_is_private() {
+        if analysis.exit_is_private() {
             self.free.insert(
                 (actor, model[id].exit),
                 Freedom {
                     merged: false,
-                    urgency: Urgency::IfNoRunIsLeft,
+                    ample: Ample::IfNoRunIsLeft,
                 },
             );
         }
@@ -205,19 +198,17 @@ impl Independence {
     /// Whether it is worth looking for private steps after this one.
     pub fn is_woken_by(
         &self,
-        survey: &Survey,
+        facts: &Facts,
         actor: Actor,
         source: LocationId,
         id: TransitionId,
     ) -> bool {
-        let transition = &survey.model[id];
-        self.at(actor, transition.target).urgency != Urgency::Never
+        let transition = &facts.model[id];
+        self.at(actor, transition.target).ample != Ample::Never
             || match transition.action {
                 Action::Send { .. } | Action::Receive { .. } => !self.watchful.is_empty(),
                 Action::Run { .. } => self.is_active(),
-                _ => {
-                    self.is_active() && survey.may_run(source) && !survey.may_run(transition.target)
-                }
+                _ => self.is_active() && facts.may_run(source) && !facts.may_run(transition.target),
             }
     }
 
@@ -246,4 +237,8 @@ fn step_ends(
         .chain(later.map(|id| &model[id]))
         .map(|it| it.target)
         .collect()
+}
+
+fn leaves_line_open(transition: &Transition) -> bool {
+    matches!(&transition.action, Action::Print { format, .. } if !format.ends_with('\n'))
 }

@@ -4,13 +4,10 @@
 //! else reads, or a global that every step writes before it reads it. A tracked variable is zero
 //! wherever it is dead. Without reduction only `hidden` variables are tracked.
 
-use super::{
-    survey::stated_propositions,
-    uses::{Use, action_uses, all_uses, initialisers, proctype_uses},
-};
-use crate::{Reduction, Setup, Survey};
+use super::{facts::stated_propositions, uses::all_uses};
+use crate::{Facts, Reduction, Setup};
 use bit_set::BitSet;
-use pml_model::{ExprKind, LocationId, Model, ProctypeId, Role, TransitionId, VariableId};
+use pml_model::{ExprKind, LocationId, Model, ProctypeId, Role, TransitionId, Use, VariableId};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -23,13 +20,13 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
-    pub fn new(survey: &Survey, setup: &Setup) -> Self {
-        let model = survey.model;
+    pub fn new(facts: &Facts, setup: &Setup) -> Self {
+        let model = facts.model;
         let wanted = |id: &VariableId| setup.reduction != Reduction::None || model[*id].hidden;
         let candidates = model
             .variable_ids()
             .filter(wanted)
-            .filter(|&id| survey.is_written(id));
+            .filter(|&id| facts.is_written(id));
         let mut liveness = Self {
             tracked: candidates.map(VariableId::index).collect(),
             ..Self::default()
@@ -45,7 +42,7 @@ impl Liveness {
 
         for location in model
             .location_ids()
-            .filter(|&at| survey.is_interruptible(at))
+            .filter(|&at| facts.is_interruptible(at))
         {
             let (variables, _) = &liveness.numbered[model[location].owner.index()];
             for variable in liveness.live[location.index()]
@@ -89,10 +86,10 @@ impl Liveness {
         for id in model.proctype_ids() {
             let role = model[id].role;
             if role != Role::Never || unreduced || setup.claim == Some(id) {
-                proctype_uses(model, id, &mut |used| spare(used, role != Role::Process));
+                model.for_each_use(id, &mut |used| spare(used, role != Role::Process));
                 all_uses(&model[id].provided, &mut |used| spare(used, true));
                 let reads_global = |used: Use| matches!(used, Use::Read(place) if model[place.variable].owner.is_none());
-                all_uses(initialisers(model, id), &mut |used| {
+                all_uses(model.initialisers(id), &mut |used| {
                     spare(used, reads_global(used))
                 });
             }
@@ -113,14 +110,16 @@ impl Liveness {
         let mut effects = Vec::new();
         for transition in proctype.transition_ids() {
             let (mut read, mut killed) = (Vec::new(), Vec::new());
-            action_uses(&model[transition].action, &mut |used| match used {
-                Use::Read(place) => read.extend(number(place.variable)),
-                Use::Write(place) => killed.extend(
-                    number(place.variable).filter(|_| model[place.variable].elements() == 1),
-                ),
-                Use::WriteAll(variable) => killed.extend(number(variable)),
-                Use::Evaluate(_) => {}
-            });
+            model[transition]
+                .action
+                .for_each_use(&mut |used| match used {
+                    Use::Read(place) => read.extend(number(place.variable)),
+                    Use::Write(place) => killed.extend(
+                        number(place.variable).filter(|_| model[place.variable].elements() == 1),
+                    ),
+                    Use::WriteAll(variable) => killed.extend(number(variable)),
+                    Use::Evaluate(_) => {}
+                });
             effects.push((read, killed));
         }
         self.numbered.push((variables, numbers));

@@ -2,16 +2,16 @@
 
 mod constants;
 mod effort;
-mod footprints;
+mod facts;
 mod graph;
 mod independence;
-mod judge;
 mod liveness;
-mod survey;
+mod privacy;
+mod users;
 mod uses;
 
 pub(crate) use constants::{Constants, operator};
+pub use facts::{Facts, is_certain};
 pub(crate) use independence::Independence;
 pub(crate) use liveness::Liveness;
-pub use survey::{Survey, is_certain};
 pub(crate) use uses::receives;

@@ -4,14 +4,16 @@ use super::{Lowering, scratch};
 use crate::{ChannelLayout, Problem, protocol::Note};
 use pml_ir::{Address, BlockId, Operand, Operator, Width};
 use pml_model::{ChannelQuery, ChannelType, Expr, Pattern, Place, Receive};
+use std::ops::RangeInclusive;
 
 /// A channel at run time. Its type is known.
 pub(super) struct Channel<'m> {
     pub ty: &'m ChannelType,
     pub id: Operand,
     pub possible_ids: Vec<u32>,
-    /// Its offset in a state.
+    /// Its offset in a state, from the least that it may have.
     pub offset: Operand,
+    pub offsets: RangeInclusive<u32>,
 }
 
 impl<'m> Lowering<'_, 'm> {
@@ -37,6 +39,7 @@ impl<'m> Lowering<'_, 'm> {
                         id,
                         possible_ids,
                         offset,
+                        offsets: possible[0].offset..=possible[possible.len() - 1].offset,
                     },
                 )
             });
@@ -55,6 +58,10 @@ impl<'m> Lowering<'_, 'm> {
                 .collect(),
             unset,
         );
+        let offsets_of = |ty| {
+            let offsets = possible.iter().filter(|it| it.ty == ty).map(|it| it.offset);
+            offsets.clone().min().unwrap_or(0)..=offsets.max().unwrap_or(0)
+        };
         let mut by_type: Vec<(Channel, BlockId)> = Vec::new();
         for (same, block) in same_ids {
             self.b.enter(block);
@@ -69,6 +76,7 @@ impl<'m> Lowering<'_, 'm> {
                                 id,
                                 possible_ids: Vec::new(),
                                 offset: offset.into(),
+                                offsets: offsets_of(channel.ty),
                             },
                             self.b.block(),
                         ));
@@ -79,13 +87,14 @@ impl<'m> Lowering<'_, 'm> {
                     channel.owner.filter(|_| !self.surely_exists(channel))
                 {
                     self.require_instance(
-                        self.layout.slot(pid),
+                        self.layout.process(pid),
                         |number, _| number == instance,
                         absent,
                     );
                 }
-                by_type[known].0.possible_ids.push(channel.id);
-                self.b.set(offset, channel.offset);
+                let alike = &mut by_type[known].0;
+                alike.possible_ids.push(channel.id);
+                self.b.set(offset, channel.offset - alike.offsets.start());
                 self.b.jump(by_type[known].1);
                 self.b.enter(absent);
             }
@@ -127,12 +136,11 @@ impl<'m> Lowering<'_, 'm> {
                 Problem::UnsetChannel,
                 place.span,
             );
-            let bytes = if stride == 0 {
+            if stride == 0 {
                 0.into()
             } else {
                 self.b.compute(Operator::Multiply, number, stride)
-            };
-            self.b.compute(Operator::Add, bytes, first.offset)
+            }
         })
     }
 
@@ -143,13 +151,18 @@ impl<'m> Lowering<'_, 'm> {
                 (actor.pid, actor.instance) == (owner, instance)
                     || (owner < actor.pid
                         && actor.pid != crate::CLAIM
-                        && self.layout.slot(owner).instances.len() == 1)
+                        && self.layout.process(owner).instances.len() == 1)
             })
         })
     }
 
     pub(super) fn start_of(&mut self, channel: &Channel) -> Address {
-        self.b.index(self.frame.state, channel.offset)
+        let first = channel.offsets.start();
+        self.b.index(
+            self.frame.state.plus(*first),
+            channel.offset,
+            channel.offsets.end() - first,
+        )
     }
 
     pub(super) fn length(&mut self, channel: &Channel) -> Operand {
@@ -167,7 +180,7 @@ impl<'m> Lowering<'_, 'm> {
     fn is_watchful(&self) -> bool {
         self.frame
             .actor
-            .is_some_and(|actor| self.blueprint.independence.is_watchful(actor))
+            .is_some_and(|actor| self.encoding.independence.is_watchful(actor))
     }
 
     pub(super) fn query(&mut self, query: ChannelQuery, place: &Place) -> Operand {
@@ -232,13 +245,7 @@ impl<'m> Lowering<'_, 'm> {
                 .collect();
             it.commit();
             let position = it.insert_message(channel, length, &fields, sorted);
-            it.announce(
-                true,
-                u32::from(it.actor().pid).into(),
-                channel,
-                position,
-                &fields,
-            );
+            it.announce(true, it.actor().pid.into(), channel, position, &fields);
             it.arrive();
         });
     }
@@ -259,13 +266,7 @@ impl<'m> Lowering<'_, 'm> {
             it.bind(channel, &receive.patterns, &fields);
             if !keep {
                 it.remove_message(channel, position);
-                it.announce(
-                    false,
-                    u32::from(it.actor().pid).into(),
-                    channel,
-                    position,
-                    &fields,
-                );
+                it.announce(false, it.actor().pid.into(), channel, position, &fields);
             }
             it.arrive();
         });

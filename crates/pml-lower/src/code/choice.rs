@@ -4,9 +4,10 @@ use super::{
     Lowering, Request,
     lowering::{Commit, Frame, SOURCE, Step},
 };
-use crate::{CLAIM, protocol::flag};
+use crate::CLAIM;
 use pml_ir::{BlockId, Operator};
 use pml_model::{Action, LocationId, TransitionId};
+use pml_system::Flags;
 
 impl Lowering<'_, '_> {
     pub(super) fn offer(&mut self, location: LocationId) {
@@ -77,7 +78,7 @@ impl Lowering<'_, '_> {
     pub(super) fn emit_fault(&mut self) {
         if self.b.is_reachable() {
             let movers = self.movers();
-            self.emit_with(movers, flag::FATAL);
+            self.emit_with(movers, Flags::FATAL);
         }
         self.b.enter(self.step.done);
     }
@@ -90,24 +91,24 @@ impl Lowering<'_, '_> {
         }
         let Some(own) = self
             .layout
-            .slot(actor.pid)
+            .process(actor.pid)
             .priority
             .filter(|_| self.request == Request::Move)
         else {
             return;
         };
         let own = self.load(own);
-        for slot in self
+        for process in self
             .layout
-            .slots
+            .processes
             .iter()
-            .filter(|slot| slot.pid != actor.pid && actor.pid != CLAIM)
+            .filter(|process| process.pid != actor.pid && actor.pid != CLAIM)
         {
-            let other = slot
+            let other = process
                 .priority
                 .map_or(0.into(), |priority| self.load(priority));
             self.when(Operator::Greater, other, own, |it| {
-                let enabled = it.is_enabled(slot);
+                let enabled = it.is_enabled(process);
                 it.b.jump_if(Operator::NotEqual, enabled, 0, held);
             });
         }

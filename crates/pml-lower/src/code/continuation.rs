@@ -1,7 +1,7 @@
 //! What follows a statement within its step: `d_step`s, atomic sequences and merged private steps.
 //!
 //! While just one statement can follow, it is executed in place. At a choice, a rendezvous or a long
-//! loop, the state is emitted with [`flag::CONTINUES`], and the caller explores on from there.
+//! loop, the state is emitted with [`Flags::CONTINUES`], and the caller explores on from there.
 
 use super::{
     Lowering,
@@ -9,10 +9,11 @@ use super::{
 };
 use crate::{
     CLAIM, Pid, Problem, is_certain,
-    protocol::{ANSWER_FAIL, LOOP_PERIOD, Note, flag},
+    protocol::{ANSWER_FAIL, LOOP_PERIOD, Note},
 };
 use pml_ir::{BlockId, Operator, Register};
 use pml_model::{Action, LocationId, TransitionId};
+use pml_system::Flags;
 use rustc_hash::FxHashMap;
 
 /// How many statements are lowered in place after one choice, and in one routine.
@@ -53,44 +54,59 @@ impl Lowering<'_, '_> {
         }
         self.set_last();
         let merged = self
-            .blueprint
+            .encoding
             .independence
             .at(self.actor(), transition.target)
             .merged;
         if !transition.stays_atomic && !merged {
-            self.emit(0);
+            self.emit(Flags::empty());
         } else if self.may_go_on_in_place(transition.target) {
             self.go_on(transition.target, false);
         } else {
-            self.emit(flag::CONTINUES);
+            self.hand_over(transition.target);
         }
     }
 
+    /// Leaves the rest of the step, from where the process now is, to the caller.
+    fn hand_over(&mut self, location: LocationId) {
+        if self.b.is_reachable() {
+            self.continuations
+                .push((self.actor().pid, self.counter_at(location)));
+        }
+        self.emit(Flags::CONTINUES);
+    }
+
+    pub(super) fn counter_at(&self, location: LocationId) -> u32 {
+        self.layout.instance(self.actor()).counters.start + self.encoding.facts.rank(location)
+    }
+
     /// Moves the counter and forgets dead values. Gives the flags of the arrival.
-    pub(super) fn settle(&mut self, source: LocationId, id: TransitionId) -> u32 {
+    pub(super) fn settle(&mut self, source: LocationId, id: TransitionId) -> Flags {
         let (actor, target) = (self.actor(), self.model[id].target);
-        for variable in self.blueprint.liveness.dying(self.model, source, id) {
+        for variable in self.encoding.liveness.dying(self.model, source, id) {
             self.forget(variable);
         }
-        let (at, setup) = (&self.model[target], &self.blueprint.setup);
-        if !at.in_d_step {
-            let counter =
-                self.layout.instance(actor).counters.start + self.blueprint.survey.rank(target);
-            self.store(self.layout.slot(actor.pid).counter, counter);
+        if !self.model[target].in_d_step {
+            self.store(
+                self.layout.process(actor.pid).counter,
+                self.counter_at(target),
+            );
         }
-        let accept = at.accept && (setup.accept_labels || actor.pid == CLAIM);
-        let wakes =
-            self.blueprint
-                .independence
-                .is_woken_by(&self.blueprint.survey, actor, source, id);
-        (u32::from(accept) * flag::ACCEPT)
-            | (u32::from(at.progress && setup.progress_labels) * flag::PROGRESS)
-            | (u32::from(wakes) * flag::WAKES)
+        let (facts, independence) = (&self.encoding.facts, &self.encoding.independence);
+        self.marks_at(target)
+            | Flags::WAKES.when(independence.is_woken_by(facts, actor, source, id))
+    }
+
+    /// The labels here that the check looks at.
+    pub(super) fn marks_at(&self, location: LocationId) -> Flags {
+        let (at, setup) = (&self.model[location], &self.encoding.setup);
+        Flags::ACCEPT.when(at.accept && (setup.accept_labels || self.pid() == Some(CLAIM)))
+            | Flags::PROGRESS.when(at.progress && setup.progress_labels)
     }
 
     pub(super) fn set_last(&mut self) {
         if let Some(last) = self.layout.last.filter(|_| self.pid() != Some(CLAIM)) {
-            self.store(last, u32::from(self.actor().pid));
+            self.store(last, self.actor().pid);
         }
     }
 
@@ -99,7 +115,8 @@ impl Lowering<'_, '_> {
         let affordable = self.pending.blocks.len() < STEP_BUDGET
             && self.pending.spent_on_routine < ROUTINE_BUDGET;
         !self.is_stepwise()
-            && !self.blueprint.survey.features.observes_scheduling
+            && !self.encoding.facts.features.observes_scheduling
+            && (!self.model[at.owner].deterministic || at.choices.len() == 1)
             && (affordable || self.pending.blocks.contains_key(&(location, false)))
             && at
                 .choices
@@ -113,7 +130,7 @@ impl Lowering<'_, '_> {
     }
 
     fn go_on(&mut self, location: LocationId, timeout: bool) {
-        let key = (location, timeout && self.blueprint.survey.features.timeout);
+        let key = (location, timeout && self.encoding.facts.features.timeout);
         let block = *self.pending.blocks.entry(key).or_insert_with(|| {
             self.pending.unlowered.push(key);
             self.pending.spent_on_routine += self.model[location].transitions().count();
@@ -182,7 +199,7 @@ impl Lowering<'_, '_> {
 
     /// Counts a turn at a loop head, and runs `body` once in a while.
     fn each_period(&mut self, location: LocationId, turns: Register, body: impl FnOnce(&mut Self)) {
-        if self.blueprint.survey.is_loop_head(location) {
+        if self.encoding.facts.is_loop_head(location) {
             self.b.update(turns, Operator::Add, 1);
             let phase = self.b.compute(Operator::And, turns, LOOP_PERIOD - 1);
             self.when(Operator::Equal, phase, 0, body);
@@ -204,9 +221,9 @@ impl Lowering<'_, '_> {
                 self.only_executable(location, level, hand_over);
             }
         }
-        self.emit(0);
+        self.emit(Flags::empty());
         self.b.enter(hand_over);
-        self.emit(flag::CONTINUES);
+        self.hand_over(location);
     }
 
     /// Takes the one executable choice. Goes to `several` if there are more, and on if there is none.

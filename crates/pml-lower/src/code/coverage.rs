@@ -1,7 +1,7 @@
 //! Which statements ran, and which stores lost bits.
 
 use super::{Code, Lowering};
-use crate::{Survey, is_certain};
+use crate::{Facts, is_certain};
 use bit_set::BitSet;
 use pml_ir::Width;
 use pml_model::{Action, LocationId, Role, TransitionId};
@@ -14,11 +14,11 @@ pub struct Coverage {
 }
 
 /// The statement that surely runs once `location` is reached, and so needs no mark of its own.
-fn implied(survey: &Survey, location: LocationId) -> Option<TransitionId> {
-    let location = &survey.model[location];
+fn implied(facts: &Facts, location: LocationId) -> Option<TransitionId> {
+    let location = &facts.model[location];
     match location.choices[..] {
-        [only] if location.escapes.is_empty() && !survey.features.observes_scheduling => {
-            is_certain(&survey.model[only].action).then_some(only)
+        [only] if location.escapes.is_empty() && !facts.features.observes_scheduling => {
+            is_certain(&facts.model[only].action).then_some(only)
         }
         _ => None,
     }
@@ -28,11 +28,11 @@ impl Coverage {
     /// Adds the marks in one thread's scratch space.
     pub fn gather(&mut self, code: &Code, scratch: &[u8]) {
         for id in code
-            .blueprint
-            .survey
+            .encoding
+            .facts
             .model
             .transition_ids()
-            .filter(|_| code.blueprint.setup.coverage)
+            .filter(|_| code.encoding.setup.coverage)
         {
             if scratch[code.scratch.executed(id).offset as usize] != 0 {
                 self.executed.insert(id.index());
@@ -44,8 +44,8 @@ impl Coverage {
     }
 
     /// Works out the rest, after an exhaustive search that met no run-time error.
-    pub fn complete(&mut self, survey: &Survey) {
-        let model = survey.model;
+    pub fn complete(&mut self, facts: &Facts) {
+        let model = facts.model;
         let actives = model
             .proctypes
             .iter()
@@ -67,7 +67,7 @@ impl Coverage {
             let new = locations
                 .drain(..)
                 .filter(|location| self.reached.insert(location.index()));
-            transitions.extend(new.filter_map(|location| implied(survey, location)));
+            transitions.extend(new.filter_map(|location| implied(facts, location)));
         }
     }
 
@@ -86,7 +86,7 @@ impl Coverage {
 
 impl Lowering<'_, '_> {
     pub(super) fn mark_executed(&mut self, source: LocationId, transition: TransitionId) {
-        if self.blueprint.setup.coverage && implied(&self.blueprint.survey, source).is_none() {
+        if self.encoding.setup.coverage && implied(&self.encoding.facts, source).is_none() {
             self.b
                 .store(Width::U8, self.code.scratch.executed(transition), 1);
         }
@@ -96,7 +96,7 @@ impl Lowering<'_, '_> {
         if let Some((_, transition)) = self
             .frame
             .statement
-            .filter(|_| self.blueprint.setup.coverage && value != kept)
+            .filter(|_| self.encoding.setup.coverage && value != kept)
         {
             let (lost, next) = (self.b.cold_block(), self.b.block());
             self.b

@@ -47,17 +47,19 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Channel(query, channel) => self.query(*query, channel),
             ExprKind::RemoteRead(remote, place) => self.remote_read(remote, place),
-            ExprKind::Pid => self.pid().map_or(0, i32::from).into(),
+            ExprKind::Pid => self.pid().unwrap_or_default().into(),
             ExprKind::ProcessCount => self.process_count(),
             ExprKind::Last => self.layout.last.map_or(0.into(), |last| self.load(last)),
             ExprKind::Timeout if self.pid() == Some(CLAIM) => self.is_stuck(),
             ExprKind::Timeout if self.frame.timeout => self.b.load(Width::U8, scratch::TIMEOUT),
             ExprKind::Timeout => 0.into(),
             ExprKind::NoProgress => self.no_progress(),
-            ExprKind::Enabled(pid) => self.about_process(pid, |it, slot| it.is_enabled(slot)),
-            ExprKind::PcValue(pid) => self.about_process(pid, |it, slot| it.counter_value(slot)),
-            ExprKind::Priority(pid) => self.about_process(pid, |it, slot| {
-                slot.priority.map_or(1.into(), |field| it.load(field))
+            ExprKind::Enabled(pid) => self.about_process(pid, |it, process| it.is_enabled(process)),
+            ExprKind::PcValue(pid) => {
+                self.about_process(pid, |it, process| it.counter_value(process))
+            }
+            ExprKind::Priority(pid) => self.about_process(pid, |it, process| {
+                process.priority.map_or(1.into(), |field| it.load(field))
             }),
         }
     }
@@ -157,9 +159,11 @@ impl Lowering<'_, '_> {
         let bytes = self
             .b
             .compute(Operator::Multiply, element, first.width.bytes());
+        let most = (self.model[variable].elements() - 1) * first.width.bytes();
         (
             first.width,
-            self.b.index(self.frame.state.plus(first.offset), bytes),
+            self.b
+                .index(self.frame.state.plus(first.offset), bytes, most),
         )
     }
 
@@ -271,7 +275,7 @@ impl Lowering<'_, '_> {
     /// A variable that is dead before and after the statement is zero, and stays so.
     fn is_unread(&self, variable: VariableId) -> bool {
         let is_dead = |location| {
-            self.blueprint
+            self.encoding
                 .liveness
                 .is_dead(self.model, variable, location)
         };

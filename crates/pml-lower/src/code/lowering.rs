@@ -2,21 +2,19 @@
 
 use super::{Code, Request, Style, continuation::Pending, scratch};
 use crate::{
-    Blueprint, CLAIM, Field, Layout, Pid, Problem,
-    analysis::Constants,
-    layout::Actor,
-    protocol::{Note, flag},
+    CLAIM, Encoding, Layout, Pid, Problem, Slot, analysis::Constants, layout::Actor, protocol::Note,
 };
 use pml_ir::{Address, BlockId, Builder, Operand, Operator, Register, Routine, Space, Width};
 use pml_model::{LocationId, Model, TransitionId};
 use pml_source::Span;
+use pml_system::{Flags, Label};
 
 pub(super) const SOURCE: Address = Address::new(Space::Source, 0);
 pub(super) const TARGET: Address = Address::new(Space::Target, 0);
 
 pub(super) struct Lowering<'c, 'm> {
     pub code: &'c Code<'m>,
-    pub blueprint: &'c Blueprint<'m>,
+    pub encoding: &'c Encoding<'m>,
     pub layout: &'c Layout<'m>,
     pub model: &'m Model,
     pub request: Request,
@@ -26,7 +24,15 @@ pub(super) struct Lowering<'c, 'm> {
     /// Whether the routine has emitted anything.
     pub moved: Register,
     pub pending: Pending,
+    pub continuations: Vec<(Pid, u32)>,
     notes: Vec<Note>,
+}
+
+pub(super) struct Lowered {
+    pub routine: Routine,
+    pub notes: Vec<Note>,
+    /// The pids and counters at which it hands an unfinished step to its caller.
+    pub continuations: Vec<(Pid, u32)>,
 }
 
 /// What is true at one point of the code. Each branch starts from a copy.
@@ -88,7 +94,7 @@ impl Step {
 
 impl<'c, 'm> Lowering<'c, 'm> {
     pub fn new(code: &'c Code<'m>, actor: Option<Actor>, request: Request) -> Self {
-        let (blueprint, mut b) = (&*code.blueprint, Builder::default());
+        let (encoding, mut b) = (&*code.encoding, Builder::default());
         let frame = Frame {
             actor,
             creating: false,
@@ -102,22 +108,27 @@ impl<'c, 'm> Lowering<'c, 'm> {
         };
         Self {
             code,
-            blueprint,
-            layout: &blueprint.layout,
-            model: blueprint.survey.model,
+            encoding,
+            layout: &encoding.layout,
+            model: encoding.facts.model,
             request,
             frame,
             step: Step::new(&mut b, None),
             moved: b.variable(0),
             pending: Pending::default(),
+            continuations: Vec::new(),
             notes: Vec::new(),
             b,
         }
     }
 
-    pub fn lower(mut self, body: impl FnOnce(&mut Self)) -> (Routine, Vec<Note>) {
+    pub fn lower(mut self, body: impl FnOnce(&mut Self)) -> Lowered {
         body(&mut self);
-        (self.b.finish(), self.notes)
+        Lowered {
+            routine: self.b.finish(),
+            notes: self.notes,
+            continuations: self.continuations,
+        }
     }
 
     /// Runs `body` in a changed frame, and then restores the frame.
@@ -152,12 +163,12 @@ impl<'c, 'm> Lowering<'c, 'm> {
         self.code.style == Style::Stepwise
     }
 
-    pub fn load(&mut self, field: Field) -> Operand {
+    pub fn load(&mut self, field: Slot) -> Operand {
         self.b
             .load(field.width, self.frame.state.plus(field.offset))
     }
 
-    pub fn store(&mut self, field: Field, value: impl Into<Operand>) {
+    pub fn store(&mut self, field: Slot, value: impl Into<Operand>) {
         self.b
             .store(field.width, self.frame.state.plus(field.offset), value);
     }
@@ -171,6 +182,7 @@ impl<'c, 'm> Lowering<'c, 'm> {
         match self.frame.commit {
             Commit::Probe(executable) => self.b.jump(executable),
             Commit::Copy(origin) => {
+                self.require_determinism();
                 self.b.copy(TARGET, origin, self.state_bytes());
                 let movers = self.movers();
                 self.b.set(self.step.flags, movers);
@@ -186,28 +198,46 @@ impl<'c, 'm> Lowering<'c, 'm> {
         };
     }
 
-    /// The flags that a record starts with.
-    pub fn movers(&mut self) -> Operand {
-        let pid = u32::from(self.pid().unwrap_or(CLAIM));
-        let first = match self.request {
-            Request::Receive => self.b.load(Width::I32, scratch::SENDER_FLAGS),
-            _ => (pid << flag::FIRST_SHIFT).into(),
-        };
-        self.b.compute(Operator::Or, first, pid << flag::LAST_SHIFT)
+    /// A step begins. In a `D_proctype`, no earlier option may have begun one.
+    pub fn require_determinism(&mut self) {
+        let proctype = self
+            .frame
+            .actor
+            .map(|actor| self.layout.instance(actor).proctype);
+        if proctype.is_some_and(|id| self.model[id].deterministic) {
+            self.fail_if(
+                Operator::NotEqual,
+                self.moved.into(),
+                0,
+                Problem::Nondeterminism,
+                self.statement_span(),
+            );
+        }
     }
 
-    pub fn raise(&mut self, flags: u32) {
-        if flags != 0 {
+    /// The label that a record starts with.
+    pub fn movers(&mut self) -> Operand {
+        let pid = u32::from(self.pid().unwrap_or(CLAIM).0);
+        let first = match self.request {
+            Request::Receive => self.b.load(Width::I32, scratch::SENDER_FLAGS),
+            _ => (pid << Label::FIRST_SHIFT).into(),
+        };
+        self.b
+            .compute(Operator::Or, first, pid << Label::LAST_SHIFT)
+    }
+
+    pub fn raise(&mut self, flags: Flags) {
+        if !flags.is_empty() {
             self.b.update(self.step.flags, Operator::Or, flags);
         }
     }
 
     /// Emits the successor, and goes on to the next choice.
-    pub fn emit(&mut self, more_flags: u32) {
+    pub fn emit(&mut self, more_flags: Flags) {
         self.emit_with(self.step.flags.into(), more_flags);
     }
 
-    pub fn emit_with(&mut self, flags: Operand, more_flags: u32) {
+    pub fn emit_with(&mut self, flags: Operand, more_flags: Flags) {
         if let Some((transition, pid)) = self
             .step
             .first
@@ -231,8 +261,10 @@ impl<'c, 'm> Lowering<'c, 'm> {
 
     /// The pid that offers the rendezvous.
     pub fn sender(&mut self) -> Operand {
-        self.b
-            .load(Width::U8, scratch::SENDER_FLAGS.plus(flag::FIRST_SHIFT / 8))
+        self.b.load(
+            Width::U8,
+            scratch::SENDER_FLAGS.plus(Label::FIRST_SHIFT / 8),
+        )
     }
 
     pub fn note(&mut self, note: Note, arguments: Vec<Operand>) -> Operand {
@@ -338,11 +370,10 @@ impl<'c, 'm> Lowering<'c, 'm> {
 
     /// Puts a request to whoever has `pid`, about the present state.
     pub fn ask(&mut self, pid: Pid, counter: Operand, request: Request) -> Operand {
-        let routine = self.b.compute(
-            Operator::Add,
+        self.b.call(
+            self.code.routines(pid, request),
             counter,
-            self.code.first_routine(pid, request),
-        );
-        self.b.call(routine, self.frame.state.space)
+            self.frame.state.space,
+        )
     }
 }

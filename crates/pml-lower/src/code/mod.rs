@@ -1,4 +1,4 @@
-//! Lowers a blueprint to routines. This is the only place that says what a statement does.
+//! Lowers an encoding to routines. This is the only place that says what a statement does.
 //!
 //! Each instance has a routine for each location, made when it is first called, so pids, addresses
 //! and most channels are constants, and code that never runs is never lowered.
@@ -8,6 +8,7 @@ mod choice;
 mod continuation;
 mod coverage;
 mod expression;
+mod footprint;
 mod lowering;
 mod process;
 mod queue;
@@ -19,12 +20,16 @@ mod trace;
 
 pub use coverage::Coverage;
 
-use crate::{Blueprint, CLAIM, Pid, layout::Actor, protocol::Note};
-use lowering::Lowering;
-use pml_ir::{Dimensions, Library, Routine};
+use crate::{CLAIM, Encoding, Pid, layout::Actor, protocol::Note};
+use lowering::{Lowered, Lowering};
+use pml_ir::{Dimensions, Library, Routine, RoutineId};
 use pml_model::Expr;
+use pml_system::{Shape, Valuation};
 use scratch::Scratch;
-use std::sync::{Arc, OnceLock};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// Both styles reach the same states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +60,11 @@ const REQUESTS: [Request; 4] = [
 ];
 
 pub struct Code<'m> {
-    pub blueprint: Arc<Blueprint<'m>>,
+    pub encoding: Arc<Encoding<'m>>,
     style: Style,
-    /// Records end in this many words for the caller's use.
-    spare_words: usize,
+    pub shape: Shape,
     scratch: Scratch,
-    /// The first routine of each slot, then of the claim, then the number of routines.
+    /// The first routine of each process, then of the claim, then the number of routines.
     first_routines: Vec<u32>,
     /// For each channel id, the pids and counters at which a rendezvous on it may be received.
     listeners: OnceLock<Vec<Vec<(Pid, u32)>>>,
@@ -68,30 +72,34 @@ pub struct Code<'m> {
 
 impl<'m> Code<'m> {
     /// From the all-zero state, emits the initial state.
-    pub const START: u32 = 0;
+    pub const START: RoutineId = RoutineId(0);
     /// Emits the steps of all processes. Gives 1 if `timeout` was true for them, and else 0.
-    pub const MOVES: u32 = 1;
+    pub const MOVES: RoutineId = RoutineId(1);
     /// Evaluates the setup's propositions; see [`Code::valuation`].
-    pub const PROPOSITIONS: u32 = 2;
+    pub const PROPOSITIONS: RoutineId = RoutineId(2);
 
-    pub fn new(blueprint: Arc<Blueprint<'m>>, style: Style, spare_words: usize) -> Self {
-        let (layout, features) = (&blueprint.layout, &blueprint.survey.features);
+    pub fn new(encoding: Arc<Encoding<'m>>, style: Style, process_words: usize) -> Self {
+        let (layout, features) = (&encoding.layout, &encoding.facts.features);
         let probes = features.priorities || features.asks_enabled || layout.claim.is_some();
         let requests = if probes {
             REQUESTS.len() as u32
         } else {
             1 + u32::from(features.rendezvous)
         };
-        let mut first_routines = vec![Self::PROPOSITIONS + 1];
-        for slot in layout.slots.iter().chain(&layout.claim) {
-            first_routines
-                .push(first_routines[first_routines.len() - 1] + requests * slot.counter_limit());
+        let mut first_routines = vec![Self::PROPOSITIONS.0 + 1];
+        for process in layout.processes.iter().chain(&layout.claim) {
+            first_routines.push(
+                first_routines[first_routines.len() - 1] + requests * process.counter_limit(),
+            );
         }
         Self {
-            scratch: Scratch::new(&blueprint),
-            blueprint,
+            scratch: Scratch::new(&encoding),
+            shape: Shape {
+                state_words: layout.state_words,
+                process_words,
+            },
+            encoding,
             style,
-            spare_words,
             first_routines,
             listeners: OnceLock::new(),
         }
@@ -99,17 +107,21 @@ impl<'m> Code<'m> {
 
     /// The routine that emits the steps of one process, or of the claim.
     #[inline]
-    pub fn moves_of(&self, pid: Pid, state: &[u8]) -> u32 {
-        self.first_routine(pid, Request::Move)
-            + self.blueprint.layout.slot(pid).counter.read(state) as u32
+    pub fn moves_of(&self, pid: Pid, state: &[u64]) -> RoutineId {
+        RoutineId(
+            self.first_routine(pid) + self.encoding.layout.process(pid).counter.read(state) as u32,
+        )
     }
 
-    /// After [`Code::PROPOSITIONS`]: which of 32 propositions are true, and which hit a run-time error.
+    /// After [`Code::PROPOSITIONS`]: what it found of 32 propositions.
     #[inline]
-    pub fn valuation(&self, scratch: &[u8], word: usize) -> (u32, u32) {
+    pub fn valuation(&self, scratch: &[u8], word: usize) -> Valuation {
         let read = |offset: u32| pml_ir::Width::I32.read(&scratch[offset as usize..]) as u32;
         let at = self.scratch.valuation(word as u32).offset;
-        (read(at), read(at + 4))
+        Valuation {
+            truths: read(at),
+            errors: read(at + 4),
+        }
     }
 
     /// A routine that returns the value of `expression`, as one instance sees it.
@@ -119,45 +131,24 @@ impl<'m> Code<'m> {
         process: Option<(Pid, usize)>,
     ) -> (Routine, Vec<Note>) {
         let actor = process.map(|(pid, instance)| Actor { pid, instance });
-        Lowering::new(self, actor, Request::Move).lower(|lowering| lowering.evaluation(expression))
+        let lowered =
+            Lowering::new(self, actor, Request::Move).lower(|it| it.evaluation(expression));
+        (lowered.routine, lowered.notes)
     }
 
     #[inline]
-    fn first_routine(&self, pid: Pid, request: Request) -> u32 {
-        let layout = &self.blueprint.layout;
-        let first = self.first_routines[if pid == CLAIM {
-            layout.slots.len()
-        } else {
-            pid.into()
-        }];
-        if request == Request::Move {
-            first
-        } else {
-            first + request as u32 * layout.slot(pid).counter_limit()
-        }
-    }
-}
-
-// SAFETY: every index that is not a constant is checked against its array or channel, every address
-// comes from the layout, counters only ever hold their slot's values, and divisors are tested.
-// Routines that are given a target as their source only probe.
-unsafe impl Library for Code<'_> {
-    type Note = Note;
-
-    fn dimensions(&self) -> Dimensions {
-        let state_words = self.blueprint.layout.state_words;
-        Dimensions {
-            state_words,
-            record_words: state_words + 1 + self.spare_words,
-            scratch_bytes: self.scratch.bytes(),
-        }
+    fn first_routine(&self, pid: Pid) -> u32 {
+        self.first_routines[pid.index().min(self.encoding.layout.processes.len())]
     }
 
-    fn routine_count(&self) -> u32 {
-        self.first_routines[self.first_routines.len() - 1]
+    /// One for each value of the process's counter.
+    fn routines(&self, pid: Pid, request: Request) -> Range<u32> {
+        let count = self.encoding.layout.process(pid).counter_limit();
+        let first = self.first_routine(pid) + request as u32 * count;
+        first..first + count
     }
 
-    fn routine(&self, id: u32) -> (Routine, Vec<Note>) {
+    fn lower(&self, id: RoutineId) -> Lowered {
         let whole = || Lowering::new(self, None, Request::Move);
         match id {
             Self::START => return whole().lower(Lowering::start),
@@ -165,26 +156,43 @@ unsafe impl Library for Code<'_> {
             Self::PROPOSITIONS => return whole().lower(Lowering::propositions),
             _ => {}
         }
-        let layout = &self.blueprint.layout;
+        let (layout, id) = (&self.encoding.layout, id.0);
         let number = self.first_routines.partition_point(|&first| first <= id) - 1;
-        let slot = layout
-            .slots
+        let process = layout
+            .processes
             .get(number)
-            .unwrap_or_else(|| layout.slot(CLAIM));
+            .unwrap_or_else(|| layout.process(CLAIM));
         let within = id - self.first_routines[number];
         let (request, counter) = (
-            REQUESTS[(within / slot.counter_limit()) as usize],
-            within % slot.counter_limit(),
+            REQUESTS[(within / process.counter_limit()) as usize],
+            within % process.counter_limit(),
         );
-        let actor = slot.instance_at(counter).map(|instance| Actor {
-            pid: slot.pid,
+        let actor = process.instance_at(counter).map(|instance| Actor {
+            pid: process.pid,
             instance,
         });
         Lowering::new(self, actor, request).lower(|lowering| {
-            match slot.location_at(&self.blueprint.survey, counter) {
+            match process.location_at(&self.encoding.facts, counter) {
                 Some(location) => lowering.offer(location),
                 None => lowering.b.finish_with(0),
             }
         })
+    }
+}
+
+impl Library for Code<'_> {
+    type Note = Note;
+
+    fn dimensions(&self) -> Dimensions {
+        Dimensions {
+            shape: self.shape,
+            scratch_bytes: self.scratch.bytes(),
+            routines: self.first_routines[self.first_routines.len() - 1],
+        }
+    }
+
+    fn routine(&self, id: RoutineId) -> (Routine, Vec<Note>) {
+        let lowered = self.lower(id);
+        (lowered.routine, lowered.notes)
     }
 }

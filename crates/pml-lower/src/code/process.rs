@@ -2,14 +2,15 @@
 
 use super::{Lowering, Request, lowering::Frame, scratch};
 use crate::{
-    InstanceLayout, Pid, Problem, Slot,
+    InstanceLayout, Pid, Problem, ProcessLayout,
     layout::{Actor, CHANNEL_IDS},
-    protocol::{Note, flag},
+    protocol::Note,
 };
 use pml_ir::{BlockId, Operand, Operator, Width};
 use pml_model::{
     Expr, Initial, LocationId, MAX_PROCESSES, Place, ProctypeId, Remote, Type, VariableId,
 };
+use pml_system::Flags;
 
 pub(super) const DEFAULT_PRIORITY: u8 = 1;
 
@@ -27,14 +28,14 @@ impl<'c> Lowering<'c, '_> {
             .collect();
         self.commit();
         let (new_pid, created) = (self.b.variable(0), self.b.block());
-        // Pids are dense, so the new process takes the first empty slot.
-        for youngest in self.layout.slots.iter().skip(self.actor().pid.into()) {
-            let (pid, occupied) = (usize::from(youngest.pid) + 1, self.b.block());
+        // Pids are dense, so the new process takes the first free one.
+        for youngest in self.layout.processes.iter().skip(self.actor().pid.index()) {
+            let (pid, occupied) = (youngest.pid.index() + 1, self.b.block());
             if pid == MAX_PROCESSES {
                 break;
             }
-            if let Some(slot) = self.layout.slots.get(pid) {
-                let counter = self.load(slot.counter);
+            if let Some(process) = self.layout.processes.get(pid) {
+                let counter = self.load(process.counter);
                 self.b.jump_if(Operator::NotEqual, counter, 0, occupied);
             }
             let mut first_channels: Vec<_> = youngest
@@ -54,7 +55,7 @@ impl<'c> Lowering<'c, '_> {
                     );
                 }
                 self.create_planned(
-                    pid as Pid,
+                    Pid(pid as u8),
                     proctype,
                     first_channel,
                     &values,
@@ -83,15 +84,15 @@ impl<'c> Lowering<'c, '_> {
         arguments: &[Operand],
         priority: u8,
     ) {
-        if first_channel + self.blueprint.survey.channel_count(Some(proctype)) > CHANNEL_IDS {
+        if first_channel + self.encoding.facts.channel_count(Some(proctype)) > CHANNEL_IDS {
             return self.fail(Problem::TooManyChannels, self.statement_span());
         }
         let mut planned = self
             .layout
-            .slots
-            .get(usize::from(pid))
+            .processes
+            .get(pid.index())
             .into_iter()
-            .flat_map(|slot| &slot.instances);
+            .flat_map(|process| &process.instances);
         match planned.position(|it| it.proctype == proctype && it.channels.start == first_channel) {
             Some(instance) => self.create(Actor { pid, instance }, arguments, priority),
             None => {
@@ -103,14 +104,14 @@ impl<'c> Lowering<'c, '_> {
                     },
                     Vec::new(),
                 );
-                self.emit(flag::HALT);
+                self.emit(Flags::HALT);
             }
         }
     }
 
-    /// Fills an empty slot.
+    /// Gives a free pid to a new process.
     pub(super) fn create(&mut self, actor: Actor, arguments: &[Operand], priority: u8) {
-        let (slot, instance) = (self.layout.slot(actor.pid), self.layout.instance(actor));
+        let (process, instance) = (self.layout.process(actor.pid), self.layout.instance(actor));
         let proctype = &self.model[instance.proctype];
         self.within(
             Frame {
@@ -119,11 +120,9 @@ impl<'c> Lowering<'c, '_> {
                 ..self.frame
             },
             |it| {
-                it.store(
-                    slot.counter,
-                    instance.counters.start + it.blueprint.survey.rank(proctype.entry),
-                );
-                slot.priority
+                it.store(process.counter, it.counter_at(proctype.entry));
+                process
+                    .priority
                     .into_iter()
                     .for_each(|field| it.store(field, u32::from(priority)));
                 let mut locals = &proctype.locals[..];
@@ -139,7 +138,7 @@ impl<'c> Lowering<'c, '_> {
                 }
                 for &local in &proctype.locals {
                     if it
-                        .blueprint
+                        .encoding
                         .liveness
                         .is_dead(it.model, local, proctype.entry)
                     {
@@ -167,7 +166,7 @@ impl<'c> Lowering<'c, '_> {
     }
 
     fn check_constants(&mut self, actor: Actor, instance: &InstanceLayout) {
-        let constants = self.blueprint.survey.constants(instance.proctype);
+        let constants = self.encoding.facts.constants(instance.proctype);
         let values: Vec<_> = constants
             .iter()
             .map(|&it| self.load(self.layout.element(self.model, Some(actor.pid), it, 0)))
@@ -176,7 +175,7 @@ impl<'c> Lowering<'c, '_> {
             pid: actor.pid,
             instance: actor.instance as u32,
         };
-        if !self.blueprint.setup.specialise {
+        if !self.encoding.setup.specialise {
             self.note(note, values);
             return;
         }
@@ -191,45 +190,46 @@ impl<'c> Lowering<'c, '_> {
             .jump(if instance.seen { planned } else { surprising });
         self.b.enter(surprising);
         self.note(note, values);
-        self.emit(flag::HALT);
+        self.emit(Flags::HALT);
         self.b.enter(planned);
     }
 
     /// Only the youngest process can be removed.
     pub(super) fn exit(&mut self, blocked: BlockId) {
-        let slot = self.layout.slot(self.actor().pid);
-        if let Some(younger) = self.layout.slots.get(usize::from(slot.pid) + 1) {
+        let process = self.layout.process(self.actor().pid);
+        if let Some(younger) = self.layout.processes.get(process.pid.index() + 1) {
             let counter = self.load(younger.counter);
             self.b.jump_if(Operator::NotEqual, counter, 0, blocked);
         }
         self.commit();
         self.b.clear(
-            self.frame.state.plus(slot.counter.offset),
-            slot.locals.end - slot.counter.offset,
+            self.frame.state.plus(process.counter.offset),
+            process.locals.end - process.counter.offset,
         );
         self.set_last();
-        self.emit(u32::from(self.blueprint.independence.is_active()) * flag::WAKES);
+        self.emit(Flags::WAKES.when(self.encoding.independence.is_active()));
     }
 
     pub(super) fn set_priority(&mut self, pid: &Expr, value: &Expr) {
         let value = self.value_as(value, Type::Byte);
         self.commit();
-        self.about_process(pid, |it, slot| {
-            slot.priority
+        self.about_process(pid, |it, process| {
+            process
+                .priority
                 .into_iter()
                 .for_each(|field| it.store(field, value));
             0.into()
         });
     }
 
-    /// Goes on if the slot holds an instance that `accepts`, and else to `otherwise`.
+    /// Goes on if the pid belongs to an instance that `accepts`, and else to `otherwise`.
     pub(super) fn require_instance(
         &mut self,
-        slot: &Slot,
+        process: &ProcessLayout,
         accepts: impl Fn(usize, &InstanceLayout) -> bool,
         otherwise: BlockId,
     ) {
-        let accepted = slot
+        let accepted = process
             .instances
             .iter()
             .enumerate()
@@ -237,45 +237,44 @@ impl<'c> Lowering<'c, '_> {
         let counters: Vec<_> = accepted
             .flat_map(|(_, instance)| instance.counters.clone())
             .collect();
-        let counter = self.load(slot.counter);
+        let counter = self.load(process.counter);
         self.require_among(counter, &counters, otherwise);
     }
 
-    /// Goes on if the slot's process is at a location that `accepts`, and else to `otherwise`.
+    /// Goes on if the process is at a location that `accepts`, and else to `otherwise`.
     pub(super) fn require_location(
         &mut self,
-        slot: &Slot,
+        process: &ProcessLayout,
         accepts: impl Fn(usize, LocationId) -> bool,
         otherwise: BlockId,
     ) -> Operand {
-        let accepted = slot
-            .points(&self.blueprint.survey)
+        let accepted = process
+            .points(&self.encoding.facts)
             .filter(|&(_, instance, at)| accepts(instance, at));
         let counters: Vec<_> = accepted.map(|(counter, _, _)| counter).collect();
-        let counter = self.load(slot.counter);
+        let counter = self.load(process.counter);
         self.require_among(counter, &counters, otherwise);
         counter
     }
 
-    /// Runs `body` for the slot of the process that `remote` means, if there is one, and goes on.
-    fn with_remote(&mut self, remote: &Remote, mut body: impl FnMut(&mut Self, &'c Slot)) {
+    /// Runs `body` for the process that `remote` means, if there is one, and goes on.
+    fn with_remote(&mut self, remote: &Remote, mut body: impl FnMut(&mut Self, &'c ProcessLayout)) {
         let (pid, finished) = (
             remote.pid.as_ref().map(|pid| self.value(pid)),
             self.b.block(),
         );
-        for slot in self.layout.slots.iter().filter(|slot| {
-            slot.instances
+        for process in self.layout.processes.iter().filter(|process| {
+            process
+                .instances
                 .iter()
                 .any(|it| it.proctype == remote.proctype)
         }) {
             let next = self.b.block();
-            pid.into_iter().for_each(|pid| {
-                self.b
-                    .jump_if(Operator::NotEqual, pid, u32::from(slot.pid), next)
-            });
+            pid.into_iter()
+                .for_each(|pid| self.b.jump_if(Operator::NotEqual, pid, process.pid, next));
             if self.b.is_reachable() {
-                self.require_instance(slot, |_, it| it.proctype == remote.proctype, next);
-                body(self, slot);
+                self.require_instance(process, |_, it| it.proctype == remote.proctype, next);
+                body(self, process);
             }
             self.b.jump(finished);
             self.b.enter(next);
@@ -290,8 +289,8 @@ impl<'c> Lowering<'c, '_> {
         yes: BlockId,
         no: BlockId,
     ) {
-        self.with_remote(remote, |it, slot| {
-            it.require_location(slot, |_, at| locations.contains(&at), no);
+        self.with_remote(remote, |it, process| {
+            it.require_location(process, |_, at| locations.contains(&at), no);
             it.b.jump(yes);
         });
         self.b.jump(no);
@@ -299,8 +298,8 @@ impl<'c> Lowering<'c, '_> {
 
     pub(super) fn remote_read(&mut self, remote: &Remote, place: &Place) -> Operand {
         let (element, result) = (self.element(place), self.b.variable(0));
-        self.with_remote(remote, |it, slot| {
-            let (width, address) = it.address(Some(slot.pid), place.variable, element);
+        self.with_remote(remote, |it, process| {
+            let (width, address) = it.address(Some(process.pid), place.variable, element);
             let value = it.b.load(width, address);
             it.b.set(result, value);
         });
@@ -311,14 +310,14 @@ impl<'c> Lowering<'c, '_> {
     pub(super) fn about_process(
         &mut self,
         pid: &Expr,
-        mut body: impl FnMut(&mut Self, &'c Slot) -> Operand,
+        mut body: impl FnMut(&mut Self, &'c ProcessLayout) -> Operand,
     ) -> Operand {
         let (pid, result) = (self.value(pid), self.b.variable(0));
-        for slot in &self.layout.slots {
-            self.when(Operator::Equal, pid, u32::from(slot.pid), |it| {
-                let counter = it.load(slot.counter);
+        for process in &self.layout.processes {
+            self.when(Operator::Equal, pid, process.pid, |it| {
+                let counter = it.load(process.counter);
                 it.when(Operator::NotEqual, counter, 0, |it| {
-                    let value = body(it, slot);
+                    let value = body(it, process);
                     it.b.set(result, value);
                 });
             });
@@ -327,25 +326,32 @@ impl<'c> Lowering<'c, '_> {
     }
 
     /// A process whose being enabled depends on that very question counts as not enabled.
-    pub(super) fn is_enabled(&mut self, slot: &Slot) -> Operand {
+    pub(super) fn is_enabled(&mut self, process: &ProcessLayout) -> Operand {
         let (result, asking) = (
             self.b.variable(0),
-            self.b.load(Width::U8, scratch::asking(slot.pid)),
+            self.b.load(Width::U8, scratch::asking(process.pid)),
         );
-        self.when(Operator::Equal, asking, 0, |it| {
-            it.b.store(Width::U8, scratch::asking(slot.pid), 1);
-            let counter = it.load(slot.counter);
-            let answer = it.ask(slot.pid, counter, Request::CanMove);
+        let diverged = self.has_diverged();
+        let barred = self.b.compute(Operator::Or, asking, diverged);
+        self.when(Operator::Equal, barred, 0, |it| {
+            it.b.store(Width::U8, scratch::asking(process.pid), 1);
+            let counter = it.load(process.counter);
+            let answer = it.ask(process.pid, counter, Request::CanMove);
             it.b.set(result, answer);
-            it.b.store(Width::U8, scratch::asking(slot.pid), 0);
+            it.b.store(Width::U8, scratch::asking(process.pid), 0);
         });
         result.into()
     }
 
+    /// Not 0 once an atomic sequence goes on for ever.
+    fn has_diverged(&mut self) -> Operand {
+        self.layout.divergence.map_or(0.into(), |it| self.load(it))
+    }
+
     /// `pc_value`: locations count from 1, in the order written, whatever the plan.
-    pub(super) fn counter_value(&mut self, slot: &Slot) -> Operand {
-        let (counter, result) = (self.load(slot.counter), self.b.variable(0));
-        for (value, _, location) in slot.points(&self.blueprint.survey) {
+    pub(super) fn counter_value(&mut self, process: &ProcessLayout) -> Operand {
+        let (counter, result) = (self.load(process.counter), self.b.variable(0));
+        for (value, _, location) in process.points(&self.encoding.facts) {
             let number = location.0 - self.model[self.model[location].owner].locations.start + 1;
             self.when(Operator::Equal, counter, value, |it| {
                 it.b.set(result, number)
@@ -355,17 +361,21 @@ impl<'c> Lowering<'c, '_> {
     }
 
     pub(super) fn process_count(&mut self) -> Operand {
-        self.layout.slots.iter().fold(0.into(), |count, slot| {
-            let counter = self.load(slot.counter);
-            let alive = self.b.compute(Operator::NotEqual, counter, 0);
-            self.b.compute(Operator::Add, count, alive)
-        })
+        self.layout
+            .processes
+            .iter()
+            .fold(0.into(), |count, process| {
+                let counter = self.load(process.counter);
+                let alive = self.b.compute(Operator::NotEqual, counter, 0);
+                self.b.compute(Operator::Add, count, alive)
+            })
     }
 
     /// `timeout`, as a never claim reads it.
     pub(super) fn is_stuck(&mut self) -> Operand {
-        let enabled = self.layout.slots.iter().fold(0.into(), |any, slot| {
-            let enabled = self.is_enabled(slot);
+        let diverged = self.has_diverged();
+        let enabled = self.layout.processes.iter().fold(diverged, |any, process| {
+            let enabled = self.is_enabled(process);
             self.b.compute(Operator::Or, any, enabled)
         });
         self.b.compute(Operator::Equal, enabled, 0)
@@ -373,9 +383,9 @@ impl<'c> Lowering<'c, '_> {
 
     pub(super) fn no_progress(&mut self) -> Operand {
         let (result, model) = (self.b.variable(1), self.model);
-        for slot in &self.layout.slots {
+        for process in &self.layout.processes {
             let next = self.b.block();
-            self.require_location(slot, |_, at| model[at].progress, next);
+            self.require_location(process, |_, at| model[at].progress, next);
             self.b.set(result, 0);
             self.b.enter(next);
         }

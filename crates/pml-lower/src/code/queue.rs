@@ -11,19 +11,27 @@ const LONGEST_WHOLE_SHIFT: u32 = 128;
 impl Lowering<'_, '_> {
     /// The address from which [`ChannelLayout::fields`] gives the fields of that message.
     fn message(&mut self, channel: &Channel, position: Operand) -> Address {
-        let bytes = self.b.compute(
-            Operator::Multiply,
-            position,
-            ChannelLayout::message_bytes(channel.ty),
+        let size = ChannelLayout::message_bytes(channel.ty);
+        let (bytes, start) = (
+            self.b.compute(Operator::Multiply, position, size),
+            self.start_of(channel),
         );
-        let start = self.start_of(channel);
-        self.b.index(start, bytes)
+        self.b.index(start, bytes, (channel.ty.capacity - 1) * size)
     }
 
     /// The address of the first byte of that message.
     fn message_start(&mut self, channel: &Channel, position: Operand) -> Address {
         self.message(channel, position)
             .plus(ChannelLayout::length_width(channel.ty).bytes())
+    }
+
+    fn move_message(&mut self, channel: &Channel, to: Operand, from: Operand) {
+        let (to, from) = (
+            self.message_start(channel, to),
+            self.message_start(channel, from),
+        );
+        self.b
+            .copy(to, from, ChannelLayout::message_bytes(channel.ty));
     }
 
     fn load_fields(&mut self, channel: &Channel, position: Operand) -> Vec<Operand> {
@@ -89,9 +97,9 @@ impl Lowering<'_, '_> {
             let (gap, head, end) = (self.b.variable(position), self.b.block(), self.b.block());
             self.b.enter(head);
             self.b.jump_if(Operator::Equal, gap, shorter, end);
-            let to = self.message_start(channel, gap.into());
-            self.b.copy(to, to.plus(bytes), bytes);
-            self.b.update(gap, Operator::Add, 1);
+            let later = self.b.compute(Operator::Add, gap, 1);
+            self.move_message(channel, gap.into(), later);
+            self.b.set(gap, later);
             self.b.jump(head);
             self.b.enter(end);
             shorter
@@ -148,12 +156,9 @@ impl Lowering<'_, '_> {
         let (gap, shift, end) = (self.b.variable(length), self.b.block(), self.b.block());
         self.b.enter(shift);
         self.b.jump_if(Operator::Equal, gap, position, end);
-        self.b.update(gap, Operator::Subtract, 1);
-        let (from, bytes) = (
-            self.message_start(channel, gap.into()),
-            ChannelLayout::message_bytes(channel.ty),
-        );
-        self.b.copy(from.plus(bytes), from, bytes);
+        let earlier = self.b.compute(Operator::Subtract, gap, 1);
+        self.move_message(channel, gap.into(), earlier);
+        self.b.set(gap, earlier);
         self.b.jump(shift);
         self.b.enter(end);
         position.into()

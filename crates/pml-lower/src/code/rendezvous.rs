@@ -11,34 +11,34 @@ use crate::{
     Pid, Problem,
     analysis::{Constants, receives},
     layout::{Actor, CHANNEL_IDS},
-    protocol::flag,
 };
 use pml_ir::{BlockId, Operand, Operator, Width};
 use pml_model::{Action, Expr, LocationId, Receive, TransitionId};
+use pml_system::Label;
 
 impl Code<'_> {
     fn listeners(&self, id: u32) -> &[(Pid, u32)] {
-        let (survey, layout) = (&self.blueprint.survey, &self.blueprint.layout);
+        let (facts, layout) = (&self.encoding.facts, &self.encoding.layout);
         &self.listeners.get_or_init(|| {
             let mut listeners = vec![Vec::new(); CHANNEL_IDS as usize];
-            for slot in &layout.slots {
-                for (counter, instance, location) in slot.points(survey) {
+            for process in &layout.processes {
+                for (counter, instance, location) in process.points(facts) {
                     let constants = Constants {
-                        model: survey.model,
+                        model: facts.model,
                         layout,
                         actor: Some(Actor {
-                            pid: slot.pid,
+                            pid: process.pid,
                             instance,
                         }),
                     };
                     let mut offered = Vec::new();
-                    receives(survey.model, location, &mut offered);
+                    receives(facts.model, location, &mut offered);
                     let channels = offered
                         .iter()
                         .flat_map(|receive| constants.channels(&receive.channel));
                     channels
                         .filter(|it| it.ty.capacity == 0)
-                        .for_each(|it| listeners[it.id as usize].push((slot.pid, counter)));
+                        .for_each(|it| listeners[it.id as usize].push((process.pid, counter)));
                 }
             }
             listeners
@@ -120,7 +120,7 @@ impl Lowering<'_, '_> {
         };
         match listeners[..] {
             [&[(only, _), ..]] => {
-                let counter = self.load(self.layout.slot(only).counter);
+                let counter = self.load(self.layout.process(only).counter);
                 ask(self, only, counter);
             }
             _ => self.each_listening(&listeners, ask),
@@ -129,6 +129,7 @@ impl Lowering<'_, '_> {
         if probing {
             return self.commit();
         }
+        self.require_determinism();
         self.mark_executed(source, id);
         fields
             .iter()
@@ -146,7 +147,7 @@ impl Lowering<'_, '_> {
     ) {
         for points in listeners {
             let (pid, next) = (points[0].0, self.b.block());
-            let counter = self.load(self.layout.slot(pid).counter);
+            let counter = self.load(self.layout.process(pid).counter);
             self.require_among(
                 counter,
                 &points
@@ -174,7 +175,7 @@ impl Lowering<'_, '_> {
         self.b.store(
             Width::I32,
             scratch::SENDER_FLAGS,
-            u32::from(self.actor().pid) << flag::FIRST_SHIFT | labels,
+            Label::new(labels, self.actor().pid, Pid(0)).word() as u32,
         );
         if self.is_stepwise() {
             self.b.store(Width::I32, scratch::SENDER_TRANSITION, id.0);
@@ -202,13 +203,7 @@ impl Lowering<'_, '_> {
             let sender = it.sender();
             it.announce(true, sender, channel, 0.into(), &fields);
             it.bind(channel, &receive.patterns, &fields);
-            it.announce(
-                false,
-                u32::from(it.actor().pid).into(),
-                channel,
-                0.into(),
-                &fields,
-            );
+            it.announce(false, it.actor().pid.into(), channel, 0.into(), &fields);
             it.arrive();
         });
     }

@@ -1,6 +1,6 @@
 //! Where things lie in a thread's scratch space.
 
-use crate::{Blueprint, Pid, protocol};
+use crate::{Encoding, Pid, protocol};
 use pml_ir::{Address, Space};
 use pml_model::TransitionId;
 
@@ -9,7 +9,7 @@ const fn at(offset: u32) -> Address {
 }
 
 pub(super) const UNSTABLE: Address = at(protocol::UNSTABLE as u32);
-pub(super) const TIMEOUT: Address = at(1);
+pub(super) const TIMEOUT: Address = at(protocol::TIMEOUT as u32);
 /// Of the rendezvous on offer.
 pub(super) const SENDER_FLAGS: Address = at(4);
 pub(super) const SENDER_TRANSITION: Address = at(8);
@@ -18,7 +18,7 @@ const MESSAGES: u32 = ASKING + 256;
 
 /// Whether `enabled(pid)` is being evaluated.
 pub(super) fn asking(pid: Pid) -> Address {
-    at(ASKING + u32::from(pid))
+    at(ASKING + u32::from(pid.0))
 }
 
 pub(super) struct Scratch {
@@ -30,8 +30,8 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(blueprint: &Blueprint) -> Self {
-        let fields = blueprint
+    pub fn new(encoding: &Encoding) -> Self {
+        let fields = encoding
             .layout
             .channels
             .iter()
@@ -40,11 +40,11 @@ impl Scratch {
             .unwrap_or(0);
         let message_bytes = 4 * (fields as u32 + 1);
         let valuation = MESSAGES + 2 * message_bytes;
-        let staging = (valuation + 8 * blueprint.setup.propositions.len().div_ceil(32) as u32)
+        let staging = (valuation + 8 * encoding.setup.propositions.len().div_ceil(32) as u32)
             .next_multiple_of(16);
-        let coverage = staging + 8 * blueprint.layout.state_words as u32;
-        let covered = if blueprint.setup.coverage {
-            blueprint.survey.model.transitions.len() as u32
+        let coverage = staging + 8 * encoding.layout.state_words as u32;
+        let covered = if encoding.setup.coverage {
+            encoding.facts.model.transitions.len() as u32
         } else {
             0
         };

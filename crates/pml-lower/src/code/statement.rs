@@ -6,10 +6,11 @@ use super::{
 };
 use crate::{
     Problem, is_certain,
-    protocol::{ANSWER_FAIL, ANSWER_HALT, Note, flag},
+    protocol::{ANSWER_FAIL, ANSWER_HALT, MONITOR_REJECTED, Note},
 };
 use pml_ir::{BlockId, Operand, Operator};
 use pml_model::{Action, Expr, LocationId, TransitionId};
+use pml_system::Flags;
 
 impl Lowering<'_, '_> {
     /// Takes the transition, and goes on as far as its step does; or else goes to `blocked`. An `else`
@@ -69,12 +70,12 @@ impl Lowering<'_, '_> {
         self.commit();
         self.branch(condition, next, failed);
         self.b.enter(failed);
-        self.violate(Problem::Assertion, flag::ASSERTION);
+        self.violate(Problem::Assertion, Flags::ASSERTION);
         self.b.enter(next);
     }
 
     /// A failure that the run goes on from.
-    pub(super) fn violate(&mut self, problem: Problem, flag: u32) {
+    pub(super) fn violate(&mut self, problem: Problem, flag: Flags) {
         self.narrate(problem, self.statement_span(), Vec::new());
         self.raise(flag);
     }
@@ -92,12 +93,13 @@ impl Lowering<'_, '_> {
         if self.is_stepwise() {
             self.note(Note::Printed(id), values.clone());
         }
-        if let Some(monitor) = self.layout.observer.filter(|_| self.blueprint.setup.events) {
+        if let Some(monitor) = self.layout.observer.filter(|_| self.encoding.setup.events) {
             let arguments = std::iter::once(self.load(monitor)).chain(values).collect();
             let next = self.note(Note::Event(id), arguments);
             self.halt_if_asked(next);
             self.when(Operator::Equal, next, ANSWER_FAIL, |it| {
-                it.violate(Problem::Monitor, flag::MONITOR)
+                it.violate(Problem::Monitor, Flags::MONITOR);
+                it.store(monitor, MONITOR_REJECTED);
             });
             self.when(Operator::NotEqual, next, ANSWER_FAIL, |it| {
                 it.store(monitor, next)
@@ -107,7 +109,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn halt_if_asked(&mut self, answer: Operand) {
         self.when(Operator::Equal, answer, ANSWER_HALT, |it| {
-            it.emit(flag::HALT)
+            it.emit(Flags::HALT)
         });
     }
 

@@ -6,15 +6,16 @@ use super::{
     process::DEFAULT_PRIORITY,
     scratch,
 };
-use crate::{CLAIM, Slot, analysis::Constants, layout::Actor};
+use crate::{CLAIM, ProcessLayout, analysis::Constants, layout::Actor};
 use pml_ir::{Operator, Width};
 use pml_model::{Action, Expr, LocationId, Role};
+use pml_system::Flags;
 
 impl Lowering<'_, '_> {
     pub(super) fn start(&mut self) {
         self.commit();
         self.frame.creating = true;
-        self.initialise(self.blueprint.survey.variables(None), 1);
+        self.initialise(self.encoding.facts.variables(None), 1);
         let actives = self
             .model
             .proctypes
@@ -22,10 +23,10 @@ impl Lowering<'_, '_> {
             .filter(|it| it.role == Role::Process);
         let actives =
             actives.flat_map(|proctype| std::iter::repeat_n(proctype, proctype.active as usize));
-        for (proctype, slot) in actives.zip(&self.layout.slots) {
+        for (proctype, process) in actives.zip(&self.layout.processes) {
             self.create(
                 Actor {
-                    pid: slot.pid,
+                    pid: process.pid,
                     instance: 0,
                 },
                 &[],
@@ -43,14 +44,14 @@ impl Lowering<'_, '_> {
             );
         }
         for &(trace, field) in &self.layout.traces {
-            self.store(field, self.blueprint.survey.rank(self.model[trace].entry));
+            self.store(field, self.encoding.facts.rank(self.model[trace].entry));
         }
-        for &global in self.blueprint.survey.variables(None) {
-            if self.blueprint.liveness.is_tracked(global) {
+        for &global in self.encoding.facts.variables(None) {
+            if self.encoding.liveness.is_tracked(global) {
                 self.forget(global);
             }
         }
-        self.emit(0);
+        self.emit(Flags::empty());
         self.b.enter(self.frame.fault);
         self.emit_fault();
         self.b.finish_with(0);
@@ -60,22 +61,22 @@ impl Lowering<'_, '_> {
     pub(super) fn all_moves(&mut self) {
         let (everyone, finished) = (self.b.block(), self.b.block());
         self.b.enter(everyone);
-        for slot in &self.layout.slots {
+        for process in &self.layout.processes {
             let (next, constants) = (self.b.block(), self.constants());
-            let may_move = |instance, at| may_begin_step(constants, slot, instance, at);
-            let often_idle = slot
-                .points(&self.blueprint.survey)
+            let may_move = |instance, at| may_begin_step(constants, process, instance, at);
+            let often_idle = process
+                .points(&self.encoding.facts)
                 .any(|(_, instance, at)| !may_move(instance, at));
             let counter = if often_idle {
-                self.require_location(slot, may_move, next)
+                self.require_location(process, may_move, next)
             } else {
-                self.load(slot.counter)
+                self.load(process.counter)
             };
-            let moved = self.ask(slot.pid, counter, Request::Move);
+            let moved = self.ask(process.pid, counter, Request::Move);
             self.b.update(self.moved, Operator::Or, moved);
             self.b.enter(next);
         }
-        if self.blueprint.survey.features.timeout {
+        if self.encoding.facts.features.timeout {
             let timed_out = self.b.load(Width::U8, scratch::TIMEOUT);
             self.b.store(Width::U8, scratch::TIMEOUT, 0);
             self.when(Operator::NotEqual, timed_out, 0, |it| it.b.finish_with(1));
@@ -89,7 +90,7 @@ impl Lowering<'_, '_> {
 
     /// A proposition with a run-time error is marked, as the formula may not need it.
     pub(super) fn propositions(&mut self) {
-        for (propositions, word) in self.blueprint.setup.propositions.chunks(32).zip(0..) {
+        for (propositions, word) in self.encoding.setup.propositions.chunks(32).zip(0..) {
             let (truths, errors) = (self.b.variable(0), self.b.variable(0));
             for (proposition, bit) in propositions.iter().zip(0..) {
                 let (fault, next) = (self.b.cold_block(), self.b.block());
@@ -131,13 +132,13 @@ impl Lowering<'_, '_> {
 /// False where the process only listens for a rendezvous, or waits for what is never true.
 fn may_begin_step(
     constants: Constants,
-    slot: &Slot,
+    process: &ProcessLayout,
     instance: usize,
     location: LocationId,
 ) -> bool {
     let constants = Constants {
         actor: Some(Actor {
-            pid: slot.pid,
+            pid: process.pid,
             instance,
         }),
         ..constants
@@ -158,7 +159,7 @@ fn may_begin_step(
                     && named.peek().is_some()
                     && named.all(|it| it.ty.capacity == 0 && it.owner.is_none()))
             }
-            Action::DStep => may_begin_step(constants, slot, instance, model[id].target),
+            Action::DStep => may_begin_step(constants, process, instance, model[id].target),
             _ => true,
         })
 }

@@ -1,9 +1,10 @@
 //! `trace` and `notrace`: automata over the sends and receives on the channels that they name.
 
 use super::{Lowering, lowering::Frame};
-use crate::{Field, Problem, protocol::flag};
-use pml_ir::{BlockId, Operand, Operator};
+use crate::{Problem, Slot};
+use pml_ir::{BlockId, Operand, Operator, Register};
 use pml_model::{Action, ProctypeId, Role, TransitionId};
+use pml_system::Flags;
 
 #[derive(Clone, Copy)]
 struct Event<'a> {
@@ -27,8 +28,8 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn advance_trace(&mut self, id: ProctypeId, counter: Field, event: Event) {
-        let (trace, survey) = (&self.model[id], &self.blueprint.survey);
+    fn advance_trace(&mut self, id: ProctypeId, counter: Slot, event: Event) {
+        let (trace, facts) = (&self.model[id], &self.encoding.facts);
         let (in_scope, unmatched, finished) = (self.b.block(), self.b.block(), self.b.block());
         for transition in trace.transition_ids() {
             if let Action::Event { send, pattern } = &self.model[transition].action
@@ -49,23 +50,15 @@ impl Lowering<'_, '_> {
         self.b.enter(in_scope);
 
         let rank = self.load(counter);
-        for &location in survey.ranked(id) {
-            self.when(Operator::Equal, rank, survey.rank(location), |it| {
-                for transition in it.model[location].transitions() {
-                    let (target, next) = (it.model[transition].target, it.b.block());
-                    it.within(
-                        Frame {
-                            actor: None,
-                            ..it.frame
-                        },
-                        |it| it.require_event(transition, event, next),
-                    );
-                    it.store(counter, survey.rank(target));
-                    if trace.role == Role::Notrace && target == trace.exit {
-                        it.violate(Problem::Notrace, flag::TRACE);
-                    }
-                    it.b.jump(finished);
-                    it.b.enter(next);
+        for &location in facts.ranked(id) {
+            self.when(Operator::Equal, rank, facts.rank(location), |it| {
+                let at = &it.model[location];
+                for options in at.escapes.iter().chain([&at.choices]) {
+                    let matched = it.b.variable(0);
+                    options
+                        .iter()
+                        .for_each(|&option| it.try_option(option, counter, event, matched));
+                    it.b.jump_if(Operator::NotEqual, matched, 0, finished);
                 }
                 it.b.jump(unmatched);
             });
@@ -73,10 +66,37 @@ impl Lowering<'_, '_> {
         self.b.enter(unmatched);
         match trace.role {
             // The forbidden sequence did not happen, and only its first chance counts.
-            Role::Notrace => self.store(counter, survey.rank(trace.exit)),
-            _ => self.violate(Problem::Trace, flag::TRACE),
+            Role::Notrace => self.store(counter, facts.rank(trace.exit)),
+            _ => self.violate(Problem::Trace, Flags::TRACE),
         }
         self.b.enter(finished);
+    }
+
+    /// Follows the option if it matches. A second match is a violation, as in SPIN: to follow just one
+    /// of them could miss what the other forbids.
+    fn try_option(&mut self, option: TransitionId, counter: Slot, event: Event, matched: Register) {
+        let (transition, next) = (&self.model[option], self.b.block());
+        let (trace, target) = (&self.model[transition.owner], transition.target);
+        self.within(
+            Frame {
+                actor: None,
+                ..self.frame
+            },
+            |it| it.require_event(option, event, next),
+        );
+        self.when(Operator::NotEqual, matched.into(), 0, |it| {
+            if !matches!(transition.action, Action::Else) {
+                it.violate(Problem::TraceChoice, Flags::TRACE);
+            }
+            it.b.jump(next);
+        });
+        self.b.set(matched, 1);
+        self.store(counter, self.encoding.facts.rank(target));
+        self.raise(self.marks_at(target));
+        if trace.role == Role::Notrace && target == trace.exit {
+            self.violate(Problem::Notrace, Flags::TRACE);
+        }
+        self.b.enter(next);
     }
 
     /// A statement that is no send or receive takes any event, as in SPIN.

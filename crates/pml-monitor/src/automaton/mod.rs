@@ -99,6 +99,11 @@ impl Automaton {
         states.codes[states.open_lines.line(state).0 as usize]
     }
 
+    /// Whether this is the number of a state so far, with no line open.
+    pub fn has_state(&self, state: u32) -> bool {
+        (state as usize) < self.states().codes.len()
+    }
+
     /// Whether [`Self::end_line`] has anything to do.
     pub const fn has_open_line(state: u32) -> bool {
         state & OPEN_LINE != 0

@@ -214,7 +214,7 @@ impl<'d> Diagnosis<'d, '_> {
             let (snapshot, taken, history) = &scheduling.kept[blocked_in];
             self.run.restore(snapshot);
             self.history = history;
-            let process = self.run.processes()[usize::from(actor.pid)];
+            let process = self.run.processes()[actor.pid.index()];
             if process.location == self.wording.model[process.proctype].exit {
                 self.note(1, format!("{name} has ended"));
             } else if turns.enabled == 0 {

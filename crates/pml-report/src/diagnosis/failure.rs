@@ -23,7 +23,7 @@ impl History {
         }
         let mut writes = effects.writes.clone();
         let alive = run.processes().len();
-        writes.retain(|write| write.cell.pid.is_none_or(|pid| usize::from(pid) < alive));
+        writes.retain(|write| write.cell.pid.is_none_or(|pid| pid.index() < alive));
         writes.retain(|write| write.new != write.old && run.read(write.cell) == write.new);
         self.record_writes(model, step, chosen, &writes);
     }

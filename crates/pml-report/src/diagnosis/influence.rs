@@ -132,7 +132,7 @@ pub(super) fn find_cycle(edges: &[Vec<Pid>]) -> Option<Vec<usize>> {
         let mut seen = vec![false; edges.len()];
         let mut paths = std::collections::VecDeque::from([vec![start]]);
         while let Some(path) = paths.pop_front() {
-            for next in edges[*path.last()?].iter().map(|&pid| usize::from(pid)) {
+            for next in edges[*path.last()?].iter().map(|&pid| pid.index()) {
                 if next == start {
                     return Some(path);
                 }

@@ -48,7 +48,7 @@ pub(super) fn locate_channel(
     pid: Option<Pid>,
 ) -> Option<ChannelId> {
     let cell = locate(model, run, place, pid)?;
-    let id = run.read(cell) as ChannelId;
+    let id = ChannelId(run.read(cell) as u8);
     run.channel(id).map(|_| id)
 }
 
@@ -226,7 +226,7 @@ impl Diagnosis<'_, '_> {
             .ok()?;
         let found = self.run.processes().into_iter().find(|process| {
             process.proctype == remote.proctype
-                && wanted.is_none_or(|pid| pid == i32::from(process.pid))
+                && wanted.is_none_or(|pid| pid == i32::from(process.pid.0))
         });
         Some(match found {
             Some(process) => {

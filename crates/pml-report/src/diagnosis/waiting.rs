@@ -44,7 +44,7 @@ impl Diagnosis<'_, '_> {
                 let helpers = others().filter(|(_, influence)| influence.likely_meets(need));
                 let helpers: Vec<_> = helpers.map(|(other, _)| other.pid).collect();
                 let holder = self.history.holder(process.pid, need, &helpers);
-                waits_for[usize::from(process.pid)].extend(holder.map_or(helpers, |pid| vec![pid]));
+                waits_for[process.pid.index()].extend(holder.map_or(helpers, |pid| vec![pid]));
             }
         }
         self.list_resting(&processes);

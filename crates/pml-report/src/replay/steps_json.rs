@@ -71,14 +71,14 @@ fn action(wording: &Wording, view: &ActionView) -> Value {
         })
     });
     json!({
-        "pid": view.actor.pid,
+        "pid": view.actor.pid.0,
         "process": wording.process(view.actor),
         "file": wording.model.sources.name(view.line.file),
         "line": view.line.number,
         "statement": wording.statement(view.transition),
         "changes": changes.collect::<Value>(),
         "messages": messages.collect::<Value>(),
-        "started": view.started.iter().map(|actor| actor.pid).collect::<Value>(),
+        "started": view.started.iter().map(|actor| actor.pid.0).collect::<Value>(),
         "printed": view.printed,
         "problems": view.problems.iter().map(ToString::to_string).collect::<Value>(),
     })
@@ -87,7 +87,7 @@ fn action(wording: &Wording, view: &ActionView) -> Value {
 fn state(wording: &Wording, view: &StateView) -> Value {
     let processes = view.processes.iter().map(|process| {
         json!({
-            "pid": process.actor.pid,
+            "pid": process.actor.pid.0,
             "process": wording.process(process.actor),
             "file": wording.model.sources.name(process.line.file),
             "line": process.line.number,

@@ -13,7 +13,7 @@ pub(super) const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
 
 pub(super) fn process(pid: Pid) -> Style {
     use AnsiColor::{Blue, Cyan, Green, Magenta};
-    [Cyan, Magenta, Green, Blue][usize::from(pid) % 4].on_default()
+    [Cyan, Magenta, Green, Blue][pid.index() % 4].on_default()
 }
 
 /// All text from a model passes through here, so that it cannot steer the terminal.

@@ -212,6 +212,14 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
             "the monitor grows without bound",
             "Bound what the model can leave open at once, and the values in its events.",
         ),
+        Shortfall::MalformedEvent { .. } => (
+            "the model prints a malformed event",
+            "A line that opens with `{` must be one JSON object.",
+        ),
+        Shortfall::NoEvent => (
+            "no run prints an event",
+            "An event is a line that holds one JSON object.",
+        ),
         Shortfall::Internal(reason) => {
             let remedy = format!(
                 "This is a fault in pml-check ({reason}). Please report it; `--no-reduce` may avoid it."

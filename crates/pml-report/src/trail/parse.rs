@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
 
     fn side(&self, word: &str) -> Parsed<(Pid, TransitionId)> {
         let parts = word.split_once(':');
-        let parts = parts.and_then(|(pid, key)| Some((pid.parse().ok()?, key)));
+        let parts = parts.and_then(|(pid, key)| Some((Pid(pid.parse().ok()?), key)));
         let (pid, key) = parts.ok_or_else(|| self.error(word, "expected PID:STATEMENT"))?;
         Ok((pid, self.statement(key)?))
     }

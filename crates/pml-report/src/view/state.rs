@@ -40,7 +40,8 @@ impl StateView {
     pub fn new(wording: &Wording, run: &Run) -> Self {
         let model = wording.model;
         let globals = model.variable_ids().filter(|&id| model[id].owner.is_none());
-        let channels = (1..=ChannelId::MAX)
+        let channels = (1..=u8::MAX)
+            .map(ChannelId)
             .take_while(|&id| run.channel(id).is_some())
             .filter_map(|id| {
                 let value = wording.contents(run, id)?;
@@ -83,7 +84,7 @@ fn bindings(wording: &Wording, run: &Run, pid: Option<Pid>, id: VariableId) -> V
     });
     let value = |cell| wording.value(run, variable.ty, run.read(cell));
     let names_own_channel = |cell| {
-        let channel = run.channel(run.read(cell) as ChannelId);
+        let channel = run.channel(ChannelId(run.read(cell) as u8));
         channel.is_some_and(|channel| channel.declared == cell)
     };
     if matches!(variable.initial, Initial::Channels(_)) && cells.clone().all(names_own_channel) {

@@ -149,7 +149,7 @@ impl<'a> Wording<'a> {
 
     pub fn value(&self, run: &Run, ty: Type, value: i32) -> String {
         match ty {
-            Type::Chan => self.channel(run, value as ChannelId),
+            Type::Chan => self.channel(run, ChannelId(value as u8)),
             _ => self.model.show_value(ty, value),
         }
     }
@@ -157,7 +157,7 @@ impl<'a> Wording<'a> {
     pub fn channel(&self, run: &Run, id: ChannelId) -> String {
         match run.channel(id) {
             Some(channel) => self.cell(channel.declared, None),
-            None if id == 0 => "unset".to_owned(),
+            None if id == ChannelId(0) => "unset".to_owned(),
             None => format!("channel {id}"),
         }
     }

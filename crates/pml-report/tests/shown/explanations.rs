@@ -147,7 +147,8 @@ fn an_unset_channel_is_blamed_and_its_message_is_not() {
 
 #[test]
 fn an_endless_atomic_sequence_is_named() {
-    let text = Case::new("bit x; init { accept: atomic { do :: x = 1 - x od } }").text();
+    let text =
+        Case::new("bit x; init { atomic { do :: skip; accept: x = 1 - x :: break od } }").text();
     assert!(
         text.contains("loops inside its atomic sequence for ever"),
         "{text}"

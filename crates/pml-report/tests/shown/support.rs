@@ -85,7 +85,8 @@ impl Case {
             max_violations: 1,
             execution: Execution::Interpreted,
             stop: &NEVER,
-            max_resident: None,
+            audit: false,
+            clock: &pml_engine::SystemClock,
             progress: &|_| {},
         };
         let results = pml_engine::verify(self.subject(), &[self.check], &options).results;

@@ -1,0 +1,39 @@
+//! How to verify.
+
+use crate::{Check, CheckResult, Clock, Execution, Fairness, Statistics, Threads};
+use std::{sync::atomic::AtomicBool, time::Duration};
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub fairness: Fairness,
+    pub deadlocks: bool,
+    pub assertions: bool,
+    pub reduce: bool,
+    pub threads: Threads,
+    /// Bytes for the searches; the caller keeps headroom for the rest.
+    pub max_memory: usize,
+    /// With its seed.
+    pub bitstate: Option<u64>,
+    /// How many violating states of a safety check get a counterexample: 1 unless all are wanted.
+    pub max_violations: usize,
+    pub execution: Execution,
+    /// Checks what the model declares of its steps in each state that is expanded, and panics if it is
+    /// wrong. It is slow, and meant for tests.
+    pub audit: bool,
+    pub clock: &'a dyn Clock,
+    /// Set this for a time limit or Ctrl-C.
+    pub stop: &'a AtomicBool,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+#[derive(Clone, Copy)]
+pub enum Progress<'a> {
+    /// Many times a second, of the current search and the checks that it serves.
+    Searching {
+        checks: &'a [Check],
+        statistics: Statistics,
+        time: Duration,
+    },
+    /// What a check has so far. A later result of the same check replaces it.
+    Result(&'a CheckResult),
+}

@@ -1,0 +1,269 @@
+//! Runs a job's search, again if the plan was wrong, and shortens what it finds.
+
+use crate::evidence::{Evidence, Examiner, Found};
+use crate::stack::{Stack, audited};
+use crate::{Check, Fairness, Options, Progress, Statistics, Subject, Threads, job::Job};
+use pml_layers::{OWN_GOAL, Summary};
+use pml_lower::{Encoding, Facts, Plan, Reduction, Setup};
+use pml_memory::Budget;
+use pml_promela::{Conditions, Interruption, Observations, Promela, sample_plan};
+use pml_search::{End, Method, Query, Settings};
+use pml_system::{DynSystem, Goals};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// The least that shortening may spend, in transitions. It may also spend twice what the search did.
+const SHORTENING_BUDGET: u64 = 1_000_000;
+/// The plan is widened once wrong plans have wasted this much. A restart costs at least as much as
+/// some transitions for each process, and at most a share of the limit, so that a few are forgiven.
+const WASTE_LIMIT: u64 = 600_000;
+const WASTE_OF_PROCESS: u64 = 2_000;
+const FORGIVEN_RESTARTS: u64 = 2;
+/// A bitstate search takes all of its memory at once, so the model gets this much more of its own.
+const BITSTATE_MODEL_SHARE: usize = 16;
+/// What `run` may make of a state. An expansion cannot be interrupted, so it must stay short.
+const MAX_STATE_BYTES: usize = 8 << 20;
+/// Before it has stored anything, a search holds about this many states in its buffers.
+const STATES_IN_HAND: usize = 48;
+/// A list of violations is cut to what fits, at this much for each counterexample.
+const VIOLATION_BYTES: usize = 8 << 10;
+
+pub struct Searcher<'a> {
+    subject: Subject<'a>,
+    options: &'a Options<'a>,
+    pub facts: Arc<Facts<'a>>,
+    plan: Plan,
+}
+
+pub struct Searched {
+    pub end: End,
+    pub statistics: Statistics,
+    pub summary: Summary,
+    pub observations: Observations,
+    pub found: Evidence,
+}
+
+impl Searched {
+    fn not_begun(why: Interruption) -> Self {
+        Self {
+            end: End::Halted,
+            statistics: Statistics::default(),
+            summary: Summary::default(),
+            observations: Observations {
+                interruption: Some(why),
+                ..Observations::default()
+            },
+            found: Evidence::new(),
+        }
+    }
+}
+
+/// What differs between a search and the search that shortens its trails.
+struct Effort {
+    reduction: Reduction,
+    query: Query,
+    method: Method,
+    threads: Threads,
+    max_transitions: u64,
+}
+
+impl<'a> Searcher<'a> {
+    /// None if the model has a run-time error as it starts.
+    pub fn new(subject: Subject<'a>, options: &'a Options<'a>) -> Option<Self> {
+        let facts = Arc::new(Facts::new(subject.model));
+        Some(Self {
+            subject,
+            options,
+            plan: sample_plan(
+                subject,
+                &facts,
+                options.stop,
+                &Budget::new(options.max_memory),
+            )?,
+            facts,
+        })
+    }
+
+    pub fn search(&mut self, job: &Job, reduction: Reduction) -> Searched {
+        let query = Query {
+            wanted: job.goals.iter().map(|&(_, goal)| goal).collect(),
+            cycles: job.cycles,
+            witnesses_per_goal: if job.lists_violations {
+                self.options
+                    .max_violations
+                    .min(2 + self.options.max_memory / VIOLATION_BYTES)
+            } else {
+                1
+            },
+        };
+        let method = self
+            .options
+            .bitstate
+            .map_or(Method::Exhaustive, |seed| Method::Bitstate { seed });
+        self.run(
+            job,
+            &Effort {
+                reduction,
+                query,
+                method,
+                threads: self.options.threads,
+                max_transitions: u64::MAX,
+            },
+        )
+    }
+
+    /// Looks for shorter trails breadth-first, on the model as written.
+    pub fn shorten(&mut self, job: &Job, searched: &mut Searched) {
+        let is_improvable = |found: &Found| !found.shortest && found.counterexamples.len() == 1;
+        let improvable = searched
+            .found
+            .iter()
+            .filter(|(_, found)| found.as_ref().is_ok_and(is_improvable));
+        let wanted: Goals = improvable.map(|(&goal, _)| goal).collect();
+        if wanted.is_empty() {
+            return;
+        }
+        let effort = Effort {
+            reduction: Reduction::None,
+            query: Query {
+                wanted,
+                cycles: job.cycles.filter(|_| wanted.contains(OWN_GOAL)),
+                witnesses_per_goal: 1,
+            },
+            method: Method::Shortest,
+            threads: match self.options.threads {
+                Threads::UpTo(most) | Threads::Exactly(most) => Threads::UpTo(most),
+            },
+            max_transitions: SHORTENING_BUDGET
+                .max(searched.statistics.transitions.saturating_mul(2)),
+        };
+        let length = |found: &Found| found.counterexamples[0].steps.len();
+        for (goal, shorter) in self.run(job, &effort).found {
+            if let (Some(Ok(found)), Ok(shorter)) = (searched.found.get_mut(&goal), shorter)
+                && is_improvable(found)
+                && length(&shorter) <= length(found)
+            {
+                *found = shorter;
+            }
+        }
+    }
+
+    /// Searches until the plan covers every step.
+    fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
+        let (started, mut waste) = (self.options.clock.now(), 0);
+        loop {
+            let setup = Setup {
+                reduction: effort.reduction,
+                coverage: effort.method == Method::Exhaustive,
+                ..job.setup.clone()
+            };
+            let encoding = Encoding::new(self.facts.clone(), &self.plan, setup);
+            let state_bytes = encoding.layout.state_words * size_of::<u64>();
+            if state_bytes > MAX_STATE_BYTES {
+                return Searched::not_begun(Interruption::StateTooLarge);
+            } else if state_bytes * STATES_IN_HAND > self.options.max_memory {
+                return Searched::not_begun(Interruption::OutOfMemory);
+            }
+            let processes = encoding.layout.processes.len() as u64;
+            let searched = self.attempt(job, effort, encoding, started);
+            if !is_surprised(searched.end, &searched.observations) {
+                return searched;
+            }
+            for (note, arguments) in &searched.observations.surprises {
+                self.plan.learn(note, arguments);
+            }
+            let wasted = searched.statistics.transitions + WASTE_OF_PROCESS * processes;
+            waste += wasted.min(WASTE_LIMIT / FORGIVEN_RESTARTS);
+            if waste > WASTE_LIMIT {
+                self.plan.widen(&self.facts);
+            }
+        }
+    }
+
+    fn attempt(
+        &self,
+        job: &Job,
+        effort: &Effort,
+        encoding: Encoding<'a>,
+        started: Duration,
+    ) -> Searched {
+        let options = self.options;
+        let (checks, elapsed): (Vec<_>, _) =
+            (job.goals.iter().map(|&(check, _)| check).collect(), || {
+                options.clock.now() - started
+            });
+        let budget = Budget::new(options.max_memory);
+        let model_budget = match effort.method {
+            Method::Bitstate { .. } => Budget::new(options.max_memory / BITSTATE_MODEL_SHARE),
+            Method::Exhaustive | Method::Shortest => budget.clone(),
+        };
+        let fair = (effort.query.cycles).is_some_and(|fairness| fairness != Fairness::None);
+        let conditions = Conditions {
+            subject: self.subject,
+            fair,
+            execution: options.execution,
+            budget: &model_budget,
+            stop: options.stop,
+        };
+        let settings = Settings {
+            method: effort.method,
+            threads: effort.threads,
+            budget: &budget,
+            max_transitions: effort.max_transitions,
+            stop: options.stop,
+            progress: &|&statistics| {
+                (options.progress)(Progress::Searching {
+                    checks: &checks,
+                    statistics,
+                    time: elapsed(),
+                })
+            },
+        };
+        let model = Promela::new(conditions, encoding);
+        let stack = Stack {
+            observer: &job.observer,
+            fair,
+            deadlocks: options.deadlocks && checks.contains(&Check::Safety),
+            assertions: options.assertions,
+            summary: Mutex::default(),
+        };
+        stack.over(&model, |system| {
+            let search =
+                |system: &dyn DynSystem| pml_search::search(system, &effort.query, &settings);
+            let outcome = if options.audit {
+                audited(system, &model, search)
+            } else {
+                search(system)
+            };
+            let (summary, observations) = (
+                *stack.summary.lock().expect("no panic holds this lock"),
+                model.take_observations(),
+            );
+            let examiner = Examiner {
+                subject: self.subject,
+                facts: &self.facts,
+                options,
+                job,
+                outcome: &outcome,
+                is_merged: matches!(effort.reduction, Reduction::Order { .. }),
+                time: (effort.method != Method::Shortest).then(elapsed),
+            };
+            let found = match is_surprised(outcome.end, &observations) {
+                true => Evidence::new(),
+                false => examiner.examine(&stack, &model, system),
+            };
+            Searched {
+                end: outcome.end,
+                statistics: outcome.statistics,
+                summary,
+                observations,
+                found,
+            }
+        })
+    }
+}
+
+/// Whether the search halted only at a step that the plan does not cover.
+fn is_surprised(end: End, observations: &Observations) -> bool {
+    end == End::Halted && observations.interruption.is_none() && !observations.surprises.is_empty()
+}

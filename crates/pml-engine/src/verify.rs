@@ -1,0 +1,171 @@
+//! Gives each check its verdict.
+
+use crate::job::{self, Job};
+use crate::searcher::{Searched, Searcher};
+use crate::{
+    Check, CheckResult, Counterexample, Kind, Options, Progress, Sequence, Shortfall, Subject,
+    Verdict, Verification, warnings,
+};
+use pml_layers::SAFETY_GOAL;
+use pml_lower::Reduction;
+use pml_promela::Interruption;
+use pml_search::End;
+use pml_system::{Flags, Goal};
+
+/// The results are in the order of `checks`. If safety was not asked for but found violated, its
+/// result comes last.
+pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verification {
+    let unsearched = CheckResult::unsearched;
+    let record = |results: &mut Vec<CheckResult>, result: CheckResult| {
+        (options.progress)(Progress::Result(&result));
+        result.enter_in(results);
+    };
+    let mut results: Vec<_> = checks
+        .iter()
+        .map(|&check| unsearched(check, Verdict::Incomplete(Shortfall::RuntimeError)))
+        .collect();
+    let Some(mut searcher) = Searcher::new(subject, options) else {
+        let (kind, fairness) = (Kind::RuntimeError, options.fairness);
+        let counterexamples = vec![Counterexample {
+            check: Check::Safety,
+            fairness,
+            kind,
+            steps: Sequence::default(),
+            cycle_start: None,
+        }];
+        record(
+            &mut results,
+            CheckResult {
+                counterexamples,
+                shortest: true,
+                ..unsearched(Check::Safety, Verdict::Violated)
+            },
+        );
+        return Verification {
+            results,
+            warnings: Vec::new(),
+        };
+    };
+
+    let mut warnings = warnings::Warnings::default();
+    for group in job::groups(subject.model, checks, options) {
+        let started = options.clock.now();
+        let job = match Job::new(subject.model, &group, options) {
+            Ok(job) => job,
+            Err(shortfall) => {
+                record(
+                    &mut results,
+                    unsearched(group[0], Verdict::Incomplete(shortfall)),
+                );
+                continue;
+            }
+        };
+        let mut searched = searcher.search(&job, job.reduction);
+        if needs_every_order(&job, &searched) {
+            searched = searcher.search(&job, Reduction::DeadValues);
+        }
+        let safety_is_known = results
+            .iter()
+            .any(|it| it.check == Check::Safety && it.verdict == Verdict::Violated);
+        if safety_is_known {
+            searched.found.remove(&SAFETY_GOAL);
+        }
+        searcher.shorten(&job, &mut searched);
+        warnings.gather(&searcher.facts, &job, &mut searched);
+
+        let met_on_the_way = (Check::Safety, SAFETY_GOAL);
+        let extra = (searched.found.contains_key(&SAFETY_GOAL)
+            && !job.goals.contains(&met_on_the_way))
+        .then_some(met_on_the_way);
+        for (check, goal) in job.goals.iter().copied().chain(extra) {
+            let mut result = CheckResult {
+                statistics: searched.statistics,
+                time: options.clock.now() - started,
+                ..decide(subject, check, goal, &mut searched)
+            };
+            let may_lack_some = searched.end != End::Exhausted
+                && (1..options.max_violations).contains(&result.counterexamples.len());
+            result.is_partial |= job.lists_violations && may_lack_some;
+            record(&mut results, result);
+        }
+    }
+    Verification {
+        results,
+        warnings: warnings.finish(),
+    }
+}
+
+/// Reduction may run into an error early, and so miss a violation that comes before it. And a never
+/// claim's trail has a move of the claim for every step, which a reduced path lacks.
+fn needs_every_order(job: &Job, searched: &Searched) -> bool {
+    let is_undecided = |&(_, goal): &(Check, Goal)| !searched.found.contains_key(&goal);
+    let has_erred =
+        searched.summary.seen.contains(Flags::FATAL) && job.goals.iter().any(is_undecided);
+    let lacks_trail = job.setup.claim.is_some() && !searched.found.is_empty();
+    matches!(job.reduction, Reduction::Order { .. }) && (has_erred || lacks_trail)
+}
+
+fn decide(subject: Subject, check: Check, goal: Goal, searched: &mut Searched) -> CheckResult {
+    let has_no_event =
+        check == Check::Monitor && subject.monitor.is_some_and(|it| !it.has_read_event());
+    if has_no_event
+        && searched.end == End::Exhausted
+        && !searched.summary.seen.contains(Flags::FATAL)
+    {
+        return CheckResult::unsearched(check, Verdict::Incomplete(Shortfall::NoEvent));
+    }
+    let decided =
+        |is_met| CheckResult::unsearched(check, Verdict::of_goal(subject.model, check, is_met));
+    let summary = searched.summary;
+    let has_erred = summary.seen.contains(Flags::FATAL) || summary.undecided.contains(goal);
+    let shortfall = match (
+        searched.found.remove(&goal),
+        searched.observations.interruption.clone(),
+        searched.end,
+    ) {
+        (Some(Ok(found)), ..) => {
+            return CheckResult {
+                counterexamples: found.counterexamples,
+                shortest: found.shortest,
+                is_partial: found.is_partial,
+                ..decided(true)
+            };
+        }
+        (_, Some(Interruption::OutOfMemory), _) | (None, _, End::OutOfMemory) => {
+            Shortfall::OutOfMemory
+        }
+        (_, Some(Interruption::StateTooLarge), _) => Shortfall::StateTooLarge,
+        (_, Some(Interruption::MonitorTooLarge), _) => Shortfall::MonitorTooLarge,
+        (_, Some(Interruption::MalformedEvent(event, printf)), _) => Shortfall::MalformedEvent {
+            text: event.text,
+            problem: event.problem,
+            span: printf.map(|id| subject.model[id].span),
+        },
+        (_, Some(Interruption::Stopped), _) | (None, _, End::Stopped) => Shortfall::Stopped,
+        (Some(Err(shortfall)), ..) => {
+            let is_partial = shortfall == Shortfall::OutOfMemory;
+            return CheckResult {
+                is_partial,
+                ..CheckResult::unsearched(check, Verdict::Incomplete(shortfall))
+            };
+        }
+        (None, _, End::Inconsistent(reason)) => Shortfall::Internal(reason.into()),
+        (
+            None,
+            _,
+            End::Lossy {
+                coverage,
+                depth_limited,
+            },
+        ) => Shortfall::Lossy {
+            coverage,
+            depth_limited,
+        },
+        (None, _, End::Exhausted) if has_erred => Shortfall::RuntimeError,
+        (None, _, End::Exhausted) => return decided(false),
+        (None, _, end) => {
+            Shortfall::Internal(format!("the search ended as {end:?}, with no answer"))
+        }
+    };
+    CheckResult::unsearched(check, Verdict::Incomplete(shortfall))
+}

@@ -1,0 +1,108 @@
+//! Everything that is decided before any code is lowered.
+
+use crate::{
+    Facts, Layout, Pid, Plan,
+    analysis::{Independence, Liveness},
+    layout::Actor,
+};
+use pml_model::{Expr, LocationId, ProctypeId};
+use std::sync::Arc;
+
+/// What a search, or a run, observes.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub claim: Option<ProctypeId>,
+    /// Whether `trace` and `notrace` are followed.
+    pub traces: bool,
+    /// Whether printed events go to a monitor, whose state is [`Layout::observer`].
+    pub events: bool,
+    /// How many values [`Layout::observer`] must hold; 0 for no such field.
+    pub observer_states: u32,
+    /// What [`Code::PROPOSITIONS`](crate::Code::PROPOSITIONS) evaluates. To reduce the order under a
+    /// claim, they must include all that the claim reads.
+    pub propositions: Vec<Expr>,
+    pub accept_labels: bool,
+    pub progress_labels: bool,
+    pub reduction: Reduction,
+    /// Whether a step runs on through the private statements after it. An audit turns this off, to
+    /// see each of them.
+    pub merge: bool,
+    /// Whether the plan's constants are built into the code.
+    pub specialise: bool,
+    /// Whether the code records which statements ran and which stores lost bits.
+    pub coverage: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reduction {
+    #[default]
+    None,
+    /// Forgets values that are never read again. Preserves every run, step for step.
+    DeadValues,
+    /// Also takes private steps at once. Preserves deadlocks, failures, and every run up to
+    /// repetitions of what is observed; with `fair`, also whether that run is fair.
+    Order { fair: bool },
+}
+
+pub struct Encoding<'m> {
+    pub facts: Arc<Facts<'m>>,
+    pub setup: Setup,
+    pub layout: Layout<'m>,
+    plan: Plan,
+    pub(crate) liveness: Liveness,
+    pub(crate) independence: Independence,
+}
+
+/// Whether a process at some location may take its next step before all others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ample {
+    #[default]
+    Never,
+    /// If the step is the only one. Choices here could repeat for ever, so following each is not
+    /// worth its cost.
+    IfSingle,
+    Always,
+    /// The step removes the process, which is private once no process can `run` another.
+    IfNoRunIsLeft,
+}
+
+impl<'m> Encoding<'m> {
+    pub fn new(facts: Arc<Facts<'m>>, plan: &Plan, setup: Setup) -> Self {
+        let layout = Layout::new(&facts, plan, &setup);
+        let liveness = Liveness::new(&facts, &setup);
+        let independence = match setup.reduction {
+            Reduction::Order { fair }
+                if !facts.features.observes_scheduling && !facts.observes_scheduling(&setup) =>
+            {
+                Independence::new(&facts, &layout, &liveness, &setup, fair)
+            }
+            _ => Independence::default(),
+        };
+        Self {
+            plan: plan.clone(),
+            facts,
+            setup,
+            layout,
+            liveness,
+            independence,
+        }
+    }
+
+    pub fn with_merging(&self, merge: bool) -> Self {
+        Self::new(
+            self.facts.clone(),
+            &self.plan,
+            Setup {
+                merge,
+                ..self.setup.clone()
+            },
+        )
+    }
+
+    /// In any case the step must exist, and leave [`UNSTABLE`](crate::protocol::UNSTABLE) clear.
+    pub fn ample(&self, pid: Pid, instance: usize, location: LocationId) -> Ample {
+        self.independence
+            .at(Actor { pid, instance }, location)
+            .ample
+    }
+}
