@@ -28,7 +28,7 @@ pub use pml_promela::{
     Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
     NEVER_STOP, Process, Run, Sequence, Snapshot, Step, Subject, Write, confirm,
 };
-pub use pml_search::{Statistics, Threads, WITNESSES_AFTER_STOP};
+pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
 pub use pml_system::{Fairness, Pid, Processes};
 pub use result::*;
 pub use verify::verify;

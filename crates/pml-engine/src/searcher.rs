@@ -252,9 +252,11 @@ impl<'a> Searcher<'a> {
                 true => Evidence::new(),
                 false => examiner.examine(&stack, &model, system),
             };
+            let mut statistics = outcome.statistics;
+            statistics.techniques.compiled_routines = model.compiled_routines();
             Searched {
                 end: outcome.end,
-                statistics: outcome.statistics,
+                statistics,
                 summary,
                 observations,
                 found,

@@ -3,9 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Asking for the size of the process is too slow for smaller charges.
-const LARGE_CHARGE: usize = 128 << 10;
-
 /// The budget or the operating system refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("out of memory")]
@@ -15,7 +12,6 @@ pub struct OutOfMemory;
 #[derive(Clone, Debug)]
 pub struct Budget {
     limit: usize,
-    max_resident: Option<u64>,
     used: Arc<AtomicUsize>,
     /// The budget that this is an account of.
     parent: Option<Arc<Budget>>,
@@ -25,17 +21,8 @@ impl Budget {
     pub fn new(limit: usize) -> Budget {
         Budget {
             limit,
-            max_resident: None,
             used: Arc::default(),
             parent: None,
-        }
-    }
-
-    /// Also refuses a large charge that would make the whole process larger than this.
-    pub fn in_process_of(self, max_resident: Option<u64>) -> Budget {
-        Budget {
-            max_resident,
-            ..self
         }
     }
 
@@ -63,17 +50,8 @@ impl Budget {
         }
     }
 
-    fn would_outgrow_process(&self, bytes: usize) -> bool {
-        let resident = || memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
-        bytes >= LARGE_CHARGE
-            && (self.max_resident)
-                .is_some_and(|most| resident().saturating_add(bytes) as u64 > most)
-    }
-
     fn charge(&self, bytes: usize) -> Result<(), OutOfMemory> {
-        if self.would_outgrow_process(bytes) {
-            return Err(OutOfMemory);
-        } else if let Some(parent) = &self.parent {
+        if let Some(parent) = &self.parent {
             parent.charge(bytes)?;
             self.used.fetch_add(bytes, Relaxed);
             return Ok(());

@@ -6,6 +6,7 @@
 mod array;
 mod budget;
 mod stack;
+pub mod sync;
 
 pub use array::{Array, HUGE_PAGE};
 pub use budget::{Budget, Charge, OutOfMemory};

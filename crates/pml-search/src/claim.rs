@@ -1,7 +1,8 @@
 //! Shares out the places of an array among threads.
 
+use pml_memory::sync::AtomicUsize;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Takes at least `need` places below `room` from a shared counter. So that threads rarely meet
 /// there, it takes up to `spare` more, but never many beside those already taken.

@@ -1,7 +1,8 @@
 //! When to go on under the collapse layer: once states stay wide after packing.
 
 use crate::context::{Context, Fallible};
-use crate::store::{Id, Store};
+use crate::id::StateId;
+use crate::store::Store;
 use crate::{End, Outcome};
 use pml_layers::collapse::{Collapse, Plan};
 
@@ -26,7 +27,8 @@ pub fn plan(context: Context, store: &Store) -> Option<Plan> {
     let mut sample = vec![0; count * words];
     let mut random = fastrand::Rng::with_seed(0);
     for state in sample.chunks_exact_mut(words) {
-        store.read(random.u32(..store.id_bound() as Id), state);
+        let id = StateId::from_bits(random.u32(..store.id_bound() as u32));
+        store.read(id, state);
     }
     Some(Plan::from_sample(&sample, words))
         .filter(|plan| plan.bytes_per_state() <= store.key_bytes() / 2)
@@ -43,6 +45,7 @@ pub fn search(
         system: &system,
         ..context
     });
+    outcome.statistics.techniques.collapse = true;
     if outcome.end == End::Halted && system.ran_out_of_memory() {
         outcome.end = End::OutOfMemory;
     }

@@ -1,8 +1,8 @@
 //! Special instructions, each with a portable equivalent.
 
+use pml_memory::sync::AtomicU32;
 #[cfg(target_arch = "x86_64")]
 use std::arch::{asm, x86_64::*};
-use std::sync::atomic::AtomicU32;
 
 /// Starts to load the cache line of `address`, which need not be valid.
 #[inline(always)]
@@ -95,13 +95,13 @@ fn runs(mut mask: u64) -> impl Iterator<Item = (u64, u32)> {
 /// Eight words, each read as by an acquiring load.
 #[derive(Clone, Copy)]
 pub struct Snapshot {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", not(loom)))]
     halves: [__m128i; 2],
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(any(not(target_arch = "x86_64"), loom))]
     words: [u32; 8],
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(loom)))]
 impl Snapshot {
     #[inline(always)]
     pub fn of(words: &[AtomicU32; 8]) -> Snapshot {
@@ -132,7 +132,7 @@ impl Snapshot {
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(any(not(target_arch = "x86_64"), loom))]
 impl Snapshot {
     pub fn of(words: &[AtomicU32; 8]) -> Snapshot {
         let load = |word: &AtomicU32| word.load(std::sync::atomic::Ordering::Acquire);

@@ -15,6 +15,7 @@ mod collapse;
 mod context;
 mod cpu;
 mod cycles;
+mod id;
 mod probe;
 mod query;
 mod shorten;
@@ -23,6 +24,7 @@ mod store;
 pub use query::*;
 
 use pml_system::DynSystem;
+use probe::Prober;
 
 /// Searches `system` until `query` is answered, no state is left, or a limit is reached.
 pub fn search(system: &dyn DynSystem, query: &Query, settings: &Settings) -> Outcome {
@@ -34,7 +36,8 @@ pub fn search(system: &dyn DynSystem, query: &Query, settings: &Settings) -> Out
         },
     };
     match settings.method {
-        Method::Exhaustive | Method::Shortest => breadth::search(context, query),
+        Method::Exhaustive => breadth::search(context, query, Some(|| Box::<Prober>::default())),
+        Method::Shortest => breadth::search(context, query, None),
         Method::Bitstate { seed } => bitstate::search(context, query, seed),
     }
 }

@@ -5,11 +5,14 @@
 //! number and paid for in transitions, so they repeat exactly. One search in the order written is
 //! never abandoned, so that what plain depth-first search finds early is found here too.
 
+use crate::breadth::{Probes, Sightings};
 use crate::context::{Context, Fallible};
-use crate::cycles::{Draft, Graph, has_fair_cycle};
+use crate::cycles::{Graph, GraphBatch, has_fair_cycle};
+use crate::id::StateId;
 use crate::shorten::{search_within, shorten};
-use crate::store::{Batch, Id, Store};
+use crate::store::{Batch, Store};
 use crate::{End, Fairness, Outcome, Query};
+use bytemuck::Zeroable;
 use fastrand::Rng;
 use pml_memory::{Array, Stack};
 use pml_system::{Expansion, Flags, Goals};
@@ -43,13 +46,6 @@ const ORDERS: [Order; 7] = {
 /// One turn in this many goes to the search that is never abandoned.
 const STEADY_TURN: u64 = 3;
 
-/// What is known to exist, even if memory was too short to find a way to it.
-#[derive(Default)]
-pub struct Sightings {
-    pub goals: Goals,
-    pub cycle: bool,
-}
-
 #[derive(Default)]
 pub struct Prober {
     turns: u64,
@@ -59,9 +55,8 @@ pub struct Prober {
     steady: Option<Probe>,
 }
 
-impl Prober {
-    /// Probes until the share due after `transitions` is spent, or something is found.
-    pub fn keep_up(
+impl Probes for Prober {
+    fn keep_up(
         &mut self,
         context: Context,
         query: &Query,
@@ -83,6 +78,12 @@ impl Prober {
         Ok(None)
     }
 
+    fn turns(&self) -> u64 {
+        self.turns
+    }
+}
+
+impl Prober {
     fn take_turn(
         &mut self,
         context: Context,
@@ -121,8 +122,14 @@ struct Probe {
     batch: Batch,
     graph: Option<Graph>,
     expanded: Array<u8>,
-    /// Each with its place among its parent's successors.
-    pending: Stack<[Id; 2]>,
+    pending: Stack<Pending>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct Pending {
+    id: StateId,
+    /// Among its parent's successors.
+    place: u32,
 }
 
 impl Probe {
@@ -136,7 +143,10 @@ impl Probe {
         let graph = |fairness| Graph::new(context.budget(), fairness, store.capacity());
         let mut random = Rng::with_seed(number);
         let mut pending = Stack::new(context.budget());
-        pending.push([0, 0])?;
+        pending.push(Pending {
+            id: StateId::INITIAL,
+            place: 0,
+        })?;
         Ok(Probe {
             order,
             random_steps: random.u64(..=number / ORDERS.len() as u64 * 64),
@@ -191,12 +201,12 @@ impl Probe {
         let mut expander = context.expander();
         let mut state = context.initial().to_vec();
         let mut expansion = Expansion::new(shape);
-        let mut draft = Draft::new(shape);
+        let mut graph_batch = GraphBatch::new(shape);
         let mut spent = 0;
         while spent < size
-            && let Some([id, place]) = pending.pop()
+            && let Some(Pending { id, place }) = pending.pop()
         {
-            if std::mem::replace(&mut expanded[id as usize], 1) != 0 {
+            if std::mem::replace(&mut expanded[id.index()], 1) != 0 {
                 continue;
             }
             context.check_stop()?;
@@ -210,13 +220,13 @@ impl Probe {
             expanded.grow_to(store.capacity())?;
             let ids = batch.ids();
             if let Some(graph) = graph {
-                draft.clear();
-                draft.add(id, &expansion);
+                graph_batch.clear();
+                graph_batch.add(id, &expansion);
                 graph.make_room(store.capacity(), 0)?;
-                while !graph.admit(&mut draft, batch.records()) {
-                    graph.make_room(store.capacity(), draft.words())?;
+                while !graph.admit(&mut graph_batch, batch.records()) {
+                    graph.make_room(store.capacity(), graph_batch.words())?;
                 }
-                graph.insert(&mut draft, batch, 0);
+                graph.insert(&mut graph_batch, batch, 0);
             }
             let count = ids.len() as u32;
             spent += u64::from(count.max(1));
@@ -250,8 +260,8 @@ impl Probe {
                         place
                     };
                     let id = ids[place as usize];
-                    if expanded[id as usize] == 0 && is_cyclic(place) == cyclic {
-                        pending.push([id, place])?;
+                    if expanded[id.index()] == 0 && is_cyclic(place) == cyclic {
+                        pending.push(Pending { id, place })?;
                     }
                 }
             }

@@ -60,6 +60,22 @@ pub struct Statistics {
     pub depth: u64,
     /// The most that the search itself had of the budget.
     pub bytes: usize,
+    pub techniques: Techniques,
+}
+
+/// What a search turned to as it grew. None of it changes a verdict, or the count of a whole space.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Techniques {
+    /// The times that all stored states were packed again.
+    pub repackings: u64,
+    /// Whether it started again under the collapse layer.
+    pub collapse: bool,
+    /// The turns that depth-first probes had.
+    pub probes: u64,
+    /// The threads that were started, and the caller's.
+    pub threads: usize,
+    /// The pieces of the system that came to run as machine code, which only its owner can fill in.
+    pub compiled_routines: usize,
 }
 
 /// A way from the initial state: at each state, the index of the successor taken.

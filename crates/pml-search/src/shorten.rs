@@ -1,7 +1,8 @@
 //! Shortens a path or lasso by a breadth-first search of the states around it.
 
 use crate::context::{Context, Fallible};
-use crate::store::{Batch, Id, Store};
+use crate::id::StateId;
+use crate::store::{Batch, Store};
 use crate::{End, Fairness, Lasso, Method, Outcome, Query, Settings, Threads, breadth};
 use pml_system::{DynSystem, Expander, Expansion, Flags, Halt, InvalidState, Shape, System};
 
@@ -85,15 +86,19 @@ fn search_around<'a>(
         state.copy_from_slice(context.shape().state(record));
         store.add(&mut batch, record)?;
     }
-    let on_trail = store.id_bound() as Id;
-    let (mut id, mut spent) = (0, 0);
-    while (id as usize) < store.id_bound() && spent < SURROUNDINGS {
+    let on_trail = store.id_bound();
+    let (mut id, mut spent) = (StateId::INITIAL, 0);
+    while id.index() < store.id_bound() && spent < SURROUNDINGS {
         context.check_stop()?;
         store.read(id, &mut state);
         expander.expand(&state, &mut expansion)?;
         store.add(&mut batch, expansion.successors.words())?;
-        spent += if id < on_trail { 0 } else { batch.ids().len() };
-        id += 1;
+        spent += if id.index() < on_trail {
+            0
+        } else {
+            batch.ids().len()
+        };
+        id = id.next();
     }
     search_within(context, &store, query)
 }
@@ -113,7 +118,7 @@ pub fn search_within(context: Context, store: &Store, query: &Query) -> Fallible
             ..context.settings
         },
     };
-    let mut outcome = breadth::search(context, query);
+    let mut outcome = breadth::search(context, query, None);
     match outcome.end {
         End::Answered => {}
         End::Exhausted => return Err(LOST),

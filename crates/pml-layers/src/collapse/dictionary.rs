@@ -4,14 +4,14 @@
 //! freed. Each generation holds the next values, as many as all before it, and an index of all
 //! values so far. A reader that misses in an outdated index looks again under the lock.
 
-use pml_memory::{Array, Budget, OutOfMemory};
+use pml_memory::sync::{Array, AtomicU32, AtomicU64, AtomicUsize, Mutex};
+use pml_memory::{Budget, OutOfMemory};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, OnceLock};
 
-const FIRST_BITS: u32 = 6;
+const FIRST_BITS: u32 = if cfg!(loom) { 1 } else { 6 };
 const GENERATIONS: usize = 24;
 const PANICKED: &str = "a thread panicked while adding a value";
 
@@ -134,5 +134,54 @@ impl Generation {
     fn enter(&self, hash: u64, number: u32) {
         let free = self.slots(hash).find(|slot| slot.load(Relaxed) == 0);
         free.expect("the index has room").store(number + 1, Release);
+    }
+}
+
+#[cfg(all(test, loom))]
+mod races {
+    use super::*;
+    use std::sync::Arc;
+
+    /// Values that start at one slot, in the indices of the first generations. The first is zero,
+    /// which is what a thread would see of a value that was entered before it was written.
+    fn colliding(which: usize) -> [u64; 2] {
+        let slot = |value: &[u64]| FxBuildHasher.hash_one(value) % 32;
+        let mut all = (0..).map(|i| [i, i]).filter(|it| slot(it) == slot(&[0, 0]));
+        all.nth(which).unwrap()
+    }
+
+    /// The first value fills half a generation, so the second new one starts another.
+    fn race(ours: [usize; 2], theirs: [usize; 2]) {
+        loom::model(move || {
+            let dictionary = Arc::new(Dictionary::new(&Budget::new(1 << 20), 2));
+            let number = |dictionary: &Dictionary, which: usize| {
+                let (value, mut read) = (colliding(which), [0; 2]);
+                let number = dictionary.number(&value).unwrap();
+                dictionary.read(number, &mut read);
+                assert_eq!(read, value);
+                number
+            };
+            number(&dictionary, 3);
+            let shared = Arc::clone(&dictionary);
+            let other = loom::thread::spawn(move || theirs.map(|which| number(&shared, which)));
+            let numbers = [
+                ours.map(|which| number(&dictionary, which)),
+                other.join().unwrap(),
+            ];
+            let again = [ours, theirs].map(|all| all.map(|which| number(&dictionary, which)));
+            assert_eq!(numbers, again);
+        });
+    }
+
+    #[test]
+    fn equal_values_get_one_number() {
+        race([1, 2], [1, 2]);
+        race([1, 2], [2, 1]);
+    }
+
+    #[test]
+    fn colliding_values_get_different_numbers() {
+        race([0, 3], [1, 2]);
+        race([1, 3], [0, 2]);
     }
 }

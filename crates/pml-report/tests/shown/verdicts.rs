@@ -33,6 +33,7 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
             transitions: 7_654_321,
             depth: 89,
             bytes: 1 << 20,
+            ..Statistics::default()
         },
         time: Duration::from_millis(1500),
         counterexamples: Vec::new(),

@@ -2,12 +2,13 @@
 //!
 //! Under strong fairness it offers weakly fair cycles, of which only the strongly fair are kept.
 
-use super::{REPORT_INTERVAL, Search};
+use super::depth_first::{DepthFirst, REPORT_INTERVAL};
 use crate::context::Fallible;
-use crate::cycles::nested::{self, Colour, Space};
-use crate::cycles::{Debt, count_on, unit};
+use crate::cycles::nested::{self, Colour, ColouredGraph};
+use crate::cycles::{Obligations, count_on, unit};
 use crate::store::mix;
 use crate::{Fairness, Lasso};
+use pml_memory::{Array, Budget};
 use pml_system::Flags;
 
 /// In a level's note, above the counter.
@@ -15,14 +16,14 @@ const RED: u32 = 1 << 9;
 
 /// An edge in the product with the fairness counter.
 #[derive(Clone, Copy, Default)]
-pub struct Edge {
+struct ProductEdge {
     /// Of the target state.
     hash: u64,
     counter: u32,
     accepting: bool,
 }
 
-impl Edge {
+impl ProductEdge {
     fn note(self) -> u32 {
         self.counter << 1 | u32::from(self.accepting)
     }
@@ -36,67 +37,97 @@ impl Edge {
     }
 }
 
-impl Search<'_> {
-    /// Searches from the top state, if it has an accepting edge, and says whether that found a lasso.
-    pub(super) fn look_for_cycle(&mut self) -> Fallible<bool> {
-        const BOTH: Flags = Flags::CYCLIC.union(Flags::ACCEPTING);
-        let top = self.trail.top();
-        let root = Edge {
-            hash: top.hash,
-            ..Edge::default()
-        };
-        let accepts = (0..top.hashes.len()).any(|index| top.label(index).flags().contains(BOTH));
-        if !(accepts && self.has_room() && self.filter.insert(root.hash_in(Colour::Blue))) {
-            return Ok(false);
-        }
-        self.trail.push_again(root.note())?;
-        nested::search(self)
+/// What is kept from one nested search to the next.
+pub struct Cycles {
+    fairness: Fairness,
+    /// The hashes and depths of some blue nodes on the stack, always with the topmost.
+    on_stack: Array<[u64; 2]>,
+    /// Spent on checking cycles.
+    steps_followed: u64,
+}
+
+impl Cycles {
+    pub fn new(budget: &Budget, fairness: Fairness, slots: usize) -> Fallible<Cycles> {
+        Ok(Cycles {
+            fairness,
+            on_stack: Array::zeroed(budget, slots)?,
+            steps_followed: 0,
+        })
     }
 
-    fn top_node(&self) -> Edge {
-        Edge {
-            hash: self.trail.top().hash,
-            counter: self.trail.note() >> 1 & !RED,
-            accepting: self.trail.note() & 1 != 0,
+    /// Searches from the top state, if it has an accepting edge, and says whether that found a lasso.
+    pub fn search_from_top(&mut self, dfs: &mut DepthFirst) -> Fallible<bool> {
+        const BOTH: Flags = Flags::CYCLIC.union(Flags::ACCEPTING);
+        let top = dfs.stack.top();
+        let root = ProductEdge {
+            hash: top.hash,
+            ..ProductEdge::default()
+        };
+        let accepts = (0..top.hashes.len()).any(|index| top.label(index).flags().contains(BOTH));
+        if !(accepts && dfs.has_room() && dfs.filter.insert(root.hash_in(Colour::Blue))) {
+            return Ok(false);
+        }
+        dfs.stack.push_again(root.note())?;
+        nested::search(&mut Product {
+            dfs,
+            cycles: self,
+            edge: ProductEdge::default(),
+        })
+    }
+}
+
+/// The system times the fairness counter.
+struct Product<'s, 'a> {
+    dfs: &'s mut DepthFirst<'a>,
+    cycles: &'s mut Cycles,
+    edge: ProductEdge,
+}
+
+impl Product<'_, '_> {
+    fn top_node(&self) -> ProductEdge {
+        ProductEdge {
+            hash: self.dfs.stack.top().hash,
+            counter: self.dfs.stack.note() >> 1 & !RED,
+            accepting: self.dfs.stack.note() & 1 != 0,
         }
     }
 
     fn register_top(&mut self) {
-        if self.trail.note() >> 1 & RED == 0 {
-            let depth = self.trail.len() as u64 - 1;
+        if self.dfs.stack.note() >> 1 & RED == 0 {
+            let depth = self.dfs.stack.len() as u64 - 1;
             let (hash, slot) = self.slot(self.top_node());
             *slot = [hash, depth];
         }
     }
 
-    fn slot(&mut self, node: Edge) -> (u64, &mut [u64; 2]) {
+    fn slot(&mut self, node: ProductEdge) -> (u64, &mut [u64; 2]) {
         let hash = node.hash_in(Colour::Blue);
-        let slot = ((hash >> 32) * self.on_stack.len() as u64) >> 32;
-        (hash, &mut self.on_stack[slot as usize])
+        let slot = ((hash >> 32) * self.cycles.on_stack.len() as u64) >> 32;
+        (hash, &mut self.cycles.on_stack[slot as usize])
     }
 
     /// Follows the stack from the level `from`, and keeps it if it is an accepting, fair cycle.
     #[cold]
     fn try_lasso(&mut self, from: usize) -> Fallible<bool> {
         // Unfair cycles may abound, and must not cost more than the search.
-        if self.steps_followed > self.outcome.statistics.transitions + REPORT_INTERVAL {
+        if self.cycles.steps_followed > self.dfs.outcome.statistics.transitions + REPORT_INTERVAL {
             return Ok(false);
         }
-        self.steps_followed += (self.trail.len() - from) as u64;
-        let fairness = self.query.cycles.unwrap_or_default();
-        let mut debt = None;
-        let closed = self.trail.follow_cycle(from, |level, index| {
+        self.cycles.steps_followed += (self.dfs.stack.len() - from) as u64;
+        let fairness = self.cycles.fairness;
+        let mut obligations = None;
+        let closed = self.dfs.stack.follow_cycle(from, |level, index| {
             let (enabled, movers) = (level.enabled(), level.movers(index));
             let accepting = level.label(index).has(Flags::ACCEPTING);
-            let before = debt.unwrap_or(Debt::new(fairness, enabled));
-            debt = Some(before.after(fairness, enabled, movers, accepting));
+            let before = obligations.unwrap_or(Obligations::new(fairness, enabled));
+            obligations = Some(before.after(fairness, enabled, movers, accepting));
         })?;
-        if !(closed && debt.is_some_and(Debt::is_paid)) {
+        if !(closed && obligations.is_some_and(Obligations::are_met)) {
             return Ok(false);
         }
-        let mut stem = self.trail.path(0)?;
-        let cycle = stem.split_off(stem.len() - (self.trail.len() - from));
-        self.outcome.lasso = Some(Lasso {
+        let mut stem = self.dfs.stack.path(0)?;
+        let cycle = stem.split_off(stem.len() - (self.dfs.stack.len() - from));
+        self.dfs.outcome.lasso = Some(Lasso {
             stem,
             cycle,
             shortest: false,
@@ -105,14 +136,14 @@ impl Search<'_> {
     }
 }
 
-impl Space for Search<'_> {
+impl ColouredGraph for Product<'_, '_> {
     fn next_edge(&mut self) -> Fallible<bool> {
-        while let Some(index) = self.trail.advance(|_| true)? {
-            let (top, node) = (self.trail.top(), self.top_node());
+        while let Some(index) = self.dfs.stack.advance(|_| true)? {
+            let (top, node) = (self.dfs.stack.top(), self.top_node());
             if !top.label(index).has(Flags::CYCLIC) {
                 continue;
             }
-            let fair = self.query.cycles != Some(Fairness::None);
+            let fair = self.cycles.fairness != Fairness::None;
             let units = if fair {
                 2 * top.shape().process_words
             } else {
@@ -122,7 +153,7 @@ impl Space for Search<'_> {
             let accepting = top.label(index).has(Flags::ACCEPTING);
             let (counter, accepting) =
                 count_on(node.counter, accepting, units, |i| unit(&passed_over.0, i));
-            self.edge = Edge {
+            self.edge = ProductEdge {
                 hash: top.hashes[index],
                 counter,
                 accepting,
@@ -140,19 +171,19 @@ impl Space for Search<'_> {
     fn edge_closes_cycle(&mut self) -> Fallible<bool> {
         let (hash, &mut [stored, depth]) = self.slot(self.edge);
         Ok(hash == stored
-            && (depth as usize) < self.trail.len()
+            && (depth as usize) < self.dfs.stack.len()
             && self.try_lasso(depth as usize)?)
     }
 
     fn enter(&mut self, colour: Colour) -> Fallible<bool> {
-        if !(self.has_room() && self.filter.insert(self.edge.hash_in(colour))) {
+        if !(self.dfs.has_room() && self.dfs.filter.insert(self.edge.hash_in(colour))) {
             return Ok(false);
         }
-        self.trail.restore()?;
+        self.dfs.stack.restore()?;
         self.register_top();
         let red = if colour == Colour::Red { RED << 1 } else { 0 };
-        self.trail.push(self.edge.note() | red)?;
-        self.count_expansion().map(|()| true)
+        self.dfs.stack.push(self.edge.note() | red)?;
+        self.dfs.count_expansion().map(|()| true)
     }
 
     fn leave(&mut self, colour: Colour) {
@@ -161,6 +192,6 @@ impl Space for Search<'_> {
         if colour == Colour::Blue && slot[0] == hash {
             *slot = [0, u64::MAX];
         }
-        self.trail.pop();
+        self.dfs.stack.pop();
     }
 }

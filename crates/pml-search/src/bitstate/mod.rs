@@ -7,25 +7,26 @@
 //! When one is spent, it takes over the lower half of the other.
 
 mod cycles;
+mod depth_first;
 mod filter;
 mod frames;
-mod trail;
+mod stack;
 
+use crate::breadth::{Probes, Sightings};
 use crate::context::{Context, Fallible};
-use crate::probe::{Prober, Sightings};
+use crate::probe::Prober;
 use crate::shorten::shorten;
 use crate::{End, Fairness, Outcome, Query};
-use cycles::Edge;
+use cycles::Cycles;
+use depth_first::DepthFirst;
 use filter::Filter;
-use pml_memory::Array;
 use pml_system::{Goal, Goals};
-use trail::Trail;
+use stack::SearchStack;
 
 /// One part in this many of the memory is for the stacks.
 const STACK_SHARE: usize = 32;
 /// One part in this many of the time may go to sharing the work between the stacks.
 const RELIEF_SHARE: u64 = 4;
-const REPORT_INTERVAL: u64 = 1 << 14;
 /// Probes judge strong fairness exactly, so they get the share due to a search of this size.
 const STRONG_PROBES: u64 = 4_000_000;
 
@@ -56,147 +57,117 @@ fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fal
     }
     let budget = context.budget();
     let stack_bytes = budget.available() / STACK_SHARE;
-    let slots = query
-        .cycles
-        .map_or(0, |_| (stack_bytes / 128).clamp(1, 1 << 14));
+    let slots = (stack_bytes / 128).clamp(1, 1 << 14);
     let bytes = (stack_bytes / 2).min(1 << 30);
-    let new_trail = || Trail::new(context, seed, bytes, query.cycles.is_some()).map(Box::new);
-    let (trail, waiting) = (new_trail()?, new_trail()?);
-    let on_stack = Array::zeroed(budget, slots)?;
-    let buffers = (2 * trail.buffer_bytes()).min(budget.available() / 2);
+    let new_stack = || SearchStack::new(context, seed, bytes, query.cycles.is_some()).map(Box::new);
+    let (stack, waiting) = (new_stack()?, new_stack()?);
+    let new_cycles = |fairness| Cycles::new(budget, fairness, slots);
+    let cycles = query.cycles.map(new_cycles).transpose()?;
+    let buffers = (2 * stack.buffer_bytes()).min(budget.available() / 2);
     let filter = Filter::new(budget, budget.available() - buffers)?;
     outcome.statistics.bytes = budget.used();
-    let mut search = Search {
-        context,
+    let mut search = Bitstate {
         query,
-        outcome,
-        trail,
+        dfs: DepthFirst {
+            context,
+            outcome,
+            stack,
+            filter,
+            cut_off: 0,
+            next_report: 0,
+        },
         waiting,
         next_relief: 0,
-        filter,
-        on_stack,
-        edge: Edge::default(),
+        cycles,
         met: Goals::NONE,
         witnesses: [0; Goal::LIMIT],
-        cut_off: 0,
-        next_report: 0,
-        steps_followed: 0,
     };
     search.explore()
 }
 
-struct Search<'a> {
-    context: Context<'a>,
+struct Bitstate<'a> {
     query: &'a Query,
-    outcome: &'a mut Outcome,
-    trail: Box<Trail<'a>>,
-    waiting: Box<Trail<'a>>,
-    /// The number of states from which one trail may next relieve the other.
+    dfs: DepthFirst<'a>,
+    /// The stack whose turn it is not.
+    waiting: Box<SearchStack<'a>>,
+    /// The number of states from which one stack may next relieve the other.
     next_relief: u64,
-    filter: Filter,
-    /// The hashes and depths of some blue nodes on the stack, always with the topmost.
-    on_stack: Array<[u64; 2]>,
-    edge: Edge,
+    cycles: Option<Cycles>,
     met: Goals,
     witnesses: [usize; Goal::LIMIT],
-    /// The times that the stack was too short.
-    cut_off: u64,
-    next_report: u64,
-    /// Spent on checking cycles.
-    steps_followed: u64,
 }
 
-impl Search<'_> {
+impl Bitstate<'_> {
     fn explore(&mut self) -> Fallible<End> {
-        self.trail.start()?;
-        self.filter.insert(self.trail.top().hash);
+        self.dfs.stack.start()?;
+        self.dfs.filter.insert(self.dfs.stack.top().hash);
         loop {
             if self.visit()? {
                 return Ok(End::Answered);
             }
             self.share_work()?;
-            // If the other trail is spent, this one goes on.
-            if !(self.change_trails_and_descend()? || self.change_trails_and_descend()?) {
+            // If the other stack is spent, this one goes on.
+            if !(self.change_stacks_and_descend()? || self.change_stacks_and_descend()?) {
                 return Ok(End::Lossy {
-                    coverage: self.filter.coverage(self.cut_off),
-                    depth_limited: self.cut_off > 0,
+                    coverage: self.dfs.filter.coverage(self.dfs.cut_off),
+                    depth_limited: self.dfs.cut_off > 0,
                 });
             }
         }
     }
 
-    /// Goes back along the other trail until a new state can be pushed on it, if one can.
+    /// Goes back along the other stack until a new state can be pushed on it, if one can.
     #[inline(always)]
-    fn change_trails_and_descend(&mut self) -> Fallible<bool> {
-        std::mem::swap(&mut self.trail, &mut self.waiting);
-        while self.trail.own_levels() > 0 {
-            if self.has_room()
+    fn change_stacks_and_descend(&mut self) -> Fallible<bool> {
+        std::mem::swap(&mut self.dfs.stack, &mut self.waiting);
+        while self.dfs.stack.own_levels() > 0 {
+            if self.dfs.has_room()
                 && self
-                    .trail
-                    .advance(|hash| self.filter.insert(hash))?
+                    .dfs
+                    .stack
+                    .advance(|hash| self.dfs.filter.insert(hash))?
                     .is_some()
             {
-                return self.trail.push(0).map(|()| true);
+                return self.dfs.stack.push(0).map(|()| true);
             }
-            self.trail.pop();
+            self.dfs.stack.pop();
         }
         Ok(false)
     }
 
     #[inline(always)]
     fn share_work(&mut self) -> Fallible<()> {
-        let states = self.outcome.statistics.states;
+        let states = self.dfs.outcome.statistics.states;
         if self.waiting.own_levels() == 0
             && states >= self.next_relief
-            && self.trail.own_levels() > 1
+            && self.dfs.stack.own_levels() > 1
         {
-            self.next_relief = states + RELIEF_SHARE * self.trail.cost_of_relief() as u64;
-            self.waiting.relieve(&mut self.trail)?;
+            self.next_relief = states + RELIEF_SHARE * self.dfs.stack.cost_of_relief() as u64;
+            self.waiting.relieve(&mut self.dfs.stack)?;
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn has_room(&mut self) -> bool {
-        self.cut_off += u64::from(self.trail.is_full());
-        !self.trail.is_full()
     }
 
     /// Handles a new state on top of the stack, and returns whether the query is answered.
     #[inline(always)]
     fn visit(&mut self) -> Fallible<bool> {
-        for &hash in &self.trail.top().hashes {
-            self.filter.prefetch(hash);
+        for &hash in &self.dfs.stack.top().hashes {
+            self.dfs.filter.prefetch(hash);
         }
-        self.outcome.statistics.states += 1;
-        let goals = self.trail.top().goals() - self.met;
+        self.dfs.outcome.statistics.states += 1;
+        let goals = self.dfs.stack.top().goals() - self.met;
         if !goals.is_empty() && self.witness(goals)? {
             return Ok(true);
         }
-        self.count_expansion()?;
-        Ok(self.query.cycles.is_some() && self.look_for_cycle()?)
-    }
-
-    #[inline(always)]
-    fn count_expansion(&mut self) -> Fallible<()> {
-        let statistics = &mut self.outcome.statistics;
-        statistics.transitions += self.trail.top().hashes.len() as u64;
-        statistics.depth = statistics.depth.max(self.trail.len() as u64 - 1);
-        if statistics.transitions >= self.next_report {
-            self.next_report = statistics.transitions + REPORT_INTERVAL;
-            (self.context.settings.progress)(statistics);
-        }
-        if statistics.transitions > self.context.settings.max_transitions {
-            return Err(End::OutOfTransitions);
-        }
-        self.context.check_stop()
+        self.dfs.count_expansion()?;
+        (self.cycles.as_mut()).map_or(Ok(false), |cycles| cycles.search_from_top(&mut self.dfs))
     }
 
     #[cold]
     fn witness(&mut self, goals: Goals) -> Fallible<bool> {
-        let path = self.trail.path(0)?;
+        let path = self.dfs.stack.path(0)?;
         for goal in goals.iter() {
-            self.outcome.witnesses.push(crate::Witness {
+            self.dfs.outcome.witnesses.push(crate::Witness {
                 goal,
                 path: path.clone(),
                 shortest: false,

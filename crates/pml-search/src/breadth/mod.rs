@@ -3,28 +3,30 @@
 //! Invariant: no state of a level is expanded before all of the level above, on any number of
 //! threads. So a state's level is its distance from the initial state, and paths are shortest.
 //!
-//! Workers expand in slices. Between slices the calling thread has the world to itself, and grows
+//! Workers expand in slices. Between slices the calling thread has the space to itself, and grows
 //! the store, looks for cycles and applies the limits. It probes while the others start on a slice.
 //! All of that is timed in transitions.
 
-mod crew;
-mod findings;
+mod pool;
+mod report;
+mod space;
+mod witnesses;
 mod worker;
-mod world;
 
 use crate::collapse;
 use crate::context::{Context, Fallible};
 use crate::cycles::{has_fair_cycle, short_lasso};
-use crate::probe::{Prober, Sightings};
-use crate::store::Id;
+use crate::id::StateId;
 use crate::{
-    End, Lasso, Method, Outcome, Path, Query, Statistics, Threads, WITNESSES_AFTER_STOP, Witness,
+    End, Lasso, Outcome, Path, Query, Statistics, Techniques, Threads, WITNESSES_AFTER_STOP,
+    Witness,
 };
-use crew::{Crew, Shared};
-use findings::Findings;
 use pml_layers::collapse::Plan;
+use pml_system::Goals;
+use pool::{Pool, Shared};
+use space::{Job, StateSpace};
 use std::sync::atomic::Ordering::Relaxed;
-use world::{Job, World};
+use witnesses::Witnesses;
 
 /// Transitions for each thread in a slice.
 const SLICE: u64 = 1 << 17;
@@ -39,32 +41,63 @@ const FIRST_LOOK: u64 = 20_000;
 const SMALL_LOOK: usize = 8192;
 const LOOK_SHARE: usize = 12;
 
-pub fn search(context: Context, query: &Query) -> Outcome {
+/// Other searches, which get a share of the time to look deeper than the levels have come.
+pub trait Probes {
+    /// Probes until the share due after `transitions` is spent, or something is found.
+    fn keep_up(
+        &mut self,
+        context: Context,
+        query: &Query,
+        transitions: u64,
+        sightings: &mut Sightings,
+    ) -> Fallible<Option<Outcome>>;
+
+    /// The number of turns that they have had.
+    fn turns(&self) -> u64;
+}
+
+/// Probes start afresh if the search does.
+pub type NewProbes = fn() -> Box<dyn Probes>;
+
+/// What is known to exist, even if memory was too short to find a way to it.
+#[derive(Default)]
+pub struct Sightings {
+    pub goals: Goals,
+    pub cycle: bool,
+}
+
+pub fn search(context: Context, query: &Query, probes: Option<NewProbes>) -> Outcome {
     let mut plan = None;
-    let outcome = attempt(context, query, Some(&mut plan));
+    let outcome = attempt(context, query, probes, Some(&mut plan));
     match plan {
         Some(plan) if !outcome.end.is_inconsistent() => {
-            collapse::search(context, &plan, |context| attempt(context, query, None))
-                .unwrap_or_else(Outcome::empty)
+            collapse::search(context, &plan, |context| {
+                attempt(context, query, probes, None)
+            })
+            .unwrap_or_else(Outcome::empty)
         }
         _ => outcome,
     }
 }
 
 /// If given a place for a plan, it may put one there and give up.
-fn attempt(context: Context, query: &Query, plan: Option<&mut Option<Plan>>) -> Outcome {
-    let shared = match World::new(context, query) {
-        Ok(world) => Shared::new(context, world),
+fn attempt(
+    context: Context,
+    query: &Query,
+    probes: Option<NewProbes>,
+    plan: Option<&mut Option<Plan>>,
+) -> Outcome {
+    let shared = match StateSpace::new(context, query) {
+        Ok(space) => Shared::new(context, space),
         Err(end) => return Outcome::empty(end),
     };
     std::thread::scope(|scope| {
-        let probing = context.settings.method == Method::Exhaustive;
-        let search = Search {
+        let search = BreadthFirst {
             context,
             query,
-            crew: Crew::new(&shared, scope),
-            findings: Findings::new(query),
-            prober: probing.then(Prober::default),
+            pool: Pool::new(&shared, scope),
+            witnesses: Witnesses::new(query),
+            probes: probes.map(|new| new()),
             sightings: Sightings::default(),
             lasso: None,
             statistics: Statistics {
@@ -79,12 +112,12 @@ fn attempt(context: Context, query: &Query, plan: Option<&mut Option<Plan>>) -> 
     })
 }
 
-struct Search<'scope, 'env> {
+struct BreadthFirst<'scope, 'env> {
     context: Context<'env>,
     query: &'env Query,
-    crew: Crew<'scope, 'env>,
-    findings: Findings,
-    prober: Option<Prober>,
+    pool: Pool<'scope, 'env>,
+    witnesses: Witnesses,
+    probes: Option<Box<dyn Probes>>,
     sightings: Sightings,
     lasso: Option<Lasso>,
     statistics: Statistics,
@@ -93,13 +126,13 @@ struct Search<'scope, 'env> {
     next_report: u64,
 }
 
-impl Search<'_, '_> {
+impl BreadthFirst<'_, '_> {
     fn finish(mut self, plan: Option<&mut Option<Plan>>) -> Outcome {
         let mut end = self.explore(plan).unwrap_or_else(|end| end);
         self.measure();
-        self.crew.dismiss();
-        self.crew.world().store.release_table();
-        let ids = self.crew.world().store.id_bound();
+        self.pool.shut_down();
+        self.pool.space().store.release_table();
+        let ids = self.pool.space().store.id_bound();
         if matches!(
             end,
             End::Exhausted | End::OutOfMemory | End::OutOfTransitions
@@ -110,12 +143,12 @@ impl Search<'_, '_> {
         if end == End::Exhausted && !self.confirms_sightings() {
             end = End::Inconsistent("the whole search missed what a part of it had found");
         }
-        if self.lasso.is_some() || end != End::Halted && self.findings.all_wanted_met() {
+        if self.lasso.is_some() || end != End::Halted && self.witnesses.all_wanted_met() {
             end.revise(End::Answered);
         }
-        self.crew.worker.expander.persist();
-        let mut witnesses = self.findings.take_probed();
-        for (goal, id, shortest) in self.findings.found(self.crew.world().depth) {
+        self.pool.worker.expander.persist();
+        let mut witnesses = self.witnesses.take_probed();
+        for (goal, id, shortest) in self.witnesses.found(self.pool.space().depth) {
             let earlier = witnesses.iter().nth_back(WITNESSES_AFTER_STOP - 1);
             if earlier.is_some_and(|it| it.goal == goal)
                 && let Err(stopped) = self.context.check_stop()
@@ -143,19 +176,19 @@ impl Search<'_, '_> {
 
     fn confirms_sightings(&self) -> bool {
         (self.lasso.is_some() || !self.sightings.cycle)
-            && self.findings.has_met(self.sightings.goals)
+            && self.witnesses.has_met(self.sightings.goals)
     }
 
     fn explore(&mut self, mut plan: Option<&mut Option<Plan>>) -> Fallible<End> {
         loop {
             self.expand_slice()?;
-            let world = self.crew.world();
-            if world.work.is_done() {
-                self.level_states = world.descend();
+            let space = self.pool.space();
+            if space.frontier.is_done() {
+                self.level_states = space.descend();
             }
-            let (depth, transitions) = (world.depth, self.statistics.transitions);
-            self.findings.settle(depth);
-            if self.lasso.is_some() || self.findings.all_wanted_settled() {
+            let (depth, transitions) = (space.depth, self.statistics.transitions);
+            self.witnesses.settle(depth);
+            if self.lasso.is_some() || self.witnesses.all_wanted_settled() {
                 return Ok(End::Answered);
             } else if self.level_states == 0 {
                 return Ok(End::Exhausted);
@@ -168,7 +201,7 @@ impl Search<'_, '_> {
                 self.measure();
                 (self.context.settings.progress)(&self.statistics);
             }
-            let store = &self.crew.world().store;
+            let store = &self.pool.space().store;
             if let Some(plan) = plan.take_if(|_| collapse::is_due(self.context, store)) {
                 *plan = collapse::plan(self.context, store);
                 if plan.is_some() {
@@ -193,6 +226,12 @@ impl Search<'_, '_> {
 
     fn measure(&mut self) {
         self.statistics.bytes = self.statistics.bytes.max(self.context.budget().used());
+        self.statistics.techniques = Techniques {
+            repackings: self.pool.space().store.repackings(),
+            probes: self.probes.as_ref().map_or(0, |probes| probes.turns()),
+            threads: self.pool.threads(),
+            ..Techniques::default()
+        };
     }
 
     fn threads(&self) -> usize {
@@ -208,43 +247,43 @@ impl Search<'_, '_> {
         let threads = self.threads();
         let done = self.statistics.transitions;
         let slice = (SLICE * threads as u64).min(done.max(FIRST_LOOK));
-        let world = self.crew.world();
-        world.open = self.findings.open();
-        world.pause_at = (done + slice).min(self.context.settings.max_transitions);
+        let space = self.pool.space();
+        space.open = self.witnesses.open();
+        space.pause_at = (done + slice).min(self.context.settings.max_transitions);
         let mut probed = Ok(None);
-        self.crew.run(Job::Expand, threads, || {
-            if let Some(prober) = self.prober.as_mut().filter(|_| done >= FIRST_LOOK) {
+        self.pool.run(Job::Expand, threads, || {
+            if let Some(probes) = self.probes.as_mut().filter(|_| done >= FIRST_LOOK) {
                 let query = Query {
-                    wanted: self.findings.worth_probing(),
+                    wanted: self.witnesses.worth_probing(),
                     ..*self.query
                 };
-                probed = prober.keep_up(self.context, &query, done, &mut self.sightings);
+                probed = probes.keep_up(self.context, &query, done, &mut self.sightings);
             }
             !matches!(probed, Ok(None))
         });
 
         let (mut failure, mut refused) = (None, Vec::new());
-        self.crew.each_report(|world, report| {
+        self.pool.each_report(|space, report| {
             self.statistics.states += std::mem::take(&mut report.new_states);
             for hit in report.hits.drain(..) {
-                self.findings.record(hit, world.depth);
+                self.witnesses.record(hit, space.depth);
             }
-            world.collect(report);
+            space.collect(report);
             failure = failure.or(report.failure);
             refused.extend(report.refused.take());
         });
-        self.statistics.transitions = self.crew.world().transitions.load(Relaxed);
+        self.statistics.transitions = self.pool.space().transitions.load(Relaxed);
         if let Some(found) = probed? {
-            self.findings.add_probed(found.witnesses);
+            self.witnesses.add_probed(found.witnesses);
             self.lasso = found.lasso;
         }
         failure.map_or(Ok(()), Err)?;
         for refusal in refused {
             self.context.check_stop()?;
-            let unindexed = self.crew.world().make_room(&refusal)?;
+            let unindexed = self.pool.space().make_room(&refusal)?;
             if !unindexed.is_empty() {
-                self.crew.world().plan_indexing(unindexed);
-                self.crew.run(Job::Index, threads, || false);
+                self.pool.space().plan_indexing(unindexed);
+                self.pool.run(Job::Index, threads, || false);
             }
         }
         self.context.check_stop()
@@ -252,22 +291,22 @@ impl Search<'_, '_> {
 
     /// Looks among the ids below `bound`.
     fn look_for_cycle(&mut self, bound: usize, exhausted: bool) -> Fallible<()> {
-        let world = self.crew.world();
-        let Some(graph) = &world.graph else {
+        let space = self.pool.space();
+        let Some(graph) = &space.graph else {
             return Ok(());
         };
-        let nodes = world.store.id_bound();
+        let nodes = space.store.id_bound();
         if !has_fair_cycle(self.context, graph, bound)? {
             return Ok(());
         }
         self.sightings.cycle = true;
         let found = short_lasso(self.context, graph, nodes)?;
         // A shorter lasso would lie wholly in the levels that were expanded.
-        let all_seen = exhausted || found.steps <= world.depth as usize + 1;
+        let all_seen = exhausted || found.steps <= space.depth as usize + 1;
         let mut cycle = Path::new();
         let targets = found.cycle.iter().cycle().skip(1);
         for (&(from, edge), &(to, _)) in found.cycle.iter().zip(targets) {
-            cycle.push(self.crew.cyclic_successor(from, edge, to)?);
+            cycle.push(self.pool.cyclic_successor(from, edge, to)?);
         }
         self.lasso = Some(Lasso {
             stem: self.path_to(found.cycle[0].0)?,
@@ -277,13 +316,13 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    fn path_to(&mut self, mut id: Id) -> Fallible<Path> {
+    fn path_to(&mut self, mut id: StateId) -> Fallible<Path> {
         let mut path = Path::new();
-        while id != 0 {
-            if path.len() > self.crew.world().depth as usize {
+        while id != StateId::INITIAL {
+            if path.len() > self.pool.space().depth as usize {
                 return Err(End::IMPURE);
             }
-            let (parent, index) = self.crew.parent(id)?;
+            let (parent, index) = self.pool.parent(id)?;
             path.try_reserve(1).map_err(|_| End::OutOfMemory)?;
             path.push(index);
             id = parent;

@@ -1,48 +1,14 @@
 //! One thread's share of a level: the hot loop.
 
-use super::findings::Hit;
-use super::world::{Job, World, append};
+use super::report::{ParentHint, Refusal, Report, append};
+use super::space::{Job, StateSpace};
 use crate::End;
 use crate::context::{Context, Fallible};
-use crate::cycles::Draft;
-use crate::store::{Batch, Id, Shortage, Store};
-use pml_memory::{Budget, Stack};
+use crate::cycles::GraphBatch;
+use crate::id::{IdRange, StateId};
+use crate::store::{Batch, Store};
 use pml_system::{Expander, Expansion, Flags};
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-
-/// The room that a batch lacked.
-pub struct Refusal {
-    pub shortage: Shortage,
-    pub graph_words: usize,
-}
-
-/// What a worker hands to the calling thread.
-pub struct Report {
-    pub found: Vec<Range<Id>>,
-    pub new_states: u64,
-    pub hits: Vec<Hit>,
-    pub unfinished: Option<Range<Id>>,
-    pub refused: Option<Refusal>,
-    pub failure: Option<End>,
-    /// For each batch that found states, the first of them and the first state expanded. It
-    /// stands in for a parent of each state, and ascends.
-    pub origins: Stack<[Id; 2]>,
-}
-
-impl Report {
-    pub fn new(budget: &Budget) -> Report {
-        Report {
-            found: Vec::new(),
-            new_states: 0,
-            hits: Vec::new(),
-            unfinished: None,
-            refused: None,
-            failure: None,
-            origins: Stack::new(budget),
-        }
-    }
-}
 
 pub struct Worker<'a> {
     context: Context<'a>,
@@ -50,7 +16,7 @@ pub struct Worker<'a> {
     state: Vec<u64>,
     expansion: Expansion,
     batch: Batch,
-    draft: Draft,
+    graph_batch: GraphBatch,
 }
 
 impl<'a> Worker<'a> {
@@ -61,36 +27,36 @@ impl<'a> Worker<'a> {
             state: context.initial().to_vec(),
             expansion: Expansion::new(context.shape()),
             batch: Batch::new(context.shape().record_words()),
-            draft: Draft::new(context.shape()),
+            graph_batch: GraphBatch::new(context.shape()),
         }
     }
 
     /// Works until the job is done or the slice is over.
-    pub fn work(&mut self, world: &World, report: &mut Report) {
-        match world.job {
-            Job::Expand => self.expand_level(world, report),
+    pub fn work(&mut self, space: &StateSpace, report: &mut Report) {
+        match space.job {
+            Job::Expand => self.expand_level(space, report),
             Job::Index => {
                 while self.context.check_stop().is_ok()
-                    && !world.pause.load(Relaxed)
-                    && let Some(ids) = world.unindexed.take()
+                    && !space.pause.load(Relaxed)
+                    && let Some(ids) = space.unindexed.take()
                 {
-                    world.store.index(ids);
+                    space.store.index(ids);
                 }
             }
         }
     }
 
-    fn expand_level(&mut self, world: &World, report: &mut Report) {
-        while !world.pause.load(Relaxed)
-            && let Some(mut ids) = world.work.take()
+    fn expand_level(&mut self, space: &StateSpace, report: &mut Report) {
+        while !space.pause.load(Relaxed)
+            && let Some(mut ids) = space.frontier.take()
         {
             let mut transitions = 0;
-            let allowed = world
+            let allowed = space
                 .pause_at
-                .saturating_sub(world.transitions.load(Relaxed));
+                .saturating_sub(space.transitions.load(Relaxed));
             let mut pause = false;
             while !ids.is_empty() && !pause {
-                match self.expand_batch(world, &mut ids, report) {
+                match self.expand_batch(space, &mut ids, report) {
                     Ok(successors) => transitions += successors as u64,
                     Err(end) => report.failure = Some(end),
                 }
@@ -99,10 +65,10 @@ impl<'a> Worker<'a> {
                     || report.refused.is_some()
                     || !report.hits.is_empty();
             }
-            world.transitions.fetch_add(transitions, Relaxed);
+            space.transitions.fetch_add(transitions, Relaxed);
             if pause {
                 report.unfinished = (!ids.is_empty()).then_some(ids);
-                world.pause.store(true, Relaxed);
+                space.pause.store(true, Relaxed);
                 return;
             }
         }
@@ -113,57 +79,68 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     fn expand_batch(
         &mut self,
-        world: &World,
-        ids: &mut Range<Id>,
+        space: &StateSpace,
+        ids: &mut IdRange,
         report: &mut Report,
     ) -> Fallible<usize> {
-        let (store, batch) = (&world.store, &mut self.batch);
+        let (store, batch) = (&space.store, &mut self.batch);
         batch.clear();
-        self.draft.clear();
-        let mut id = ids.start;
-        while id < ids.end && !batch.is_full() {
+        self.graph_batch.clear();
+        let mut rest = ids.clone();
+        while !batch.is_full()
+            && let Some(id) = rest.next()
+        {
             self.context.check_stop()?;
             store.read(id, &mut self.state);
             let expansion = &mut self.expansion;
             self.expander.expand(&self.state, expansion)?;
             if !(expansion.here | expansion.next).is_empty() {
-                world.open.note(id, expansion, &mut report.hits);
+                space.open.note(id, expansion, &mut report.hits);
             }
-            if world.graph.is_some() {
-                self.draft.add(id, expansion);
+            if space.graph.is_some() {
+                self.graph_batch.add(id, expansion);
             }
             batch.extend(expansion.successors.words());
-            id += 1;
         }
-        report.origins.reserve(1)?;
-        let graph = world.graph.as_ref();
+        report.parent_hints.reserve(1)?;
+        let graph = space.graph.as_ref();
         let admitted = store.admit(batch);
-        if !(graph.is_none_or(|graph| graph.admit(&mut self.draft, batch.records())) && admitted) {
+        if !(graph.is_none_or(|graph| graph.admit(&mut self.graph_batch, batch.records()))
+            && admitted)
+        {
             report.hits.clear();
             report.refused = Some(Refusal {
                 shortage: batch.shortage(),
-                graph_words: self.draft.words(),
+                graph_words: self.graph_batch.words(),
             });
             return Ok(0);
         }
         let new = store.insert(batch);
         if let Some(graph) = graph {
-            graph.insert(&mut self.draft, batch, world.depth);
+            graph.insert(&mut self.graph_batch, batch, space.depth);
         }
         if !new.is_empty() {
-            report.origins.push([new.start, ids.start])?;
+            report.parent_hints.push(ParentHint {
+                first_found: new.start(),
+                first_expanded: ids.start(),
+            })?;
             report.new_states += new.len() as u64;
             append(&mut report.found, new);
         }
-        ids.start = id;
+        *ids = rest;
         Ok(batch.ids().len())
     }
 
     /// The first state from `first` on that has `child` as a successor, and the successor's index.
-    pub fn find_parent(&mut self, store: &Store, child: Id, first: Id) -> Fallible<(Id, u32)> {
+    pub fn find_parent(
+        &mut self,
+        store: &Store,
+        child: StateId,
+        first: StateId,
+    ) -> Fallible<(StateId, u32)> {
         let mut target = self.state.clone();
         store.read(child, &mut target);
-        for parent in first..store.id_bound() as Id {
+        for parent in IdRange::new(first.index()..store.id_bound()) {
             store.read(parent, &mut self.state);
             self.expander.expand(&self.state, &mut self.expansion)?;
             let mut records = self.expansion.successors.iter();
@@ -178,9 +155,9 @@ impl<'a> Worker<'a> {
     pub fn cyclic_successor(
         &mut self,
         store: &Store,
-        from: Id,
+        from: StateId,
         edge: u32,
-        to: Id,
+        to: StateId,
     ) -> Fallible<u32> {
         store.read(from, &mut self.state);
         self.expander.expand(&self.state, &mut self.expansion)?;

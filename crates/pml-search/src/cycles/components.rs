@@ -4,10 +4,12 @@
 //! in which an enabled process never moves loses the nodes that enable it, and what remains is
 //! split again (Emerson and Lei 1987). Invariant: no node of a fair cycle is ever dropped.
 
-use super::{Debt, Graph};
+use super::fairness::Obligations;
+use super::graph::Graph;
 use crate::Fairness;
 use crate::context::{Context, Fallible};
-use crate::store::Id;
+use crate::id::{IdRange, StateId};
+use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
 
 // A node's mark is one of these, its place on Tarjan's stack plus 1, or `FAIR` plus a number.
@@ -18,8 +20,8 @@ const DROPPED: u32 = u32::MAX;
 
 /// Nodes beyond the part that is being split count as dropped.
 #[inline(always)]
-fn mark_of(marks: &[u32], id: Id) -> u32 {
-    marks.get(id as usize).copied().unwrap_or(DROPPED)
+fn mark_of(marks: &[u32], id: StateId) -> u32 {
+    marks.get(id.index()).copied().unwrap_or(DROPPED)
 }
 
 pub struct Components {
@@ -30,14 +32,14 @@ pub struct Components {
 impl Components {
     /// The number of the fair component that holds the node.
     #[inline]
-    pub fn of(&self, id: Id) -> Option<u32> {
-        let mark = self.marks[id as usize];
+    pub fn of(&self, id: StateId) -> Option<u32> {
+        let mark = self.marks[id.index()];
         (FAIR..AGAIN).contains(&mark).then(|| mark - FAIR)
     }
 }
 
 pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallible<Components> {
-    let mut splitter = Splitter {
+    let mut tarjan = Tarjan {
         context,
         graph,
         marks: Array::zeroed(context.budget(), nodes)?,
@@ -46,104 +48,116 @@ pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallibl
         calls: Stack::new(context.budget()),
         again: Stack::new(context.budget()),
     };
-    for id in (0..nodes as Id).rev() {
-        splitter.split_from(id)?;
+    for id in IdRange::new(0..nodes).rev() {
+        tarjan.split_from(id)?;
     }
-    while !splitter.again.is_empty() {
-        let again = std::mem::replace(&mut splitter.again, Stack::new(context.budget()));
+    while !tarjan.again.is_empty() {
+        let again = std::mem::replace(&mut tarjan.again, Stack::new(context.budget()));
         for &id in again.iter() {
-            splitter.marks[id as usize] = UNSEEN;
+            tarjan.marks[id.index()] = UNSEEN;
         }
         for &id in again.iter() {
-            splitter.split_from(id)?;
+            tarjan.split_from(id)?;
         }
     }
-    let Splitter { marks, count, .. } = splitter;
+    let Tarjan { marks, count, .. } = tarjan;
     Ok(Components { marks, count })
 }
 
-struct Splitter<'a> {
+#[derive(Clone, Copy, Zeroable)]
+struct Call {
+    id: StateId,
+    next_edge: u32,
+    /// The lowest mark that the node reaches.
+    low: u32,
+}
+
+struct Tarjan<'a> {
     context: Context<'a>,
     graph: &'a Graph,
     marks: Array<u32>,
     count: u32,
     /// Tarjan's stack: the visited nodes whose component is not complete.
-    open: Stack<Id>,
-    /// A node, its next edge, and the lowest mark that it reaches.
-    calls: Stack<[u32; 3]>,
-    again: Stack<Id>,
+    open: Stack<StateId>,
+    calls: Stack<Call>,
+    again: Stack<StateId>,
 }
 
-impl Splitter<'_> {
-    fn split_from(&mut self, root: Id) -> Fallible<()> {
-        if self.marks[root as usize] != UNSEEN {
+impl Tarjan<'_> {
+    fn split_from(&mut self, root: StateId) -> Fallible<()> {
+        if self.marks[root.index()] != UNSEEN {
             return Ok(());
         } else if !self.graph.has_edges(root) {
-            self.marks[root as usize] = DROPPED;
+            self.marks[root.index()] = DROPPED;
             return Ok(());
         }
-        let [mut id, mut next, mut low] = self.visit(root)?;
+        let mut call = self.visit(root)?;
         'calls: loop {
             self.context.check_stop()?;
-            let node = self.graph.node(id);
-            while next < node.degree {
-                let target = node.edge(next).target;
-                next += 1;
+            let node = self.graph.node(call.id);
+            while call.next_edge < node.degree {
+                let target = node.edge(call.next_edge).target;
+                call.next_edge += 1;
                 let mark = mark_of(&self.marks, target);
                 if mark == UNSEEN {
-                    self.calls.push([id, next, low])?;
-                    [id, next, low] = self.visit(target)?;
+                    self.calls.push(call)?;
+                    call = self.visit(target)?;
                     continue 'calls;
                 }
-                low = low.min(mark);
+                call.low = call.low.min(mark);
             }
-            if low == self.marks[id as usize] {
-                self.judge(low)?;
+            if call.low == self.marks[call.id.index()] {
+                self.pop_component(call.low)?;
             }
             let Some(caller) = self.calls.pop() else {
                 return Ok(());
             };
-            [id, next, low] = [caller[0], caller[1], low.min(caller[2])];
+            let low = call.low.min(caller.low);
+            call = Call { low, ..caller };
         }
     }
 
     #[inline(always)]
-    fn visit(&mut self, id: Id) -> Fallible<[u32; 3]> {
+    fn visit(&mut self, id: StateId) -> Fallible<Call> {
         self.open.push(id)?;
         let mark = self.open.len() as u32;
-        self.marks[id as usize] = mark;
+        self.marks[id.index()] = mark;
         for edge in self.graph.node(id).edges() {
             self.graph.prefetch(edge.target);
         }
-        Ok([id, 0, mark])
+        Ok(Call {
+            id,
+            next_edge: 0,
+            low: mark,
+        })
     }
 
     /// Takes the component whose root has the mark `first` off the stack.
-    fn judge(&mut self, first: u32) -> Fallible<()> {
+    fn pop_component(&mut self, first: u32) -> Fallible<()> {
         let (graph, fairness) = (self.graph, self.graph.fairness);
         let members = &self.open[first as usize - 1..];
-        let mut debt = Debt::new(fairness, graph.node(members[0]).enabled());
+        let mut obligations = Obligations::new(fairness, graph.node(members[0]).enabled());
         for &id in members {
             self.context.check_stop()?;
             let node = graph.node(id);
             for edge in node.edges() {
                 if (first..FAIR).contains(&mark_of(&self.marks, edge.target)) {
-                    debt = node.debt_after(edge, fairness, debt);
+                    obligations = node.obligations_after(edge, fairness, obligations);
                 }
             }
         }
-        let splits = fairness == Fairness::Strong && debt.accepted;
+        let splits = fairness == Fairness::Strong && obligations.accepted;
         for &id in members {
-            self.marks[id as usize] = if debt.is_paid() {
+            self.marks[id.index()] = if obligations.are_met() {
                 FAIR + self.count
-            } else if splits && (graph.node(id).enabled() & debt.owed).is_empty() {
+            } else if splits && (graph.node(id).enabled() & obligations.waiting).is_empty() {
                 self.again.push(id)?;
                 AGAIN
             } else {
                 DROPPED
             };
         }
-        self.count += u32::from(debt.is_paid());
+        self.count += u32::from(obligations.are_met());
         self.open.truncate(first as usize - 1);
         Ok(())
     }

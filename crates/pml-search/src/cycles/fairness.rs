@@ -11,21 +11,21 @@ pub fn unit(set: &[u64], i: usize) -> u32 {
 
 /// What a walk still lacks to be accepting and fair, were it repeated for ever.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Debt {
+pub struct Obligations {
     pub accepted: bool,
     /// The processes that must move and have not.
-    pub owed: Processes,
-    /// Kept under strong fairness only, where a process can become owed later.
+    pub waiting: Processes,
+    /// Kept under strong fairness only, where a process can come to be waited for later.
     moved: Processes,
 }
 
-impl Debt {
+impl Obligations {
     /// Of a walk that starts where these processes are enabled.
-    pub fn new(fairness: Fairness, enabled: Processes) -> Debt {
+    pub fn new(fairness: Fairness, enabled: Processes) -> Obligations {
         let nobody = Processes::default();
-        Debt {
+        Obligations {
             accepted: false,
-            owed: if fairness == Fairness::None {
+            waiting: if fairness == Fairness::None {
                 nobody
             } else {
                 enabled
@@ -42,23 +42,23 @@ impl Debt {
         enabled: Processes,
         movers: Processes,
         accepting: bool,
-    ) -> Debt {
+    ) -> Obligations {
         self.accepted |= accepting;
         if fairness == Fairness::Strong {
             self.moved = self.moved | movers;
-            self.owed = (self.owed | enabled) - self.moved;
+            self.waiting = (self.waiting | enabled) - self.moved;
         } else {
-            self.owed = (self.owed & enabled) - movers;
+            self.waiting = (self.waiting & enabled) - movers;
         }
         self
     }
 
-    pub fn is_paid(self) -> bool {
-        self.accepted && self.owed.is_empty()
+    pub fn are_met(self) -> bool {
+        self.accepted && self.waiting.is_empty()
     }
 
-    pub fn pays_some_of(self, earlier: Debt) -> bool {
-        self.accepted != earlier.accepted || !(earlier.owed - self.owed).is_empty()
+    pub fn meet_more_than(self, earlier: Obligations) -> bool {
+        self.accepted != earlier.accepted || !(earlier.waiting - self.waiting).is_empty()
     }
 }
 

@@ -4,16 +4,18 @@
 //! processes), its depth and its enabled set. Then each edge is a target, with acceptance in the
 //! top bit, and the set that moved. A state without cyclic edges has the empty record at 0.
 
-use super::fairness::{Debt, unit};
+use super::fairness::{Obligations, unit};
 use crate::claim::claim;
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::store::{Batch, Id};
+use crate::id::StateId;
+use crate::store::Batch;
 use crate::{End, Fairness};
+use pml_memory::sync::AtomicUsize;
 use pml_memory::{Array, Budget};
 use pml_system::{Expansion, Flags, Label, Processes, Shape};
 use std::hint::select_unpredictable;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 const HEADER_WORDS: usize = 2;
 const UNITS_SHIFT: u32 = 28;
@@ -22,10 +24,10 @@ const ACCEPTING: u32 = 1 << 31;
 const BLOCK: usize = 1 << 16;
 
 /// The states whose successors are in one thread's batch.
-pub struct Draft {
+pub struct GraphBatch {
     shape: Shape,
     /// Each state, and the words in its successors.
-    nodes: Vec<(Id, usize)>,
+    nodes: Vec<(StateId, usize)>,
     enabled: Vec<u64>,
     /// Every process that this thread has seen is below this.
     processes: u32,
@@ -35,9 +37,9 @@ pub struct Draft {
     block: std::ops::Range<usize>,
 }
 
-impl Draft {
-    pub fn new(shape: Shape) -> Draft {
-        Draft {
+impl GraphBatch {
+    pub fn new(shape: Shape) -> GraphBatch {
+        GraphBatch {
             shape,
             nodes: Vec::new(),
             enabled: Vec::new(),
@@ -57,7 +59,7 @@ impl Draft {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, id: Id, expansion: &Expansion) {
+    pub fn add(&mut self, id: StateId, expansion: &Expansion) {
         self.nodes.push((id, expansion.successors.end()));
         for word in 0..self.shape.process_words {
             self.enabled.push(expansion.enabled.0[word]);
@@ -118,26 +120,27 @@ impl Graph {
         4.0 + 4.0 * self.claimed.load(Relaxed) as f64 / nodes as f64
     }
 
-    /// Whether a draft with these successors can be inserted. If not, it can after `make_room`.
-    pub fn admit(&self, draft: &mut Draft, records: &[u64]) -> bool {
+    /// Whether a batch with these successors can be inserted. If not, it can after `make_room`.
+    pub fn admit(&self, graph_batch: &mut GraphBatch, records: &[u64]) -> bool {
         if self.fairness != Fairness::None {
-            draft.note_processes(records);
+            graph_batch.note_processes(records);
         }
-        let edges = records.len() / draft.shape.record_words();
-        let need = draft.nodes.len() * (HEADER_WORDS + draft.units()) + edges * (1 + draft.units());
-        draft.words = need;
-        if need <= draft.block.len() {
+        let edges = records.len() / graph_batch.shape.record_words();
+        let need = graph_batch.nodes.len() * (HEADER_WORDS + graph_batch.units())
+            + edges * (1 + graph_batch.units());
+        graph_batch.words = need;
+        if need <= graph_batch.block.len() {
             return true;
         }
         let room = self.words.len().min(u32::MAX as usize);
         claim(&self.claimed, need, BLOCK, room)
-            .map(|block| draft.block = block)
+            .map(|block| graph_batch.block = block)
             .is_some()
     }
 
     pub fn make_room(&mut self, nodes: usize, words: usize) -> Fallible<()> {
         self.starts.grow_to(nodes)?;
-        let needed = *self.claimed.get_mut() + words;
+        let needed = self.claimed.load(Relaxed) + words;
         if needed > u32::MAX as usize {
             return Err(End::OutOfMemory);
         } else if needed > self.words.len() {
@@ -146,34 +149,34 @@ impl Graph {
         Ok(())
     }
 
-    /// Inserts an admitted draft, after its batch has been inserted in the store.
-    pub fn insert(&self, draft: &mut Draft, batch: &Batch, depth: u32) {
-        let accepting = match draft.units() {
-            0 => self.write(draft, batch, depth, 0),
-            1 => self.write(draft, batch, depth, 1),
-            units => self.write(draft, batch, depth, units),
+    /// Inserts an admitted batch, after the batch of its successors has been inserted in the store.
+    pub fn insert(&self, graph_batch: &mut GraphBatch, batch: &Batch, depth: u32) {
+        let accepting = match graph_batch.units() {
+            0 => self.write(graph_batch, batch, depth, 0),
+            1 => self.write(graph_batch, batch, depth, 1),
+            units => self.write(graph_batch, batch, depth, units),
         };
         if accepting && !self.has_accepting_edge() {
             self.accepting.store(true, Relaxed);
         }
-        if draft.processes as usize > self.process_bound() {
-            self.processes.fetch_max(draft.processes, Relaxed);
+        if graph_batch.processes as usize > self.process_bound() {
+            self.processes.fetch_max(graph_batch.processes, Relaxed);
         }
     }
 
     /// Returns whether an edge was accepting. To spare branches, it writes every edge and node,
     /// and then steps past only those that count.
     #[inline(always)]
-    fn write(&self, draft: &mut Draft, batch: &Batch, depth: u32, units: usize) -> bool {
-        let (shape, words) = (draft.shape, &*self.words);
+    fn write(&self, graph_batch: &mut GraphBatch, batch: &Batch, depth: u32, units: usize) -> bool {
+        let (shape, words) = (graph_batch.shape, &*self.words);
         let write_set = |at: usize, set: &[u64]| {
             for i in 0..units {
                 words[at + i].store(unit(set, i), Relaxed);
             }
         };
         let (records, mut ids) = (batch.records(), batch.ids().iter());
-        let (mut start, mut record, mut accepting) = (draft.block.start, 0, 0);
-        for (node, &(id, length)) in draft.nodes.iter().enumerate() {
+        let (mut start, mut record, mut accepting) = (graph_batch.block.start, 0, 0);
+        for (node, &(id, length)) in graph_batch.nodes.iter().enumerate() {
             let (mut at, mut degree, end) = (start + HEADER_WORDS + units, 0, record + length);
             while record < end
                 && let Some(target) = ids.next()
@@ -181,7 +184,7 @@ impl Graph {
                 let label = &records[record + shape.state_words..];
                 let cyclic = u32::from(Label::from_word(label[0]).has(Flags::CYCLIC));
                 let accepts = u32::from(Label::from_word(label[0]).has(Flags::ACCEPTING));
-                words[at].store(target | (accepts * ACCEPTING), Relaxed);
+                words[at].store(target.to_bits() | (accepts * ACCEPTING), Relaxed);
                 write_set(at + 1, &label[1..]);
                 accepting |= accepts & cyclic;
                 at += cyclic as usize * (1 + units);
@@ -192,30 +195,30 @@ impl Graph {
             words[start + 1].store(depth, Relaxed);
             write_set(
                 start + HEADER_WORDS,
-                &draft.enabled[node * shape.process_words..],
+                &graph_batch.enabled[node * shape.process_words..],
             );
-            self.starts[id as usize]
+            self.starts[id.index()]
                 .store(select_unpredictable(degree > 0, start as u32, 0), Relaxed);
             start = select_unpredictable(degree > 0, at, start);
         }
-        draft.block.start = start;
+        graph_batch.block.start = start;
         accepting != 0
     }
 
     #[inline(always)]
-    pub fn has_edges(&self, id: Id) -> bool {
-        self.starts[id as usize].load(Relaxed) != 0
+    pub fn has_edges(&self, id: StateId) -> bool {
+        self.starts[id.index()].load(Relaxed) != 0
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, id: Id) {
-        let start = self.starts[id as usize].load(Relaxed);
+    pub fn prefetch(&self, id: StateId) {
+        let start = self.starts[id.index()].load(Relaxed);
         prefetch(self.words.as_ptr().wrapping_add(start as usize));
     }
 
     #[inline(always)]
-    pub fn node(&self, id: Id) -> Node<'_> {
-        let words = &self.words[self.starts[id as usize].load(Relaxed) as usize..];
+    pub fn node(&self, id: StateId) -> Node<'_> {
+        let words = &self.words[self.starts[id.index()].load(Relaxed) as usize..];
         let header = words[0].load(Relaxed);
         Node {
             words,
@@ -235,7 +238,7 @@ pub struct Node<'a> {
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub index: u32,
-    pub target: Id,
+    pub target: StateId,
     pub accepting: bool,
     at: usize,
 }
@@ -265,7 +268,7 @@ impl Node<'_> {
         let word = self.words[at].load(Relaxed);
         Edge {
             index,
-            target: word & !ACCEPTING,
+            target: StateId::from_bits(word & !ACCEPTING),
             accepting: word & ACCEPTING != 0,
             at,
         }
@@ -284,8 +287,13 @@ impl Node<'_> {
     }
 
     #[inline(always)]
-    pub fn debt_after(self, edge: Edge, fairness: Fairness, debt: Debt) -> Debt {
-        debt.after(
+    pub fn obligations_after(
+        self,
+        edge: Edge,
+        fairness: Fairness,
+        obligations: Obligations,
+    ) -> Obligations {
+        obligations.after(
             fairness,
             self.enabled(),
             self.set(edge.at + 1),

@@ -1,16 +1,17 @@
 //! A short lasso in a graph that has an accepting, fair cycle.
 //!
 //! The shortest is NP-hard to find under fairness. From the shallowest nodes of the fair
-//! components, a greedy walk goes to the nearest edge that pays some of its debt, and at last home.
-//! Then a breadth-first search over nodes and debts tries, within a budget, to beat the best walk
+//! components, a greedy walk goes to the nearest edge that meets one of its obligations, and at last home.
+//! Then a breadth-first search over nodes and obligations tries, within a budget, to beat the best walk
 //! or prove it shortest.
 
-use super::Debt;
 use super::components::{Components, fair_components};
+use super::fairness::Obligations;
 use super::graph::{Edge, Graph, Node};
 use crate::End;
 use crate::context::{Context, Fallible};
-use crate::store::Id;
+use crate::id::{IdRange, StateId};
+use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
 use rustc_hash::FxHashSet;
 use std::collections::BinaryHeap;
@@ -21,19 +22,19 @@ const GREEDY_EFFORT: usize = 50_000;
 const EXACT_EFFORT: usize = 10_000;
 
 /// Each node of a walk, and the edge taken from it.
-type Walk = Vec<(Id, u32)>;
+type Walk = Vec<(StateId, u32)>;
 
-pub struct Found {
+pub struct GraphLasso {
     pub cycle: Walk,
     /// In the cycle and a shortest stem to its first node.
     pub steps: usize,
     pub shortest: bool,
 }
 
-pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Found> {
+pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<GraphLasso> {
     let components = fair_components(context, graph, nodes)?;
     let mut entries = BinaryHeap::new();
-    for id in (0..nodes as Id).filter(|&id| components.of(id).is_some()) {
+    for id in IdRange::new(0..nodes).filter(|&id| components.of(id).is_some()) {
         context.check_stop()?;
         let entry = (graph.node(id).depth() as usize, id);
         if entries.len() < MOST_ENTRIES {
@@ -43,7 +44,7 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Fo
         }
     }
     let entries = entries.into_sorted_vec();
-    let mut walker = Walker {
+    let mut search = LassoSearch {
         context,
         graph,
         components,
@@ -51,17 +52,17 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Fo
         queue: Stack::new(context.budget()),
         effort: 0,
     };
-    let mut best: Option<Found> = None;
+    let mut best: Option<GraphLasso> = None;
     for &(depth, entry) in &entries {
         if (best.as_ref())
-            .is_some_and(|best| depth + 1 >= best.steps || walker.effort > GREEDY_EFFORT)
+            .is_some_and(|best| depth + 1 >= best.steps || search.effort > GREEDY_EFFORT)
         {
             break;
         }
-        let cycle = walker.greedy_cycle(entry)?;
+        let cycle = search.greedy_cycle(entry)?;
         let steps = depth + cycle.len();
         if best.as_ref().is_none_or(|best| steps < best.steps) {
-            best = Some(Found {
+            best = Some(GraphLasso {
                 cycle,
                 steps,
                 shortest: false,
@@ -69,42 +70,70 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Fo
         }
     }
     let mut best = best.ok_or(End::Inconsistent("a fair cycle lies in no fair component"))?;
-    walker.effort = 0;
+    search.effort = 0;
     for &(depth, entry) in &entries {
-        if let Some(cycle) = walker.exact_cycle(entry, best.steps.saturating_sub(depth)) {
+        if let Some(cycle) = search.exact_cycle(entry, best.steps.saturating_sub(depth)) {
             (best.steps, best.cycle) = (depth + cycle.len(), cycle);
         }
     }
     let untried = entries.get(MOST_ENTRIES - 1);
     best.shortest =
-        walker.effort <= EXACT_EFFORT && untried.is_none_or(|&(depth, _)| depth + 1 >= best.steps);
+        search.effort <= EXACT_EFFORT && untried.is_none_or(|&(depth, _)| depth + 1 >= best.steps);
     Ok(best)
 }
 
-struct Walker<'a> {
+/// A node in the queue of a breadth-first search.
+#[derive(Clone, Copy, Zeroable)]
+struct Visit {
+    id: StateId,
+    /// The place in the queue of the node before it, and the edge between them.
+    parent: u32,
+    edge: u32,
+}
+
+impl Visit {
+    fn root(id: StateId) -> Visit {
+        Visit {
+            id,
+            parent: 0,
+            edge: 0,
+        }
+    }
+
+    fn over(edge: Edge, parent: u32) -> Visit {
+        Visit {
+            id: edge.target,
+            parent,
+            edge: edge.index,
+        }
+    }
+}
+
+struct LassoSearch<'a> {
     context: Context<'a>,
     graph: &'a Graph,
     components: Components,
     /// Nonzero for the nodes in `queue`.
     reached: Array<u8>,
-    /// A node, the place in the queue of the node before it, and the edge between them.
-    queue: Stack<[u32; 3]>,
+    queue: Stack<Visit>,
     effort: usize,
 }
 
-impl Walker<'_> {
-    fn greedy_cycle(&mut self, entry: Id) -> Fallible<Walk> {
+impl LassoSearch<'_> {
+    fn greedy_cycle(&mut self, entry: StateId) -> Fallible<Walk> {
         let (graph, fairness) = (self.graph, self.graph.fairness);
-        let mut debt = Debt::new(fairness, graph.node(entry).enabled());
+        let mut obligations = Obligations::new(fairness, graph.node(entry).enabled());
         let (mut cycle, mut at) = (Walk::new(), entry);
-        while !(debt.is_paid() && at == entry) {
-            let leg = self.nearest(at, |node, edge| match debt.is_paid() {
+        while !(obligations.are_met() && at == entry) {
+            let leg = self.nearest(at, |node, edge| match obligations.are_met() {
                 true => edge.target == entry,
-                false => node.debt_after(edge, fairness, debt).pays_some_of(debt),
+                false => node
+                    .obligations_after(edge, fairness, obligations)
+                    .meet_more_than(obligations),
             })?;
             for (id, index) in leg {
                 let node = graph.node(id);
-                debt = node.debt_after(node.edge(index), fairness, debt);
+                obligations = node.obligations_after(node.edge(index), fairness, obligations);
                 at = node.edge(index).target;
                 cycle.push((id, index));
             }
@@ -113,15 +142,15 @@ impl Walker<'_> {
     }
 
     /// A shortest walk within the component that ends with a wanted edge.
-    fn nearest(&mut self, from: Id, wanted: impl Fn(Node, Edge) -> bool) -> Fallible<Walk> {
-        while let Some([id, ..]) = self.queue.pop() {
-            self.reached[id as usize] = 0;
+    fn nearest(&mut self, from: StateId, wanted: impl Fn(Node, Edge) -> bool) -> Fallible<Walk> {
+        while let Some(Visit { id, .. }) = self.queue.pop() {
+            self.reached[id.index()] = 0;
         }
         let component = self.components.of(from);
-        self.queue.push([from, 0, 0])?;
-        self.reached[from as usize] = 1;
+        self.queue.push(Visit::root(from))?;
+        self.reached[from.index()] = 1;
         let mut place = 0;
-        while let Some(&[id, ..]) = self.queue.get(place as usize) {
+        while let Some(&Visit { id, .. }) = self.queue.get(place as usize) {
             self.context.check_stop()?;
             let node = self.graph.node(id);
             self.effort += node.degree as usize;
@@ -130,8 +159,8 @@ impl Walker<'_> {
                     continue;
                 } else if wanted(node, edge) {
                     return Ok(walk_back(place, edge.index, |place| self.queue[place]));
-                } else if std::mem::replace(&mut self.reached[edge.target as usize], 1) == 0 {
-                    self.queue.push([edge.target, place, edge.index])?;
+                } else if std::mem::replace(&mut self.reached[edge.target.index()], 1) == 0 {
+                    self.queue.push(Visit::over(edge, place))?;
                 }
             }
             place += 1;
@@ -141,28 +170,28 @@ impl Walker<'_> {
 
     /// The shortest fair cycle from `entry`, if it has under `bound` steps and the effort allows.
     /// A cycle is best entered at its shallowest node, so shallower ones are left out.
-    fn exact_cycle(&mut self, entry: Id, bound: usize) -> Option<Walk> {
+    fn exact_cycle(&mut self, entry: StateId, bound: usize) -> Option<Walk> {
         let (graph, fairness) = (self.graph, self.graph.fairness);
         let (component, depth) = (self.components.of(entry), graph.node(entry).depth());
-        let debt = Debt::new(fairness, graph.node(entry).enabled());
-        let mut queue = vec![([entry, 0, 0], debt, 0)];
+        let obligations = Obligations::new(fairness, graph.node(entry).enabled());
+        let mut queue = vec![(Visit::root(entry), obligations, 0)];
         let mut seen = FxHashSet::default();
         let mut place = 0;
-        while let Some(&([id, ..], debt, steps)) = queue.get(place as usize)
+        while let Some(&(Visit { id, .. }, obligations, steps)) = queue.get(place as usize)
             && steps + 1 < bound
             && self.effort <= EXACT_EFFORT
         {
             let node = graph.node(id);
             self.effort += node.degree as usize;
             for edge in node.edges() {
-                let debt = node.debt_after(edge, fairness, debt);
-                if edge.target == entry && debt.is_paid() {
+                let obligations = node.obligations_after(edge, fairness, obligations);
+                if edge.target == entry && obligations.are_met() {
                     return Some(walk_back(place, edge.index, |place| queue[place].0));
                 } else if self.components.of(edge.target) == component
                     && graph.node(edge.target).depth() >= depth
-                    && seen.insert((edge.target, debt))
+                    && seen.insert((edge.target, obligations))
                 {
-                    queue.push(([edge.target, place, edge.index], debt, steps + 1));
+                    queue.push((Visit::over(edge, place), obligations, steps + 1));
                 }
             }
             place += 1;
@@ -172,15 +201,71 @@ impl Walker<'_> {
 }
 
 /// The walk from the head of a queue to `place`, and on over `edge`.
-fn walk_back(mut place: u32, mut edge: u32, queue: impl Fn(usize) -> [u32; 3]) -> Walk {
+fn walk_back(mut place: u32, mut edge: u32, queue: impl Fn(usize) -> Visit) -> Walk {
     let mut walk = Walk::new();
     loop {
-        let [id, before, edge_in] = queue(place as usize);
-        walk.push((id, edge));
+        let visit = queue(place as usize);
+        walk.push((visit.id, edge));
         if place == 0 {
             walk.reverse();
             return walk;
         }
-        (place, edge) = (before, edge_in);
+        (place, edge) = (visit.parent, visit.edge);
+    }
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use super::*;
+    use crate::{Fairness, Method, Settings, Threads};
+    use pml_memory::Budget;
+    use pml_system::{Expander, Expansion, Halt, InvalidState, Shape, System};
+
+    /// One state and no edge.
+    struct Point;
+
+    impl System for Point {
+        fn shape(&self) -> Shape {
+            Shape {
+                state_words: 1,
+                process_words: 0,
+            }
+        }
+
+        fn initial(&self) -> &[u64] {
+            &[0]
+        }
+
+        fn validate(&self, _: &[u64]) -> Result<(), InvalidState> {
+            Ok(())
+        }
+
+        fn expander(&self) -> impl Expander {
+            Point
+        }
+    }
+
+    impl Expander for Point {
+        fn expand(&mut self, _: &[u64], out: &mut Expansion) -> Result<(), Halt> {
+            out.clear();
+            Ok(())
+        }
+    }
+
+    /// No system can make nested depth-first search see a cycle that the components lack.
+    #[test]
+    fn a_promised_cycle_that_is_missing_is_an_inconsistency() {
+        let settings = Settings {
+            method: Method::Shortest,
+            threads: Threads::Exactly(1),
+            budget: &Budget::new(1 << 20),
+            max_transitions: u64::MAX,
+            stop: &false.into(),
+            progress: &|_| {},
+        };
+        let graph = Graph::new(settings.budget, Fairness::None, 1).unwrap();
+        let system = &Point;
+        let lasso = short_lasso(Context { system, settings }, &graph, 1);
+        assert!(lasso.is_err_and(End::is_inconsistent));
     }
 }

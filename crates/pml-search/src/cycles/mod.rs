@@ -1,15 +1,15 @@
 //! Accepting, fair cycles among the edges that a search has recorded.
 
-mod bits;
 mod components;
 mod fairness;
 mod graph;
 mod lasso;
 pub mod nested;
+mod node_set;
 mod product;
 
-pub use fairness::{Debt, count_on, unit};
-pub use graph::{Draft, Graph};
+pub use fairness::{Obligations, count_on, unit};
+pub use graph::{Graph, GraphBatch};
 pub use lasso::short_lasso;
 
 use crate::Fairness;

@@ -14,7 +14,7 @@ pub enum Colour {
 }
 
 /// A graph with colours, an explicit stack of nodes, and a current edge out of the top one.
-pub trait Space {
+pub trait ColouredGraph {
     /// Makes the top node's next edge the current one, if it has another.
     fn next_edge(&mut self) -> Fallible<bool>;
     fn edge_is_accepting(&self) -> bool;
@@ -29,39 +29,39 @@ pub trait Space {
 /// Looks for an accepting cycle from the top node, which is blue. If there is one, the stack and
 /// the current edge show it. If not, the node is popped.
 #[inline]
-pub fn search(space: &mut impl Space) -> Fallible<bool> {
+pub fn search(graph: &mut impl ColouredGraph) -> Fallible<bool> {
     let mut depth = 0_usize;
     loop {
-        if space.next_edge()? {
-            if space.edge_is_accepting() && space.edge_closes_cycle()? {
+        if graph.next_edge()? {
+            if graph.edge_is_accepting() && graph.edge_closes_cycle()? {
                 return Ok(true);
-            } else if space.enter(Colour::Blue)? {
+            } else if graph.enter(Colour::Blue)? {
                 depth += 1;
                 continue;
             }
         } else {
-            space.leave(Colour::Blue);
+            graph.leave(Colour::Blue);
             if depth == 0 {
                 return Ok(false);
             }
             depth -= 1;
         }
-        if space.edge_is_accepting() && search_red(space)? {
+        if graph.edge_is_accepting() && search_red(graph)? {
             return Ok(true);
         }
     }
 }
 
 #[inline]
-fn search_red(space: &mut impl Space) -> Fallible<bool> {
-    let mut depth = usize::from(space.enter(Colour::Red)?);
+fn search_red(graph: &mut impl ColouredGraph) -> Fallible<bool> {
+    let mut depth = usize::from(graph.enter(Colour::Red)?);
     while depth > 0 {
-        if !space.next_edge()? {
-            space.leave(Colour::Red);
+        if !graph.next_edge()? {
+            graph.leave(Colour::Red);
             depth -= 1;
-        } else if space.edge_closes_cycle()? {
+        } else if graph.edge_closes_cycle()? {
             return Ok(true);
-        } else if space.enter(Colour::Red)? {
+        } else if graph.enter(Colour::Red)? {
             depth += 1;
         }
     }

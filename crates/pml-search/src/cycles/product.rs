@@ -8,15 +8,15 @@
 //! Petrucci and van de Pol 2012). A cleared node leads to no fair cycle, so leaving it out, at any
 //! moment, changes no search among the nodes that do.
 
-use super::bits::Bits;
-use super::count_on;
+use super::fairness::count_on;
 use super::graph::{Graph, Node};
-use super::nested::{self, Colour, Space};
+use super::nested::{self, Colour, ColouredGraph};
+use super::node_set::NodeSet;
 use crate::context::{Context, Fallible};
-use crate::store::Id;
+use crate::id::{IdRange, StateId};
 use crate::{End, Threads};
+use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
@@ -30,11 +30,20 @@ const ON_STACK: u8 = 1;
 const BLUE: u8 = 2;
 const RED: u8 = 3;
 
+/// An edge of the product, by the node that it leads to.
 #[derive(Clone, Copy, Default)]
-struct Step {
-    id: Id,
+struct ProductEdge {
+    id: StateId,
     counter: u32,
     accepting: bool,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct Frame {
+    id: StateId,
+    /// The counter, above whether the edge that led here was accepting.
+    note: u32,
+    next: u32,
 }
 
 struct Product<'a> {
@@ -43,25 +52,25 @@ struct Product<'a> {
     /// Two bits for each node and value of the counter.
     colours: Array<u8>,
     counters: usize,
-    cleared: &'a Bits,
-    entered: Bits,
-    entered_from_root: Stack<Id>,
-    /// The nodes under the top one: id, counter with acceptance in its lowest bit, next edge.
-    stack: Stack<[u32; 3]>,
-    top: Step,
+    cleared: &'a NodeSet,
+    entered: NodeSet,
+    entered_from_root: Stack<StateId>,
+    /// The nodes under the top one.
+    stack: Stack<Frame>,
+    top: ProductEdge,
     node: Node<'a>,
     next: u32,
-    edge: Step,
+    edge: ProductEdge,
 }
 
 /// The roots that no thread has taken: the ids below a bound.
 struct Roots(AtomicUsize);
 
 impl Roots {
-    fn take(&self) -> Option<Range<usize>> {
+    fn take(&self) -> Option<IdRange> {
         let lower = |end: usize| (end > 0).then(|| end - end.div_ceil(ROOT_SHARE));
         let end = self.0.fetch_update(Relaxed, Relaxed, lower).ok()?;
-        Some(lower(end)?..end)
+        Some(IdRange::new(lower(end)?..end))
     }
 }
 
@@ -70,7 +79,7 @@ pub fn has_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool
         Threads::Exactly(threads) => threads,
         Threads::UpTo(most) => most.min(nodes / NODES_FOR_A_THREAD),
     };
-    let (cleared, roots) = (Bits::new(context.budget(), nodes)?, Roots(nodes.into()));
+    let (cleared, roots) = (NodeSet::new(context.budget(), nodes)?, Roots(nodes.into()));
     let search = || {
         let found = search_roots(context, graph, nodes, &cleared, &roots);
         if found != Ok(false) {
@@ -103,7 +112,7 @@ fn search_roots(
     context: Context,
     graph: &Graph,
     nodes: usize,
-    cleared: &Bits,
+    cleared: &NodeSet,
     roots: &Roots,
 ) -> Fallible<bool> {
     let counters = graph.process_bound() + 1;
@@ -113,16 +122,15 @@ fn search_roots(
         colours: Array::zeroed(context.budget(), (nodes * counters).div_ceil(4))?,
         counters,
         cleared,
-        entered: Bits::new(context.budget(), nodes)?,
+        entered: NodeSet::new(context.budget(), nodes)?,
         entered_from_root: Stack::new(context.budget()),
         stack: Stack::new(context.budget()),
-        top: Step::default(),
-        node: graph.node(0),
+        top: ProductEdge::default(),
+        node: graph.node(StateId::INITIAL),
         next: 0,
-        edge: Step::default(),
+        edge: ProductEdge::default(),
     };
-    for id in std::iter::from_fn(|| roots.take()).flat_map(Range::rev) {
-        let id = id as Id;
+    for id in std::iter::from_fn(|| roots.take()).flat_map(IdRange::rev) {
         context.check_stop()?;
         if cleared.contains(id) || product.entered.contains(id) {
             continue;
@@ -131,9 +139,9 @@ fn search_roots(
             product.cleared.insert(id);
             continue;
         }
-        product.edge = Step {
+        product.edge = ProductEdge {
             id,
-            ..Step::default()
+            ..ProductEdge::default()
         };
         product.enter(Colour::Blue)?;
         if nested::search(&mut product)? {
@@ -148,25 +156,25 @@ fn search_roots(
 
 impl Product<'_> {
     #[inline(always)]
-    fn place(&self, step: Step) -> (usize, usize) {
-        let index = step.id as usize * self.counters + step.counter as usize;
+    fn place(&self, edge: ProductEdge) -> (usize, usize) {
+        let index = edge.id.index() * self.counters + edge.counter as usize;
         (index / 4, index % 4 * 2)
     }
 
     #[inline(always)]
-    fn colour(&self, step: Step) -> u8 {
-        let (byte, shift) = self.place(step);
+    fn colour(&self, edge: ProductEdge) -> u8 {
+        let (byte, shift) = self.place(edge);
         self.colours[byte] >> shift & 3
     }
 
     #[inline(always)]
-    fn paint(&mut self, step: Step, colour: u8) {
-        let (byte, shift) = self.place(step);
+    fn paint(&mut self, edge: ProductEdge, colour: u8) {
+        let (byte, shift) = self.place(edge);
         self.colours[byte] = self.colours[byte] & !(3 << shift) | colour << shift;
     }
 }
 
-impl Space for Product<'_> {
+impl ColouredGraph for Product<'_> {
     #[inline(always)]
     fn next_edge(&mut self) -> Fallible<bool> {
         let node = self.node;
@@ -178,7 +186,7 @@ impl Space for Product<'_> {
                 let (counter, accepting) =
                     count_on(self.top.counter, edge.accepting, node.units, passed_over);
                 let id = edge.target;
-                self.edge = Step {
+                self.edge = ProductEdge {
                     id,
                     counter,
                     accepting,
@@ -205,7 +213,7 @@ impl Space for Product<'_> {
             Colour::Blue => (WHITE, ON_STACK),
             Colour::Red => (BLUE, RED),
         };
-        let Step { id, .. } = self.edge;
+        let ProductEdge { id, .. } = self.edge;
         if self.colour(self.edge) != before {
             return Ok(false);
         }
@@ -215,8 +223,12 @@ impl Space for Product<'_> {
             self.entered.insert(id);
             self.entered_from_root.push(id)?;
         }
-        let label = self.top.counter << 1 | u32::from(self.top.accepting);
-        self.stack.push([self.top.id, label, self.next])?;
+        let note = self.top.counter << 1 | u32::from(self.top.accepting);
+        self.stack.push(Frame {
+            id: self.top.id,
+            note,
+            next: self.next,
+        })?;
         (self.top, self.node, self.next) = (self.edge, self.graph.node(id), 0);
         for edge in self.node.edges() {
             self.graph.prefetch(edge.target);
@@ -230,11 +242,11 @@ impl Space for Product<'_> {
             self.paint(self.top, BLUE);
         }
         self.edge = self.top;
-        let [id, label, next] = self.stack.pop().expect("a node was entered");
-        self.top = Step {
+        let Frame { id, note, next } = self.stack.pop().expect("a node was entered");
+        self.top = ProductEdge {
             id,
-            counter: label >> 1,
-            accepting: label & 1 != 0,
+            counter: note >> 1,
+            accepting: note & 1 != 0,
         };
         (self.node, self.next) = (self.graph.node(id), next);
     }

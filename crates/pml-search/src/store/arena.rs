@@ -3,11 +3,12 @@
 //! A key is handled as 64-bit words and kept as 32-bit units. In a function with a parameter `W`,
 //! that is the width in units, known at compile time, or else `ANY`.
 
-use super::Id;
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use pml_memory::{Array, Budget};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use crate::id::StateId;
+use pml_memory::Budget;
+use pml_memory::sync::{Array, AtomicU32};
+use std::sync::atomic::Ordering::Relaxed;
 
 pub const ANY: usize = 0;
 
@@ -37,14 +38,14 @@ impl Arena {
     }
 
     #[inline(always)]
-    fn units<const W: usize>(&self, id: Id) -> &[AtomicU32] {
+    fn units<const W: usize>(&self, id: StateId) -> &[AtomicU32] {
         let width = self.width::<W>();
-        &self.units[id as usize * width..id as usize * width + width]
+        &self.units[id.index() * width..id.index() * width + width]
     }
 
     #[inline(always)]
-    pub fn prefetch<const W: usize>(&self, id: Id) {
-        let start = (self.units.as_ptr()).wrapping_add(id as usize * self.width::<W>());
+    pub fn prefetch<const W: usize>(&self, id: StateId) {
+        let start = (self.units.as_ptr()).wrapping_add(id.index() * self.width::<W>());
         prefetch(start);
         if !matches!(W, 1 | 2 | 4) {
             prefetch(start.wrapping_add(self.width::<W>() - 1));
@@ -52,26 +53,26 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub fn key<const W: usize>(&self, id: Id) -> impl Iterator<Item = u64> {
+    pub fn key<const W: usize>(&self, id: StateId) -> impl Iterator<Item = u64> {
         let units = self.units::<W>(id);
         let unit = |i: usize| units.get(i).map_or(0, |unit| u64::from(unit.load(Relaxed)));
         (0..self.key_words::<W>()).map(move |word| unit(2 * word) | unit(2 * word + 1) << 32)
     }
 
     #[inline(always)]
-    pub fn holds<const W: usize>(&self, id: Id, key: &[u64]) -> bool {
+    pub fn holds<const W: usize>(&self, id: StateId, key: &[u64]) -> bool {
         let words = self.key::<W>(id).zip(key);
         words.fold(0, |difference, (stored, word)| difference | stored ^ word) == 0
     }
 
     #[inline(always)]
-    pub fn write<const W: usize>(&self, id: Id, key: &[u64]) {
+    pub fn write<const W: usize>(&self, id: StateId, key: &[u64]) {
         for (i, unit) in self.units::<W>(id).iter().enumerate() {
             unit.store((key[i / 2] >> (i % 2 * 32)) as u32, Relaxed);
         }
     }
 
-    pub fn erase(&self, id: Id) {
+    pub fn erase(&self, id: StateId) {
         for unit in self.units::<ANY>(id) {
             unit.store(0, Relaxed);
         }
@@ -82,15 +83,15 @@ impl Arena {
         self.units.grow_to(capacity * width)?;
         let old = std::mem::replace(&mut self.width, width);
         if old < width {
-            let units = &mut *self.units;
+            let units = &*self.units;
             for id in (0..len).rev() {
                 for i in (0..width).rev() {
                     let unit = if i < old {
-                        *units[id * old + i].get_mut()
+                        units[id * old + i].load(Relaxed)
                     } else {
                         0
                     };
-                    *units[id * width + i].get_mut() = unit;
+                    units[id * width + i].store(unit, Relaxed);
                 }
             }
         }

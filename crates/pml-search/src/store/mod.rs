@@ -23,46 +23,30 @@ macro_rules! with_width {
 
 mod arena;
 mod batch;
+mod hash;
+mod insert;
 mod packing;
 mod table;
 
 pub use batch::{Batch, Shortage};
+pub use hash::mix;
 
 use crate::End;
 use crate::context::Fallible;
+use crate::id::{IdRange, StateId};
 use arena::{ANY, Arena};
+use hash::hash;
 use packing::{GROUP, Packing};
 use pml_memory::Budget;
-use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use pml_memory::sync::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use table::Table;
 
-pub type Id = u32;
-
-/// Ids leave their top bit to whoever stores them.
-const MOST_IDS: usize = 1 << 31;
-const FIRST_CAPACITY: usize = 384;
+const FIRST_CAPACITY: usize = if cfg!(loom) { 28 } else { 384 };
 /// Below this many ids, growing in big steps costs little memory.
 const SMALL: usize = 300_000;
 /// Repacking cannot be interrupted, so it is done only up to this many words of states.
 const MOST_WORDS_REPACKED: usize = 16 << 20;
-
-/// Zero words at the end do not change the hash, so it survives widening.
-#[inline(always)]
-pub fn hash(words: impl Iterator<Item = u64>) -> u64 {
-    let mut factor = 0x9e37_79b9_7f4a_7c15_u64;
-    let sum = words.fold(0_u64, |sum, word| {
-        factor = factor.wrapping_add(0xd1b5_4a32_d192_ed02);
-        sum.wrapping_add(mix(word, factor))
-    });
-    mix(sum, 0xa076_1d64_78bd_642f)
-}
-
-#[inline(always)]
-pub fn mix(word: u64, factor: u64) -> u64 {
-    let product = u128::from(word) * u128::from(factor);
-    product as u64 ^ (product >> 64) as u64
-}
 
 pub struct Store {
     packing: Packing,
@@ -71,6 +55,7 @@ pub struct Store {
     capacity: usize,
     claimed: AtomicUsize,
     budget: Budget,
+    repackings: u64,
     /// Must be set while more than one thread may insert or index.
     pub contended: bool,
 }
@@ -87,6 +72,7 @@ impl Store {
             capacity: FIRST_CAPACITY,
             claimed: AtomicUsize::new(1),
             budget: budget.clone(),
+            repackings: 0,
             contended: false,
         })
     }
@@ -109,8 +95,13 @@ impl Store {
         self.claimed.load(Relaxed)
     }
 
+    /// The times that every key was written again, to need fewer pieces.
+    pub fn repackings(&self) -> u64 {
+        self.repackings
+    }
+
     #[inline(always)]
-    pub fn read(&self, id: Id, state: &mut [u64]) {
+    pub fn read(&self, id: StateId, state: &mut [u64]) {
         self.packing.unpack(self.arena.key::<ANY>(id), state);
     }
 
@@ -121,7 +112,8 @@ impl Store {
         let fits = self.packing.pack_all(state, state.len(), key);
         let key = &key[..key_words];
         let is_key = |id| self.arena.holds::<ANY>(id, key);
-        fits && (is_key(0) || self.table.find(hash(key.iter().copied()), is_key).is_ok())
+        fits && (is_key(StateId::INITIAL)
+            || self.table.find(hash(key.iter().copied()), is_key).is_ok())
     }
 
     /// Inserts records as a batch, into a store that one thread owns.
@@ -139,7 +131,7 @@ impl Store {
     /// Widens or grows for a batch that was not admitted, leaving `other_bytes` of the budget for
     /// each further id. Returns the ids that must be indexed before the next insertion.
     /// After an error, states can still be read.
-    pub fn make_room(&mut self, shortage: &Shortage, other_bytes: f64) -> Fallible<Range<Id>> {
+    pub fn make_room(&mut self, shortage: &Shortage, other_bytes: f64) -> Fallible<IdRange> {
         let len = self.id_bound();
         let mut packing = self.packing.clone();
         packing.widen(&shortage.strays);
@@ -147,7 +139,7 @@ impl Store {
         let needed = len + shortage.ids;
         if needed <= self.capacity && self.arena.reshape(len, self.capacity, width).is_ok() {
             self.packing = packing;
-            return Ok(0..0);
+            return Ok(IdRange::default());
         }
         self.release_table();
         let capacity = self.next_capacity(needed, width, other_bytes)?;
@@ -158,7 +150,7 @@ impl Store {
         if len * self.packing.state_words() <= MOST_WORDS_REPACKED {
             self.consolidate();
         }
-        Ok(1..len as Id)
+        Ok(IdRange::new(1..len))
     }
 
     fn next_capacity(&self, needed: usize, width: usize, other_bytes: f64) -> Fallible<usize> {
@@ -167,7 +159,7 @@ impl Store {
         } else {
             self.capacity / 3 * 5
         };
-        let wanted = Table::in_whole_pages(grown.max(needed + needed / 2)).min(MOST_IDS);
+        let wanted = Table::in_whole_pages(grown.max(needed + needed / 2)).min(StateId::LIMIT);
         let bytes = self.budget.available() as f64 * 0.98
             + self.arena.bytes() as f64
             + needed as f64 * other_bytes;
@@ -185,30 +177,30 @@ impl Store {
         };
         let (words, key_words) = (tidy.state_words(), self.arena.key_words::<ANY>());
         let (mut states, mut keys) = (vec![0; GROUP * words], vec![0; GROUP * key_words]);
-        let end = self.id_bound() as Id;
-        for first in (1..end).step_by(GROUP) {
-            for (id, state) in (first..end).zip(states.chunks_exact_mut(words)) {
+        for group in IdRange::new(1..self.id_bound()).chunks(GROUP) {
+            for (id, state) in group.clone().zip(states.chunks_exact_mut(words)) {
                 self.read(id, state);
             }
             tidy.pack_all(&states, words, &mut keys);
-            for (id, key) in (first..end).zip(keys.chunks_exact(key_words)) {
+            for (id, key) in group.zip(keys.chunks_exact(key_words)) {
                 self.arena.write::<ANY>(id, key);
             }
         }
         self.packing = tidy;
+        self.repackings += 1;
     }
 
     /// Enters stored states in a new table. Threads may index different ids at once.
-    pub fn index(&self, ids: Range<Id>) {
+    pub fn index(&self, ids: IdRange) {
         with_width!(self, self.index_width(ids));
     }
 
-    fn index_width<const W: usize>(&self, ids: Range<Id>) {
+    fn index_width<const W: usize>(&self, ids: IdRange) {
         const WAVE: usize = 16;
-        let mut loading = [(0, 0); WAVE];
-        for first in (ids.start..ids.end + WAVE as Id).step_by(WAVE) {
-            let loaded = std::mem::replace(&mut loading, [(0, 0); WAVE]);
-            for (entry, id) in loading.iter_mut().zip(first..ids.end) {
+        let mut loading = [(StateId::INITIAL, 0); WAVE];
+        for wave in ids.chunks(WAVE).chain([IdRange::default()]) {
+            let loaded = std::mem::replace(&mut loading, [(StateId::INITIAL, 0); WAVE]);
+            for (entry, id) in loading.iter_mut().zip(wave) {
                 if self.arena.key::<W>(id).fold(0, |bits, word| bits | word) != 0 {
                     *entry = (id, hash(self.arena.key::<W>(id)));
                 }
@@ -216,7 +208,7 @@ impl Store {
             for &(_, hash) in &loading {
                 self.table.prefetch(hash);
             }
-            for &(id, hash) in loaded.iter().filter(|&&(id, _)| id != 0) {
+            for &(id, hash) in loaded.iter().filter(|&&(id, _)| id != StateId::INITIAL) {
                 while !self.table.vacancy(hash).fill(id, self.contended) {}
             }
         }
@@ -228,5 +220,7 @@ impl Store {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, loom))]
+mod races;
+#[cfg(all(test, not(loom)))]
 mod tests;

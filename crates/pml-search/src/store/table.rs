@@ -4,11 +4,12 @@
 //! written once, and only when every earlier slot on its hash's way is taken. So two threads that
 //! insert one key compete for one slot.
 
-use super::Id;
 use crate::context::Fallible;
 use crate::cpu::{Snapshot, prefetch};
-use pml_memory::{Array, Budget, HUGE_PAGE};
-use std::sync::atomic::AtomicU32;
+use crate::id::StateId;
+use pml_memory::sync::{Array, AtomicU32};
+use pml_memory::{Budget, HUGE_PAGE};
+use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// Buckets have eight slots, so this keeps an eighth of them free.
@@ -28,14 +29,14 @@ pub struct Vacancy<'a> {
 impl Vacancy<'_> {
     /// Fails if another thread took the slot first.
     #[inline(always)]
-    pub fn fill(self, id: Id, contended: bool) -> bool {
+    pub fn fill(self, id: StateId, contended: bool) -> bool {
         if !contended {
-            self.slot.store(self.tag | id, Relaxed);
+            self.slot.store(self.tag | id.to_bits(), Relaxed);
             return true;
         }
         (self
             .slot
-            .compare_exchange(0, self.tag | id, Release, Relaxed))
+            .compare_exchange(0, self.tag | id.to_bits(), Release, Relaxed))
         .is_ok()
     }
 }
@@ -79,15 +80,19 @@ impl Table {
 
     /// Some id, most likely the one with this hash if there is one. It takes no branch.
     #[inline(always)]
-    pub fn guess(&self, hash: u64) -> Id {
+    pub fn guess(&self, hash: u64) -> StateId {
         let bucket = &self.buckets[self.home(hash)];
         let matches = Snapshot::of(bucket).matching(self.tag_mask, hash as u32 & self.tag_mask);
         let slot = bucket[(matches | 0x80).trailing_zeros() as usize].load(Acquire);
-        std::hint::select_unpredictable(matches == 0, 0, slot & !self.tag_mask)
+        StateId::from_bits(select_unpredictable(matches == 0, 0, slot & !self.tag_mask))
     }
 
     #[inline(always)]
-    pub fn find(&self, hash: u64, is_key: impl Fn(Id) -> bool) -> Result<Id, Vacancy<'_>> {
+    pub fn find(
+        &self,
+        hash: u64,
+        is_key: impl Fn(StateId) -> bool,
+    ) -> Result<StateId, Vacancy<'_>> {
         let tag = hash as u32 & self.tag_mask;
         let home = self.home(hash);
         let mut index = home;
@@ -96,8 +101,8 @@ impl Table {
             let snapshot = Snapshot::of(bucket);
             let mut matches = snapshot.matching(self.tag_mask, tag);
             while matches != 0 {
-                let id =
-                    bucket[matches.trailing_zeros() as usize % 8].load(Acquire) & !self.tag_mask;
+                let slot = bucket[matches.trailing_zeros() as usize % 8].load(Acquire);
+                let id = StateId::from_bits(slot & !self.tag_mask);
                 if is_key(id) {
                     return Ok(id);
                 }

@@ -13,6 +13,6 @@ fn equal_hashes_do_not_make_states_equal() {
         assert!(store.admit(&mut batch));
         let new = store.insert_hashed::<ANY>(&mut batch, |_| u64::MAX);
         assert_eq!(new.len(), new_states);
-        assert!(batch.ids().iter().copied().eq(2..102));
+        assert!(batch.ids().iter().copied().eq(IdRange::new(2..102)));
     }
 }

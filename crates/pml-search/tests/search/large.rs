@@ -48,6 +48,8 @@ fn a_growing_store_loses_and_repeats_no_state() {
             ..settings(Method::Shortest, 1)
         };
         let outcome = search(&system, &Query::default(), &settings);
+        let (Threads::Exactly(all) | Threads::UpTo(all)) = threads;
+        assert_eq!(outcome.statistics.techniques.threads, all);
         assert_eq!(outcome.statistics.states, 28_u64.pow(4));
         assert_eq!(outcome.statistics.transitions, 4 * 27 * 28_u64.pow(3));
         assert_eq!(outcome.witnesses[0].path.len(), 4 * 27);
@@ -96,7 +98,7 @@ fn lassos_are_found_in_a_huge_space() {
             follow(&system, &mut state, &lasso.stem);
             let entry = state.clone();
             let steps = follow(&system, &mut state, &lasso.cycle);
-            assert_eq!(state, entry);
+            assert!(state == entry && !steps.is_empty());
             assert!(
                 steps
                     .iter()
@@ -174,11 +176,9 @@ fn a_search_cut_short_keeps_what_it_found() {
         max_transitions: 10_000,
         ..settings
     };
-    assert!(
-        search(&system, &cycles(Fairness::None), &settings)
-            .lasso
-            .is_some()
-    );
+    let outcome = search(&system, &cycles(Fairness::None), &settings);
+    assert!(outcome.lasso.is_some());
+    assert!((10_000..11_000).contains(&outcome.statistics.transitions));
 }
 
 #[test]
@@ -299,6 +299,7 @@ fn wide_states_share_their_parts() {
             outcome.statistics.transitions,
             expected.statistics.transitions
         );
+        assert!(outcome.statistics.techniques.collapse);
         assert!(outcome.statistics.bytes < 3 * expected.statistics.bytes);
         assert_eq!(outcome.witnesses[0].path.len(), 11);
         assert_deadlock(&wide, &outcome.witnesses[0]);

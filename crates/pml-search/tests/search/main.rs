@@ -60,6 +60,17 @@ fn goals(wanted: Goals) -> Query {
     }
 }
 
+/// A search for cycles that finds none must have run out of states, and not have given up.
+fn assert_end(outcome: &Outcome, method: Method, case: &str) {
+    let is_right = match outcome.end {
+        End::Answered => outcome.lasso.is_some(),
+        End::Exhausted => outcome.lasso.is_none() && method != BITSTATE,
+        End::Lossy { .. } => outcome.lasso.is_none() && method == BITSTATE,
+        _ => false,
+    };
+    assert!(is_right, "{case}: {:?}", outcome.end);
+}
+
 fn steps(graph: &Graph, witness: &Witness) -> usize {
     let mut node = 0;
     oracle::follow(graph, &mut node, &witness.path);
@@ -168,7 +179,10 @@ fn a_roomy_bitstate_search_sees_every_state_and_goal() {
             .collect();
         assert!(outcome.witnesses.iter().map(|witness| witness.goal).eq(met));
         for witness in &outcome.witnesses {
-            assert!(steps(&graph, witness) >= steps_to_all(&graph, witness.goal)[0]);
+            let mut node = 0;
+            oracle::follow(&graph, &mut node, &witness.path);
+            let Node { here, next, .. } = graph.nodes[node];
+            assert!((here | next).contains(witness.goal) && !witness.shortest);
         }
     }
 }
@@ -187,7 +201,7 @@ fn cycles_agree_with_the_oracle_and_lassos_are_real() {
                 let outcome = search(&graph, &cycles(fairness), &settings);
                 let case = format!("seed {seed}, {fairness:?}, {:?}", settings.method);
                 assert_eq!(outcome.lasso.is_some(), expected, "{case}");
-                assert_eq!(outcome.end == End::Answered, expected, "{case}");
+                assert_end(&outcome, settings.method, &case);
                 if let Some(lasso) = &outcome.lasso {
                     oracle::assert_real(&graph, lasso, fairness);
                 }
@@ -204,6 +218,7 @@ fn cycles_agree_with_the_oracle_and_lassos_are_real() {
 
 #[test]
 fn lassos_of_small_graphs_are_proved_shortest() {
+    let mut lassos = 0;
     for seed in 0..200 {
         let graph = Graph::random(seed, 12);
         for fairness in FAIRNESSES {
@@ -215,35 +230,57 @@ fn lassos_of_small_graphs_are_proved_shortest() {
                 fewest.map(|steps| (steps, true)),
                 "seed {seed}, {fairness:?}"
             );
+            lassos += usize::from(found.is_some());
         }
     }
+    assert!(lassos > 100, "{lassos}");
 }
 
+/// Only the deeper half of what is reachable accepts.
 #[test]
 fn deep_cycles_are_found_by_every_method() {
-    for seed in 0..12 {
+    let mut verdicts = Vec::new();
+    for seed in 0..24 {
         let mut graph = Graph::random(seed, 30_000);
-        let shallow = graph.nodes.len() / 2;
-        for edge in graph.nodes[..shallow]
-            .iter_mut()
-            .flat_map(|node| &mut node.edges)
-        {
-            edge.flags &= !Flags::ACCEPTING;
+        let reachable = oracle::reachable(&graph);
+        if reachable.len() < 5000 {
+            continue;
         }
-        for fairness in FAIRNESSES {
-            let run = |method, threads| {
-                search(&graph, &cycles(fairness), &settings(method, threads)).lasso
-            };
-            let lassos = [
-                run(Method::Shortest, 1),
-                run(Method::Exhaustive, 8),
-                run(BITSTATE, 1),
-            ];
-            assert_eq!(lassos[0].is_some(), lassos[1].is_some());
-            for lasso in lassos.iter().flatten() {
-                oracle::assert_real(&graph, lasso, fairness);
+        for &(node, _) in &reachable[..reachable.len() / 2] {
+            for edge in &mut graph.nodes[node].edges {
+                edge.flags -= Flags::ACCEPTING;
             }
         }
+        for fairness in FAIRNESSES {
+            let expected = oracle::has_cycle(&graph, fairness);
+            for (method, threads) in [
+                (Method::Shortest, 1),
+                (Method::Exhaustive, 8),
+                (BITSTATE, 1),
+            ] {
+                let settings = Settings {
+                    budget: &Budget::new(16 << 20),
+                    ..settings(method, threads)
+                };
+                let outcome = search(&graph, &cycles(fairness), &settings);
+                let case = format!("seed {seed}, {fairness:?}, {method:?}, {:?}", outcome.end);
+                assert_eq!(outcome.lasso.is_some(), expected, "{case}");
+                assert_end(&outcome, method, &case);
+                if let Some(lasso) = &outcome.lasso {
+                    oracle::assert_real(&graph, lasso, fairness);
+                }
+            }
+            verdicts.push((fairness, expected));
+        }
+    }
+    for fairness in FAIRNESSES {
+        let count = |found| {
+            verdicts
+                .iter()
+                .filter(|&&it| it == (fairness, found))
+                .count()
+        };
+        assert!(count(true) >= 3 && count(false) >= 1, "{verdicts:?}");
     }
 }
 

@@ -1,37 +1,27 @@
 //! Slow and plain answers about explicit graphs.
 
 use crate::graph::{Edge, Graph};
+use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use pml_search::*;
 use pml_system::*;
 use std::collections::{HashSet, VecDeque};
 
-/// The distance of each node from `start` over the allowed edges.
-fn distances(
-    graph: &Graph,
-    start: usize,
-    allowed: impl Fn(usize, &Edge) -> bool,
-) -> Vec<Option<usize>> {
-    let mut distances = vec![None; graph.nodes.len()];
-    let mut queue = VecDeque::from([(start, 0)]);
-    while let Some((node, distance)) = queue.pop_front() {
-        if distances[node].is_none() {
-            distances[node] = Some(distance);
-            let edges = graph.nodes[node]
-                .edges
-                .iter()
-                .filter(|edge| allowed(node, edge));
-            queue.extend(edges.map(|edge| (edge.target, distance + 1)));
-        }
-    }
-    distances
-}
-
 /// Each reachable node and its depth.
 pub fn reachable(graph: &Graph) -> Vec<(usize, usize)> {
-    let depths = distances(graph, 0, |_, _| true).into_iter().enumerate();
-    depths
-        .filter_map(|(node, depth)| Some((node, depth?)))
-        .collect()
+    let (mut reached, mut seen) = (Vec::new(), vec![false; graph.nodes.len()]);
+    let mut queue = VecDeque::from([(0, 0)]);
+    while let Some((node, depth)) = queue.pop_front() {
+        if !std::mem::replace(&mut seen[node], true) {
+            reached.push((node, depth));
+            queue.extend(
+                graph.nodes[node]
+                    .edges
+                    .iter()
+                    .map(|edge| (edge.target, depth + 1)),
+            );
+        }
+    }
+    reached
 }
 
 pub fn steps_to_goal(graph: &Graph, (node, depth): (usize, usize), goal: Goal) -> Option<usize> {
@@ -66,28 +56,34 @@ pub fn is_fair(graph: &Graph, edges: &[(usize, Edge)], fairness: Fairness) -> bo
 
 /// Tries each component of the graph without the nodes that enable each set of processes.
 pub fn has_cycle(graph: &Graph, fairness: Fairness) -> bool {
-    let nodes = || 0..graph.nodes.len();
     let sets = if fairness == Fairness::Strong { 16 } else { 1 };
+    let reachable = reachable(graph);
     (0..sets).any(|idle: u64| {
-        let allowed = |node: usize, edge: &Edge| {
-            edge.flags.contains(Flags::CYCLIC) && graph.nodes[node].enabled & idle == 0
-        };
-        let reach: Vec<_> = nodes()
-            .map(|node| distances(graph, node, allowed))
+        let edges: Vec<_> = (reachable.iter())
+            .filter(|&&(node, _)| graph.nodes[node].enabled & idle == 0)
+            .flat_map(|&(node, _)| {
+                graph.nodes[node]
+                    .edges
+                    .iter()
+                    .map(move |&edge| (node, edge))
+            })
+            .filter(|(_, edge)| edge.flags.contains(Flags::CYCLIC))
             .collect();
-        reachable(graph).into_iter().any(|(root, _)| {
-            let inside = |node: usize| reach[root][node].is_some() && reach[node][root].is_some();
-            let edges: Vec<_> = (nodes().filter(|&node| inside(node)))
-                .flat_map(|node| {
-                    graph.nodes[node]
-                        .edges
-                        .iter()
-                        .map(move |&edge| (node, edge))
-                })
-                .filter(|(node, edge)| allowed(*node, edge) && inside(edge.target))
-                .collect();
-            is_fair(graph, &edges, fairness)
-        })
+        let pairs = edges.iter().map(|&(node, edge)| (node, edge.target));
+        let components = kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(pairs));
+        let mut component = vec![0; graph.nodes.len()];
+        for (number, nodes) in components.iter().enumerate() {
+            nodes
+                .iter()
+                .for_each(|node| component[node.index()] = number);
+        }
+        let mut inside = vec![Vec::new(); components.len()];
+        for (node, edge) in edges {
+            if component[node] == component[edge.target] {
+                inside[component[node]].push((node, edge));
+            }
+        }
+        inside.iter().any(|edges| is_fair(graph, edges, fairness))
     })
 }
 

@@ -114,6 +114,7 @@ mod tests {
             transitions: 0,
             depth: 91,
             bytes: 3 << 29,
+            ..Statistics::default()
         };
         assert_eq!(
             line(Duration::from_millis(61_500), &so_far, 200_700.0, "safety"),

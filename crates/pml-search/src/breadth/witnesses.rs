@@ -1,12 +1,12 @@
 //! The nearest states that meet each goal.
 
-use crate::store::Id;
+use crate::id::StateId;
 use crate::{Query, Witness};
 use pml_system::{Expansion, Goal, Goals};
 
 /// A state whose expansion reported open goals.
 pub struct Hit {
-    pub id: Id,
+    pub id: StateId,
     pub here: Goals,
     pub next: Goals,
 }
@@ -20,7 +20,7 @@ pub struct Open {
 
 impl Open {
     #[cold]
-    pub fn note(self, id: Id, expansion: &Expansion, hits: &mut Vec<Hit>) {
+    pub fn note(self, id: StateId, expansion: &Expansion, hits: &mut Vec<Hit>) {
         let (here, next) = (expansion.here & self.here, expansion.next & self.next);
         if !(here | next).is_empty() {
             hits.push(Hit { id, here, next });
@@ -28,11 +28,12 @@ impl Open {
     }
 }
 
-pub struct Findings {
+/// The witnesses so far, as states that have no path yet.
+pub struct Witnesses {
     wanted: Goals,
     per_goal: usize,
     /// For each goal, the steps of each witness and its state, fewest steps first.
-    nearest: [Vec<(u32, Id)>; Goal::LIMIT],
+    nearest: [Vec<(u32, StateId)>; Goal::LIMIT],
     /// Goals with all their witnesses, and those of them that this level cannot improve.
     full: Goals,
     settled: Goals,
@@ -41,9 +42,9 @@ pub struct Findings {
     probed_goals: Goals,
 }
 
-impl Findings {
-    pub fn new(query: &Query) -> Findings {
-        Findings {
+impl Witnesses {
+    pub fn new(query: &Query) -> Witnesses {
+        Witnesses {
             wanted: query.wanted,
             per_goal: query.witnesses_per_goal.max(1),
             nearest: std::array::from_fn(|_| Vec::new()),
@@ -121,7 +122,7 @@ impl Findings {
     }
 
     /// Each goal, a state that meets it, and whether the levels above `depth` prove it nearest.
-    pub fn found(&self, depth: u32) -> Vec<(Goal, Id, bool)> {
+    pub fn found(&self, depth: u32) -> Vec<(Goal, StateId, bool)> {
         let mut found = Vec::new();
         for (nearest, goal) in self.nearest.iter().zip((0..).map(Goal::new)) {
             let proved = |steps| steps <= depth.min(nearest[0].0);

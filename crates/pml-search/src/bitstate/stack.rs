@@ -31,7 +31,7 @@ pub struct Level {
     pub hashes: Vec<u64>,
 }
 
-pub struct Trail<'a> {
+pub struct SearchStack<'a> {
     expander: Box<dyn Expander + 'a>,
     shape: Shape,
     seed: u64,
@@ -44,17 +44,17 @@ pub struct Trail<'a> {
     state: Vec<u64>,
     hash: u64,
     most_levels: usize,
-    /// The levels below this are only the way here: another trail tries their other successors.
+    /// The levels below this are only the way here: another stack tries their other successors.
     floor: usize,
 }
 
-impl<'a> Trail<'a> {
-    /// An empty trail of at most `bytes`.
+impl<'a> SearchStack<'a> {
+    /// An empty stack of at most `bytes`.
     pub fn new(context: Context<'a>, seed: u64, bytes: usize, notes: bool) -> Fallible<Self> {
         let shape = context.shape();
         let stride_bytes = Frames::bytes_per_level(notes) * LONG_STRIDE + 8 * shape.state_words;
         let strides = (bytes / stride_bytes).max(1);
-        Ok(Trail {
+        Ok(SearchStack {
             expander: context.expander(),
             shape,
             seed: fastrand::Rng::with_seed(seed).u64(..),
@@ -74,13 +74,13 @@ impl<'a> Trail<'a> {
         KEPT * (USUAL_SUCCESSORS + 1) * self.shape.record_words() * size_of::<u64>()
     }
 
-    /// Pushes the initial state on a new trail.
+    /// Pushes the initial state on a new stack.
     pub fn start(&mut self) -> Fallible<()> {
         self.hash = hash_of(&self.state, self.seed);
         self.push_state(0)
     }
 
-    /// The levels whose other successors are this trail's to try.
+    /// The levels whose other successors are this stack's to try.
     #[inline(always)]
     pub fn own_levels(&self) -> usize {
         self.len() - self.floor
@@ -93,7 +93,7 @@ impl<'a> Trail<'a> {
 
     /// Takes over the lower half of the own levels of `other`.
     #[cold]
-    pub fn relieve(&mut self, other: &mut Trail) -> Fallible<()> {
+    pub fn relieve(&mut self, other: &mut SearchStack) -> Fallible<()> {
         let levels = other.floor + other.own_levels() / 2;
         self.frames.copy_from(&other.frames, levels)?;
         let words = levels.div_ceil(LONG_STRIDE) * self.state.len();

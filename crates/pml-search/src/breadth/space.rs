@@ -1,13 +1,13 @@
 //! What the workers share: the store, the recorded graph and the queue.
 
-use super::findings::Open;
-use super::worker::{Refusal, Report};
+use super::report::{Refusal, Report, append};
+use super::witnesses::Open;
 use crate::Query;
 use crate::context::{Context, Fallible};
 use crate::cycles::Graph;
-use crate::store::{Id, Store};
+use crate::id::IdRange;
+use crate::store::Store;
 use crossbeam_utils::CachePadded;
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The most ids that a worker takes at once, to expand and to index.
@@ -22,14 +22,14 @@ pub enum Job {
 
 /// Ranges of ids, each of which goes to one worker.
 #[derive(Default)]
-pub struct Work {
-    ranges: Vec<Range<Id>>,
+pub struct WorkQueue {
+    ranges: Vec<IdRange>,
     taken: CachePadded<AtomicUsize>,
 }
 
-impl Work {
+impl WorkQueue {
     #[inline]
-    pub fn take(&self) -> Option<Range<Id>> {
+    pub fn take(&self) -> Option<IdRange> {
         self.ranges.get(self.taken.fetch_add(1, Relaxed)).cloned()
     }
 
@@ -37,31 +37,31 @@ impl Work {
         self.taken.load(Relaxed) >= self.ranges.len()
     }
 
-    fn put_back(&mut self, rest: Range<Id>) {
+    fn put_back(&mut self, rest: IdRange) {
         let taken = self.taken.get_mut();
         *taken = self.ranges.len().min(*taken) - 1;
         self.ranges[*taken] = rest;
     }
 
-    fn refill(&mut self, ranges: impl IntoIterator<Item = Range<Id>>, most: usize) {
+    fn refill(&mut self, ranges: impl IntoIterator<Item = IdRange>, most: usize) {
         self.ranges.clear();
         *self.taken.get_mut() = 0;
         for range in ranges {
-            let part = |start: Id| start..range.end.min(start + most as Id);
-            self.ranges.extend(range.clone().step_by(most).map(part));
+            self.ranges.extend(range.chunks(most));
         }
     }
 }
 
-pub struct World {
+/// The part of the state space that is known so far.
+pub struct StateSpace {
     pub store: Store,
     pub graph: Option<Graph>,
     pub job: Job,
     /// The level that is being expanded, and its depth.
-    pub work: Work,
+    pub frontier: WorkQueue,
     pub depth: u32,
-    next_level: Vec<Range<Id>>,
-    pub unindexed: Work,
+    next_level: Vec<IdRange>,
+    pub unindexed: WorkQueue,
     pub open: Open,
     pub transitions: CachePadded<AtomicU64>,
     /// The slice ends at this many transitions, or when a worker sets `pause`.
@@ -69,20 +69,20 @@ pub struct World {
     pub pause: AtomicBool,
 }
 
-impl World {
-    pub fn new(context: Context, query: &Query) -> Fallible<World> {
+impl StateSpace {
+    pub fn new(context: Context, query: &Query) -> Fallible<StateSpace> {
         let store = Store::new(context.budget(), context.initial())?;
         let graph = |fairness| Graph::new(context.budget(), fairness, store.capacity());
-        let mut work = Work::default();
-        work.refill(std::iter::once(0..1), 1);
-        Ok(World {
+        let mut frontier = WorkQueue::default();
+        frontier.refill([IdRange::new(0..1)], 1);
+        Ok(StateSpace {
             graph: query.cycles.map(graph).transpose()?,
             store,
             job: Job::Expand,
-            work,
+            frontier,
             depth: 0,
             next_level: Vec::new(),
-            unindexed: Work::default(),
+            unindexed: WorkQueue::default(),
             open: Open::default(),
             transitions: CachePadded::default(),
             pause_at: 0,
@@ -96,21 +96,21 @@ impl World {
             append(&mut self.next_level, range);
         }
         if let Some(rest) = report.unfinished.take() {
-            self.work.put_back(rest);
+            self.frontier.put_back(rest);
         }
     }
 
     /// Starts the next level, and returns its number of states.
     pub fn descend(&mut self) -> usize {
-        let states = self.next_level.iter().map(Range::len).sum();
-        self.work
+        let states = self.next_level.iter().map(IdRange::len).sum();
+        self.frontier
             .refill(self.next_level.drain(..), EXPANDED_AT_ONCE);
         self.depth += 1;
         states
     }
 
     /// Returns the ids that must be indexed again.
-    pub fn make_room(&mut self, refusal: &Refusal) -> Fallible<Range<Id>> {
+    pub fn make_room(&mut self, refusal: &Refusal) -> Fallible<IdRange> {
         let Some(graph) = &mut self.graph else {
             return self.store.make_room(&refusal.shortage, 0.0);
         };
@@ -120,16 +120,7 @@ impl World {
         Ok(unindexed)
     }
 
-    pub fn plan_indexing(&mut self, ids: Range<Id>) {
+    pub fn plan_indexing(&mut self, ids: IdRange) {
         self.unindexed.refill([ids], INDEXED_AT_ONCE);
-    }
-}
-
-/// Adds a range to a list, joining it to the last if they touch.
-#[inline]
-pub fn append(ranges: &mut Vec<Range<Id>>, range: Range<Id>) {
-    match ranges.last_mut() {
-        Some(last) if last.end == range.start => last.end = range.end,
-        _ => ranges.push(range),
     }
 }
