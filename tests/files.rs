@@ -72,7 +72,7 @@ fn a_trail_that_cannot_be_written_costs_no_verdict() {
 
 #[test]
 fn nothing_is_left_behind_but_the_trail_and_the_page() {
-    let folder = Folder::with_spec("lock1.pml").with("page.html", "old");
+    let folder = Folder::with_spec("lock1.pml").with("page.html", "");
     folder.run("lock1.pml --no-trail").exits(1);
     assert_eq!(folder.names(), ["lock1.pml", "page.html"]);
     folder.run("lock1.pml --html page.html").exits(1);
@@ -81,6 +81,53 @@ fn nothing_is_left_behind_but_the_trail_and_the_page() {
         ["lock1.pml", "lock1.pml.safety.trail", "page.html"]
     );
     assert!(folder.read("page.html").contains("</html>"));
+}
+
+#[test]
+fn a_page_replaces_only_a_page_of_ours() {
+    let theirs = "<!doctype html>\n<title>My notes on pml-check</title>";
+    let folder = (Folder::with_spec("lock1.pml").with("lock0.pml", "init { skip }"))
+        .with("notes.html", theirs)
+        .with("out.N=2.html", theirs);
+    folder.run("lock1.pml").exits(1);
+    for line in [
+        "--html lock0.pml lock1.pml",
+        "lock1.pml --html notes.html",
+        "lock1.pml --html out.html --sweep N=1,2",
+        "replay lock1.pml --html notes.html",
+    ] {
+        let ran = folder.run(line).exits(2).logs("not a page of pml-check's");
+        assert_eq!(ran.stdout, "");
+    }
+    assert_eq!(folder.read("lock0.pml"), "init { skip }");
+    assert_eq!(folder.read("notes.html"), theirs);
+    folder.run("lock0.pml --html page.html").exits(0);
+    folder.run("lock1.pml --html page.html").exits(1);
+    assert!(folder.read("page.html").contains("lock1.pml"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_mode_and_a_stream_is_written_in_place() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::with_spec("lock1.pml");
+    let names = ["page.html", "lock1.pml.safety.trail"].map(|name| folder.path(name));
+    folder.run("lock1.pml --html page.html").exits(1);
+    for path in &names {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
+    }
+    folder.run("lock1.pml --html page.html").exits(1);
+    for path in &names {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    let ran = folder.run("lock1.pml --html /dev/stderr");
+    ran.exits(1).logs("</html>");
+    let log = fs::File::create(folder.path("log")).unwrap();
+    let mut command = folder.command("lock1.pml --html /dev/stdout");
+    assert_eq!(command.stdout(log).status().unwrap().code(), Some(1));
+    let log = folder.read("log");
+    assert!(log.starts_with("<!doctype") && log.contains("</html>\nsafety"));
 }
 
 #[test]
@@ -104,7 +151,7 @@ fn no_input_is_written_over() {
     folder
         .run("replay m.pml --trail-dir out --html m.pml")
         .exits(2)
-        .logs("one of the inputs");
+        .logs("an input");
     assert_eq!(
         (&*folder.read("m.pml"), &*folder.read("m.pml.safety.trail")),
         (model, header)

@@ -227,6 +227,7 @@ mod imposed {
     use super::{HUGE, LONG_D_STEP, assert_cut_short, expanding};
     use crate::support::{Folder, PROGRAM, Ran, verdicts};
     use rustix::process::{Pid, Signal, kill_process};
+    use std::os::unix::process::CommandExt;
     use std::{fs, process::Child, thread, time::Duration};
 
     /// The first property fails at once. The second does only after an atomic sequence whose statements take
@@ -259,17 +260,76 @@ mod imposed {
         child.wait_with_output().unwrap().into()
     }
 
-    fn interrupt(child: Child) -> Ran {
-        let catches_it = || {
-            let mask = status_of(&child, "SigCgt:").unwrap();
-            u64::from_str_radix(&mask, 16).unwrap() & 2 != 0
+    /// Starts it with `disposition` for `signal`, whatever the tests themselves have inherited.
+    fn start(folder: &Folder, line: &str, signal: Signal, disposition: usize) -> Child {
+        let mut command = folder.command(line);
+        let set = move || {
+            // SAFETY: neither disposition is a handler.
+            unsafe { libc::signal(signal.as_raw(), disposition) };
+            Ok(())
         };
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe { command.pre_exec(set) }.spawn().unwrap()
+    }
+
+    fn wait_until(condition: impl Fn() -> bool) {
         assert!((0..3000).any(|_| {
             thread::sleep(Duration::from_millis(10));
-            catches_it()
+            condition()
         }));
-        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    }
+
+    fn has_in(mask: &str, child: &Child, signal: Signal) -> bool {
+        let mask = u64::from_str_radix(&status_of(child, mask).unwrap(), 16).unwrap();
+        mask >> (signal.as_raw() - 1) & 1 != 0
+    }
+
+    fn send(signal: Signal, child: Child) -> Ran {
+        wait_until(|| has_in("SigCgt:", &child, signal));
+        kill_process(Pid::from_child(&child), signal).unwrap();
         child.wait_with_output().unwrap().into()
+    }
+
+    fn interrupt(folder: &Folder, line: &str) -> Ran {
+        send(Signal::INT, start(folder, line, Signal::INT, libc::SIG_DFL))
+    }
+
+    #[test]
+    fn the_signals_of_a_scheduler_keep_the_verdicts_and_trails() {
+        for signal in [Signal::TERM, Signal::HUP, Signal::XCPU] {
+            let folder = Folder::with_model(HUGE);
+            let line = "m.pml --safety --invariant 'a < 2' --json --max-time 60s";
+            let child = start(&folder, line, signal, libc::SIG_DFL);
+            // By then the search is far past the violation.
+            let kibibytes = || status_of(&child, "RssAnon:").unwrap().parse::<u64>();
+            wait_until(|| kibibytes().unwrap() > 20_000);
+            let json = send(signal, child).exits(1).json();
+            assert_eq!(verdicts(&json), "safety incomplete, invariant_0 violated");
+            assert_eq!(json["checks"][0]["incomplete"]["reason"], "interrupted");
+            assert_eq!(folder.names().len(), 2);
+            folder.run("replay m.pml").exits(0);
+        }
+    }
+
+    #[test]
+    fn a_signal_that_was_ignored_stays_ignored() {
+        for signal in [Signal::HUP, Signal::INT] {
+            let folder = Folder::with_model(HUGE);
+            let child = start(&folder, "m.pml --max-time 60s", signal, libc::SIG_IGN);
+            wait_until(|| has_in("SigCgt:", &child, Signal::XFSZ));
+            assert!(has_in("SigIgn:", &child, signal));
+            send(Signal::TERM, child).exits(3);
+        }
+    }
+
+    #[test]
+    fn the_peak_holds_in_a_search_of_a_model_with_much_code() {
+        let idle = format!(
+            "active [20] proctype r() {{ int c; {} }}",
+            "c++;".repeat(400)
+        );
+        let folder = Folder::with_model(&format!("{HUGE} {idle}"));
+        assert_cut_short(within(64, &folder, "m.pml --json"), "memory");
     }
 
     #[test]
@@ -330,7 +390,7 @@ mod imposed {
     #[test]
     fn ctrl_c_in_a_d_step_is_no_deadlock() {
         let folder = Folder::with_model(LONG_D_STEP);
-        interrupt(folder.command("simulate m.pml").spawn().unwrap())
+        interrupt(&folder, "simulate m.pml")
             .exits(0)
             .logs("The run was stopped");
     }
@@ -354,8 +414,7 @@ mod imposed {
                 .success()
         );
         assert_cut_short(folder.run("m.pml --max-time 1ms --json"), "time");
-        let child = folder.command("m.pml --json").spawn().unwrap();
-        assert_cut_short(interrupt(child), "interrupted");
+        assert_cut_short(interrupt(&folder, "m.pml --json"), "interrupted");
     }
 
     fn under_ulimit(limit: &str) -> Ran {
@@ -413,10 +472,9 @@ mod imposed {
     #[test]
     fn ctrl_c_gives_the_verdicts_so_far() {
         let folder = Folder::with_model(HUGE);
-        let child = folder
-            .command("m.pml --json --max-time 60s")
-            .spawn()
-            .unwrap();
-        assert_cut_short(interrupt(child), "interrupted");
+        assert_cut_short(
+            interrupt(&folder, "m.pml --json --max-time 60s"),
+            "interrupted",
+        );
     }
 }

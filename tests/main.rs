@@ -4,6 +4,7 @@ mod commands;
 mod corpus;
 mod files;
 mod lectures;
+mod library;
 mod limits;
 mod manual;
 mod monitor;

@@ -67,12 +67,32 @@ fn a_properties_file_replaces_the_models_formulas() {
     let formulas = "ltl returns { [] <> (x == 0) }\nltl bounded { [] (x < TOP) }";
     let folder = Folder::with_model(EVERYTHING).with("teacher.ltl", formulas);
     let verdicts = |options| folder.verdicts(&format!("m.pml --properties teacher.ltl {options}"));
-    assert_eq!(verdicts(""), "returns holds, bounded violated");
+    let all = "safety holds, returns holds, bounded violated, high holds, accept violated, progress holds";
+    assert_eq!(verdicts(""), all);
+    assert_eq!(verdicts("-a"), all);
     assert_eq!(verdicts("--ltl returns"), "returns holds");
     assert_eq!(
         verdicts("--safety"),
         "safety holds, returns holds, bounded violated"
     );
+}
+
+#[test]
+fn a_question_about_nothing_is_refused() {
+    let model = "bit b; init { do :: b = 0 od } ltl p { <> b } never { accept: do :: b od }";
+    let folder = Folder::with_model(model).with("none.ltl", "/* to do */");
+    for (options, message) in [
+        ("--accept", "no process has an `accept` label"),
+        ("--accept --safety", "leave out `--accept`"),
+        ("--properties none.ltl", "must hold `ltl` blocks"),
+    ] {
+        folder
+            .run(&format!("m.pml {options}"))
+            .exits(2)
+            .logs(message);
+    }
+    // With no label, no cycle makes progress.
+    assert_eq!(folder.verdicts("m.pml --progress"), "progress violated");
 }
 
 #[test]
@@ -276,6 +296,27 @@ fn other_flags_of_spin_and_pan_name_our_equivalent() {
         ("-o3", "--no-reduce"),
         ("-n42", "--seed"),
         ("-u100", "--steps"),
+        ("-hc", "compressed"),
+        ("-hash", "--seed"),
+        ("-h5", "--seed"),
+        ("-rhash", "--seed"),
+        ("-p_permute", "--seed"),
+        ("-t_reverse", "--seed"),
+        ("-J", "outer escape"),
+        ("-O", "no equivalent"),
+        ("-o6", "priorities"),
+        ("-o7", "`;`"),
+        ("-x", "--trail-dir"),
+        ("-dfspar", "--threads"),
+        ("-bcs", "context switches"),
+        ("-bit", "--bitstate"),
+        ("-k3", "--bitstate"),
+        ("-k", "pml-check replay"),
+        ("-m", "full channel"),
+        ("-link", "embedded C"),
+        ("-nh", "unexpected argument `-nh`"),
+        ("-Verbose", "unexpected argument `-Verbose`"),
+        ("--invariant -x --bogus", "unexpected argument '--bogus'"),
     ] {
         folder
             .run(&format!("{flags} lock3.pml"))
@@ -298,6 +339,10 @@ fn slips_on_the_command_line_are_explained() {
         ("simluate lock3.pml", "`simulate`"),
         ("lock3.pml --max-memory 512", "with a unit"),
         ("lock3.pml --max-time soon", "90s"),
+        ("lock3.pml --max-time 5M", "minutes are `m`"),
+        ("lock3.pml --max-time 1h30M", "minutes are `m`"),
+        ("lock3.pml -I", "shortened"),
+        ("lock3.pml -D", "pml-check graph"),
         ("lock3.pml --threads 0", "--threads"),
         ("lock3.pml --seed 1", "--bitstate"),
         ("lock3.pml --allow unreachd", "unreached"),

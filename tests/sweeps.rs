@@ -95,6 +95,18 @@ fn a_warning_is_shown_once_with_the_runs_that_have_it() {
 }
 
 #[test]
+fn a_warning_about_the_swept_macro_is_shown_once() {
+    let folder = Folder::with_model("#define N 1\nbyte a[N]; init { a[0]++ }");
+    for (sweep, message) in [
+        ("N=2..9", "`--sweep N` replaces"),
+        ("OTHER=2..9", "never reads `--sweep OTHER`"),
+    ] {
+        let ran = folder.run(&format!("m.pml --sweep {sweep}")).logs(message);
+        assert_eq!(ran.stderr.matches("warning").count(), 1, "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn each_run_gets_a_page() {
     let folder = Folder::with_spec("philosophers.pml");
     folder

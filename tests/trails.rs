@@ -133,22 +133,22 @@ fn a_damaged_trail_gets_an_error_with_its_place() {
     let folder = deadlocked_lock();
     let whole = folder.read(TRAIL);
     for (old, new, message, line) in [
-        ("trail 1", "trail 2", "only version 1", 1),
-        ("pml-check trail 1", "-2:3:-2", "SPIN's", 1),
-        ("pml-check trail 1", "bool x;", "not a trail", 1),
-        ("\"safety\"", "safety", "in quotes", 2),
-        ("fairness none", "fairness some", "none, weak, strong", 3),
-        ("shows", "shoes", "this word", 4),
+        ("trail 2", "trail 3", "up to version 2", 1),
+        ("pml-check trail 2", "-2:3:-2", "SPIN's", 1),
+        ("pml-check trail 2", "bool x;", "not a trail", 1),
+        ("\"safety\"", "safety", "in quotes", 3),
+        ("fairness none", "fairness some", "none, weak, strong", 4),
+        ("shows", "shoes", "this word", 5),
         (
             "statement worker#",
             "statement worker#x",
             "PROCTYPE#ORDINAL@LINE",
-            7,
+            8,
         ),
-        ("step 0:", "step 300:", "PID:STATEMENT", 9),
-        ("step 0:worker", "step 0:walker", "no `statement` line", 9),
-        ("end\n", "", "cut short", 10),
-        ("end\n", "end\nstep", "nothing may follow", 12),
+        ("step 0:", "step 300:", "PID:STATEMENT", 10),
+        ("step 0:worker", "step 0:walker", "no `statement` line", 10),
+        ("end\n", "", "cut short", 11),
+        ("end\n", "end\nstep", "nothing may follow", 13),
     ] {
         folder.write(TRAIL, &whole);
         folder.edit(TRAIL, old, new);
@@ -236,4 +236,67 @@ fn replay_takes_the_models_newest_trail() {
         .run("replay philosophers.pml --trail-dir out")
         .exits(0)
         .logs("N=5.trail");
+}
+
+#[test]
+fn models_of_one_name_keep_their_own_trails() {
+    let model = |who| format!("init {{ printf(\"{who}\\n\"); assert(false) }}");
+    let folder = Folder::new();
+    let homes = ["alice/", "bob/", "class/bob/", ""];
+    for home in homes {
+        folder.write(&format!("{home}m.pml"), model(home));
+    }
+    for options in ["", "--all-violations", "--trail-dir out/new"] {
+        // Twice, and all at once, as a grading script might.
+        for _ in 0..2 {
+            let start = |home| folder.command(&format!("{home}m.pml {options}")).spawn();
+            for mut child in homes.map(|home| start(home).unwrap()) {
+                assert_eq!(child.wait().unwrap().code(), Some(1));
+            }
+        }
+        let place = options.replace("--all-violations", "");
+        for home in homes {
+            let ran = folder.run(&format!("replay {home}m.pml --print-only {place}"));
+            assert_eq!(ran.exits(0).stdout, format!("{home}\n"));
+        }
+    }
+    let names = folder.names();
+    let trails = names.iter().filter(|name| name.ends_with(".trail"));
+    assert_eq!(trails.count(), 2 * homes.len(), "{names:?}");
+}
+
+#[test]
+fn a_list_of_violations_replaces_the_earlier_one_and_replay_takes_its_first() {
+    let model = "byte x; init { select(x : 1 .. 12); assert(x > 11) }";
+    let folder = Folder::with_model(model).with("m.pml.safety.99.trail", "no trail of ours");
+    let trails = |options| {
+        folder.run(&format!("m.pml {options}"));
+        let names = folder.names().into_iter().skip(1);
+        let names = names.map(|name| name["m.pml.safety.".len()..].to_owned());
+        Vec::from_iter(names.filter(|name| name != "99.trail"))
+    };
+    assert_eq!(trails("--all-violations").len(), 11);
+    folder.run("replay m.pml").exits(0).logs("safety.1.trail");
+    assert_eq!(trails("--all-violations --no-trail").len(), 11);
+    assert_eq!(trails("--all-violations=2"), ["1.trail", "2.trail"]);
+    assert_eq!(trails(""), ["trail"]);
+    assert_eq!(trails("--all-violations=1"), ["1.trail", "trail"]);
+    folder.edit("m.pml", "x > 11", "x > 0");
+    assert_eq!(trails("--all-violations"), ["trail"]);
+    assert_eq!(folder.read("m.pml.safety.99.trail"), "no trail of ours");
+}
+
+#[test]
+fn a_trail_is_called_shortest_only_until_an_edit() {
+    let model = "#include \"n.h\"\nbyte x; active proctype p() { x++; x++; assert(x < 2) }
+        active proctype q() { assert(N) }";
+    let folder = Folder::with_model(model).with("n.h", "#define N 1");
+    let is_shortest = || {
+        let ran = folder.run("replay m.pml").exits(0);
+        ran.stdout.contains("no trace is shorter")
+    };
+    folder.run("m.pml --invariant x<9 --safety").exits(1);
+    assert!(is_shortest());
+    folder.edit("n.h", "1", "0");
+    assert!(!is_shortest());
 }

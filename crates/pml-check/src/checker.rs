@@ -1,9 +1,9 @@
 //! A loaded model, ready to be verified.
 
+use crate::deadline::Deadline;
 use crate::{Error, Outcome, Settings};
 use pml_engine::{
     Check, CheckResult, Counterexample, Options, Progress, Shortfall, Subject, Verdict,
-    Verification,
 };
 use pml_model::{Loaded, Model};
 use pml_monitor::{Automaton, Specification};
@@ -11,10 +11,7 @@ use pml_report::Setup;
 use pml_source::Diagnostic;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
 
 /// Made by [`Request::load`](crate::Request::load).
 pub struct Checker {
@@ -34,7 +31,7 @@ impl Checker {
         let specification = setup
             .monitor
             .as_deref()
-            .map(Specification::load)
+            .map(|path| Specification::load_from(&setup.input.files, path))
             .transpose()?;
         let refusal = |why| Error::within(&loaded.model.sources, why);
         let checks = choose_checks(&loaded).map_err(refusal)?;
@@ -99,8 +96,13 @@ impl Checker {
         &self,
         settings: &Settings,
         stop: &AtomicBool,
-        progress: &(dyn Fn(Progress) + Sync),
+        report: &(dyn Fn(Progress) + Sync),
     ) -> Outcome<'_> {
+        let deadline = Deadline::new(settings.clock, settings.max_time, stop);
+        let progress = &|progress: Progress| {
+            deadline.check();
+            report(progress);
+        };
         let options = Options {
             fairness: settings.fairness,
             deadlocks: settings.deadlocks,
@@ -109,22 +111,15 @@ impl Checker {
             threads: settings.threads(),
             max_memory: settings.max_memory(&self.model),
             audit: false,
-            clock: &pml_engine::SystemClock,
+            clock: settings.clock,
             bitstate: settings.bitstate,
             max_violations: settings.max_violations,
             execution: settings.execution,
             stop,
             progress,
         };
-        let search = || pml_engine::verify(self.subject(), &self.checks, &options);
-        let no_room = || Verification {
-            results: self.unsearched(Shortfall::OutOfMemory),
-            warnings: Vec::new(),
-        };
-        let (verification, timed_out) = match settings.max_time {
-            Some(limit) => within(limit, stop, search).unwrap_or_else(|| (no_room(), false)),
-            None => (search(), false),
-        };
+        let verification =
+            deadline.enforce(|| pml_engine::verify(self.subject(), &self.checks, &options));
         Outcome {
             checker: self,
             results: verification.results,
@@ -132,7 +127,7 @@ impl Checker {
             monitor_warnings: self.monitor_warnings().to_vec(),
             fairness: settings.fairness,
             ignored: settings.ignored(),
-            timed_out,
+            timed_out: deadline.has_stopped(),
         }
     }
 
@@ -144,22 +139,13 @@ impl Checker {
         counterexample: &Counterexample,
         shortest: bool,
     ) -> io::Result<()> {
-        pml_report::write_trail(out, &self.setup, &self.model, counterexample, shortest)
+        pml_report::write_trail(
+            out,
+            &self.setup,
+            self.subject(),
+            counterexample,
+            shortest,
+            None,
+        )
     }
-}
-
-/// Sets `stop` if `work` takes longer than `limit`, and says whether it did. If there is no room
-/// for a timer, work that nothing could stop is not begun.
-fn within<T>(limit: Duration, stop: &AtomicBool, work: impl FnOnce() -> T) -> Option<(T, bool)> {
-    thread::scope(|scope| {
-        let (working, finished) = mpsc::channel::<()>();
-        let timer = thread::Builder::new().spawn_scoped(scope, move || {
-            let is_late = finished.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
-            is_late && !stop.swap(true, Ordering::Relaxed)
-        });
-        let timer = timer.ok()?;
-        let result = work();
-        drop(working);
-        Some((result, timer.join().unwrap_or(false)))
-    })
 }

@@ -30,8 +30,18 @@
 //!
 //! The work is done on the calling thread's stack. Only a model that nests hundreds of levels deep
 //! needs more than the usual size, and none needs more than [`STACK_SIZE`].
+//!
+//! An editor or a browser supplies its own files through [`Request::files`] and [`Replay::open_in`],
+//! and its own clock through [`Settings::clock`]. It should also set `Settings::max_memory` and
+//! `Settings::threads`, whose defaults ask the operating system.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The `pml-check` command, with its arguments, signals and terminal. |
+//! | `compiler` (default) | Cranelift, which compiles hot code. Without it, everything is interpreted. |
 
 mod checker;
+mod deadline;
 mod memory;
 mod outcome;
 mod replay;
@@ -39,14 +49,14 @@ mod request;
 mod settings;
 
 pub use checker::Checker;
-pub use memory::{STACK_SIZE, memory_ceiling, memory_for_searches};
+pub use memory::{STACK_SIZE, memory_ceiling, memory_for_searches, room_in_cgroups};
 pub use outcome::Outcome;
 pub use pml_engine::{
-    Check, CheckResult, Counterexample, Execution, Fairness, Kind, Move, Progress, Sequence,
-    Shortfall, Statistics, Step, Threads, Verdict,
+    Check, CheckResult, Clock, Counterexample, Execution, Fairness, Kind, Move, Progress, Sequence,
+    Shortfall, Statistics, Step, SystemClock, Techniques, Threads, Verdict,
 };
 pub use pml_model::Model;
-pub use pml_source::{Diagnostic, Refusal as Error};
+pub use pml_source::{Diagnostic, FileSystem, Files, Refusal as Error};
 pub use replay::Replay;
 pub use request::Request;
 pub use settings::Settings;

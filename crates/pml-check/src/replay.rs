@@ -3,7 +3,7 @@
 use crate::{Checker, Error};
 use pml_engine::{Counterexample, Misfit};
 use pml_report::{Explanation, Trail};
-use pml_source::{Diagnostic, Sources, Span, read_text};
+use pml_source::{Diagnostic, Files, Sources, Span};
 use std::path::Path;
 
 /// Room for tens of millions of steps.
@@ -18,10 +18,19 @@ pub struct Replay {
 
 impl Replay {
     pub fn open(model: impl AsRef<Path>, trail: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_in(Files::default(), model, trail)
+    }
+
+    /// Reads the trail, and every other file, from `files` in place of the disk.
+    pub fn open_in(
+        files: Files,
+        model: impl AsRef<Path>,
+        trail: impl AsRef<Path>,
+    ) -> Result<Self, Error> {
         let (model, file) = (model.as_ref(), trail.as_ref());
-        let trail = read_trail(file)?;
-        let shortest = trail.shortest;
-        let checker = Checker::load(trail.setup(model), |_| Ok(Vec::new()))?;
+        let trail = read_trail(&files, file)?;
+        let checker = Checker::load(trail.setup(files, model), |_| Ok(Vec::new()))?;
+        let shortest = trail.is_shortest_in(checker.subject());
         let refuse = |misfit| refusal(model, file, &misfit);
         let counterexample = trail.counterexample(checker.subject()).map_err(refuse)?;
         pml_engine::confirm(checker.subject(), &counterexample).map_err(refuse)?;
@@ -38,9 +47,9 @@ impl Replay {
     }
 }
 
-fn read_trail(path: &Path) -> Result<Trail, Error> {
-    let text =
-        read_text(path, TRAIL_MEBIBYTES).map_err(|why| Error::unreadable(path.display(), why))?;
+fn read_trail(files: &Files, path: &Path) -> Result<Trail, Error> {
+    let text = (files.read_text(path, TRAIL_MEBIBYTES))
+        .map_err(|why| Error::unreadable(path.display(), why))?;
     Trail::parse(&text).map_err(|malformed| {
         let mut sources = Sources::default();
         let file = sources.add(path.display().to_string(), text);

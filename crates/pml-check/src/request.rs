@@ -4,7 +4,7 @@ use crate::{Checker, Error};
 use pml_engine::Check;
 use pml_model::{Input, Loaded, Model, ProctypeId, Query, Role};
 use pml_report::{Setup, argument_of};
-use pml_source::{Diagnostic, closest};
+use pml_source::{Diagnostic, Files, closest};
 use std::path::PathBuf;
 
 /// With no check named, everything that the model states is checked.
@@ -46,6 +46,12 @@ impl Request {
         request
     }
 
+    /// Reads the model, and every other file, from `files` in place of the disk.
+    pub fn files(mut self, files: Files) -> Self {
+        self.setup.input.files = files;
+        self
+    }
+
     /// Like `-D NAME=VALUE`. It replaces an earlier value.
     pub fn define(mut self, name: &str, value: impl ToString) -> Self {
         let defines = &mut self.setup.input.defines;
@@ -75,8 +81,8 @@ impl Request {
         self.query(Query::Ltl(name_or_formula.to_owned()))
     }
 
-    /// Puts the `ltl` blocks of `file` in place of the model's. All of them are checked, unless
-    /// [`Request::ltl`] names some.
+    /// Puts the `ltl` blocks of `file` in place of the model's, and changes no other check. All of
+    /// them are checked, unless [`Request::ltl`] names some.
     pub fn properties(mut self, file: impl Into<PathBuf>) -> Self {
         self.setup.input.properties_file = Some(file.into());
         self
@@ -92,7 +98,7 @@ impl Request {
         self.with(Named::Claim(name.to_owned()))
     }
 
-    /// Cycles through `accept` labels.
+    /// Cycles through `accept` labels. A model that has none is refused.
     pub fn accept(self) -> Self {
         self.with(Named::Fixed(Check::Accept))
     }
@@ -151,11 +157,17 @@ impl Request {
         };
 
         let mut checks = Vec::new();
-        for named in &self.named {
+        let unnamed = self.named.is_empty().then_some(&Named::Stated);
+        for named in self.named.iter().chain(unnamed) {
             match named {
                 Named::Stated => {
                     require_blocks(None)?;
                     checks.extend(Check::stated_by(model));
+                }
+                Named::Fixed(Check::Accept)
+                    if !Check::stated_by(model).contains(&Check::Accept) =>
+                {
+                    return Err(no_accept_label(!blocks.is_empty() || !claims.is_empty()));
                 }
                 Named::Fixed(check) => checks.push(*check),
                 Named::Query(index) => checks.push(Check::Property(loaded.queries[*index])),
@@ -171,12 +183,8 @@ impl Request {
                 }
             }
         }
-        if self.setup.input.properties_file.is_none() {
-            if self.named.is_empty() {
-                require_blocks(None)?;
-                checks = Check::stated_by(model);
-            }
-        } else if !blocks.iter().any(|block| checks.contains(block)) {
+        let has_file = self.setup.input.properties_file.is_some();
+        if has_file && !blocks.iter().any(|block| checks.contains(block)) {
             require_blocks(None)?;
             checks.extend(blocks);
         }
@@ -184,6 +192,15 @@ impl Request {
         checks.retain(|&check| seen.insert(check));
         Ok(checks)
     }
+}
+
+fn no_accept_label(has_claims: bool) -> Diagnostic {
+    let help = match has_claims {
+        true => "to check its formulas and never claims, as `pan -a` does, leave out `--accept`",
+        false => "a label that starts with `accept` marks a place that no cycle may pass",
+    };
+    Diagnostic::error("`--accept` has nothing to check: no process has an `accept` label")
+        .help(help)
 }
 
 fn find(model: &Model, what: &str, name: &str, among: &[Check]) -> Result<Check, Diagnostic> {

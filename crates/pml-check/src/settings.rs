@@ -1,7 +1,7 @@
 //! How to search.
 
 use crate::memory_for_searches;
-use pml_engine::{Execution, Fairness, Kind, Threads};
+use pml_engine::{Clock, Execution, Fairness, Kind, SystemClock, Threads};
 use pml_model::Model;
 use std::num::NonZero;
 use std::time::Duration;
@@ -21,8 +21,6 @@ pub struct Settings {
     pub threads: Option<Threads>,
     /// Bytes for the searches alone; see [`memory_for_searches`], which is the default.
     pub max_memory: Option<usize>,
-    /// No search grows if that would make the whole process larger than this.
-    pub max_resident: Option<u64>,
     /// For all the checks together.
     pub max_time: Option<Duration>,
     /// A lossy search in fixed memory, with this seed.
@@ -30,6 +28,8 @@ pub struct Settings {
     /// How many violating states of a safety check get a counterexample.
     pub max_violations: usize,
     pub execution: Execution,
+    /// For the time limit, and for the times that are reported.
+    pub clock: &'static dyn Clock,
 }
 
 impl Default for Settings {
@@ -41,11 +41,11 @@ impl Default for Settings {
             reduce: true,
             threads: None,
             max_memory: None,
-            max_resident: None,
             max_time: None,
             bitstate: None,
             max_violations: 1,
             execution: Execution::default(),
+            clock: &SystemClock,
         }
     }
 }

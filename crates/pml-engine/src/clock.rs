@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-pub trait Clock: Sync {
+pub trait Clock: Sync + std::fmt::Debug {
     /// Since any fixed moment. It never goes back.
     fn now(&self) -> Duration;
 }

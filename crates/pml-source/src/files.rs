@@ -7,13 +7,18 @@ use std::{fmt, fs::File, sync::Arc};
 /// The most that a file written by hand may hold.
 pub const SOURCE_MEBIBYTES: u64 = 64;
 
-/// Supplies models, the files that they include, property files and RML specifications.
+/// Supplies models, the files that they include, property files, trails and RML specifications.
 pub trait FileSystem: Send + Sync {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>>;
 
     /// If there is a file at `path`, a name that all paths to that file share. `#include` looks
     /// for files with this, and `#pragma once` tells them apart by it.
     fn identify(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The path of a file or a folder, such that it means the same from any working folder.
+    fn resolve(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
 }
 
 /// The operating system's files.
@@ -26,7 +31,11 @@ impl FileSystem for Disk {
     }
 
     fn identify(&self, path: &Path) -> Option<PathBuf> {
-        (path.is_file()).then(|| path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+        (path.is_file()).then(|| self.resolve(path))
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        (Path::new(".").join(path).canonicalize()).unwrap_or_else(|_| path.to_owned())
     }
 }
 
@@ -41,6 +50,10 @@ impl Files {
 
     pub fn identify(&self, path: &Path) -> Option<PathBuf> {
         self.0.identify(path)
+    }
+
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        self.0.resolve(path)
     }
 
     /// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD, and each
@@ -71,9 +84,4 @@ impl fmt::Debug for Files {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("Files").finish_non_exhaustive()
     }
-}
-
-/// [`Files::read_text`], from the disk.
-pub fn read_text(path: &Path, most_mebibytes: u64) -> io::Result<String> {
-    Files::default().read_text(path, most_mebibytes)
 }

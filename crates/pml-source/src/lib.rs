@@ -7,7 +7,7 @@ mod sources;
 mod text;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use files::{Disk, FileSystem, Files, SOURCE_MEBIBYTES, read_text};
+pub use files::{Disk, FileSystem, Files, SOURCE_MEBIBYTES};
 pub use refusal::Refusal;
 pub use sources::{Expansion, ExpansionId, ExpansionKind, FileId, Place, Sources, Span};
 pub use text::{closest, printable};

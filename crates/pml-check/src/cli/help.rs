@@ -44,26 +44,44 @@ pub fn describe(command: Command) -> Command {
 /// Shows the help, the version, or why `words` are no command.
 pub fn show_usage(usage: &clap::Error, words: &[OsString]) -> Status {
     let styled = usage.render().ansi().to_string();
-    if !usage.use_stderr() {
-        let written = terminal::show(|out| write!(out, "{styled}"));
-        return written.map_or_else(|error| fail(&error), |()| Status::Success);
-    }
     let words: Vec<_> = words
         .iter()
         .skip(1)
         .map(|word| word.to_string_lossy())
         .collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-    let is_surplus = matches!(
-        usage.kind(),
-        ErrorKind::UnknownArgument | ErrorKind::ArgumentConflict
-    );
-    let advice = || {
-        (spin::advice(&words))
-            .or_else(|| common_slip(&words))
-            .or_else(|| stray_word(usage))
+    // clap reads `-hash` as `-h -a -s -h`, and would show the help with the status of a success.
+    let asks = |word| {
+        matches!(
+            word,
+            "-h" | "-help" | "--help" | "--help-all" | "-V" | "--version"
+        )
     };
-    match is_surplus.then(advice).flatten() {
+    if !usage.use_stderr() && words.iter().copied().any(asks) {
+        let written = terminal::show(|out| write!(out, "{styled}"));
+        return written.map_or_else(|error| fail(&error), |()| Status::Success);
+    }
+    let foreign = || flags(&words).filter(|&flag| !takes_value(flag));
+    let advice = match usage.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
+            let unknown = || {
+                let flag = foreign().find(|flag| flag.contains(['h', 'V']));
+                Diagnostic::error(format!(
+                    "unexpected argument `{}`",
+                    flag.unwrap_or_default()
+                ))
+                .help("`--help-all` lists the options")
+            };
+            Some(foreign().find_map(spin::advice).unwrap_or_else(unknown))
+        }
+        ErrorKind::UnknownArgument | ErrorKind::ArgumentConflict => (foreign()
+            .find_map(spin::advice))
+        .or_else(|| common_slip(&words))
+        .or_else(|| stray_word(usage)),
+        ErrorKind::InvalidValue | ErrorKind::ValueValidation => bare_flag(usage, &words),
+        _ => None,
+    };
+    match advice {
         Some(advice) => return fail(&advice.into()),
         // The message quotes the arguments as they are.
         None if words.iter().any(|&word| printable(word) != word) => {
@@ -72,6 +90,29 @@ pub fn show_usage(usage: &clap::Error, words: &[OsString]) -> Status {
         None => terminal::log(styled.trim_end()),
     }
     Status::BadInput
+}
+
+/// The words with one hyphen, but for expressions.
+fn flags<'a>(words: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    let before = std::iter::once("").chain(words.iter().copied());
+    (before.zip(words.iter().copied()))
+        .filter(|(before, _)| !matches!(*before, "--invariant" | "--reach"))
+        .map(|(_, word)| word)
+        .filter(|word| word.starts_with('-') && !word.starts_with("--"))
+}
+
+fn takes_value(flag: &str) -> bool {
+    flag.get(1..2)
+        .is_some_and(|letter| "DINmw".contains(letter))
+}
+
+/// A flag that takes a value here, and none in spin or pan.
+fn bare_flag(usage: &clap::Error, words: &[&str]) -> Option<Diagnostic> {
+    let argument = usage.get(ContextKind::InvalidArg)?.to_string();
+    let value = usage.get(ContextKind::InvalidValue)?.to_string();
+    let flag = argument.split(' ').next()?;
+    let is_bare = words.contains(&flag) && (value.is_empty() || Path::new(&value).is_file());
+    is_bare.then(|| spin::advice(flag))?
 }
 
 /// clap takes a word after the model for a command.

@@ -9,36 +9,22 @@ mod ltl;
 mod man;
 mod model;
 mod monitor;
+mod pages;
 mod replay;
 mod simulate;
 mod spin;
+mod status;
 mod terminal;
+mod trails;
 mod verify;
 mod watchdog;
 
 use clap::{Args, FromArgMatches, Subcommand};
-use pml_check::Error;
+use pml_check::{Error, STACK_SIZE};
+use status::{Status, fail};
 use std::ffi::OsString;
-
-/// In rising order of precedence, for a command that has several results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Success,
-    Incomplete,
-    Violated,
-    BadInput,
-}
-
-impl Status {
-    pub fn code(self) -> u8 {
-        match self {
-            Status::Success => 0,
-            Status::Violated => 1,
-            Status::BadInput => 2,
-            Status::Incomplete => 3,
-        }
-    }
-}
+use std::{panic, thread};
+use watchdog::Watchdog;
 
 #[derive(Subcommand)]
 enum Command {
@@ -69,7 +55,18 @@ fn grammar() -> clap::Command {
 }
 
 pub fn run() -> Status {
-    watchdog::supervise(dispatch)
+    // Reading a model recurses, and the main thread's stack is as small as 1 MB on some systems.
+    match thread::Builder::new()
+        .stack_size(STACK_SIZE)
+        .spawn(dispatch)
+    {
+        Ok(command) => (command.join()).unwrap_or_else(|why| panic::resume_unwind(why)),
+        Err(why) => {
+            let size = STACK_SIZE >> 20;
+            let message = format!("cannot start a thread with a stack of {size} MB: {why}");
+            fail(&Error::new(message))
+        }
+    }
 }
 
 fn dispatch() -> Status {
@@ -83,7 +80,8 @@ fn dispatch() -> Status {
         if matches.subcommand().is_none() {
             return verify::Arguments::from_arg_matches(&matches).map(verify::run);
         }
-        Ok(match Command::from_arg_matches(&matches)? {
+        let command = Command::from_arg_matches(&matches)?;
+        Ok(Watchdog::watch_command(|| match command {
             Command::Replay(arguments) => replay::run(arguments),
             Command::Simulate(arguments) => simulate::run(arguments),
             Command::Graph(arguments) => graph::run(arguments),
@@ -91,16 +89,11 @@ fn dispatch() -> Status {
             Command::Monitor(arguments) => monitor::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),
             Command::Man => man::run(),
-        })
+        }))
     });
     match outcome {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => fail(&error),
         Err(usage) => help::show_usage(&usage, &words),
     }
-}
-
-fn fail(error: &Error) -> Status {
-    terminal::log(&error.render(true));
-    Status::BadInput
 }

@@ -1,13 +1,14 @@
 //! `pml-check replay`
 
 use super::files::{self, Inputs};
-use super::{Status, terminal};
+use super::trails::TrailFolder;
+use super::{Status, pages, terminal};
 use clap::ValueHint;
 use pml_check::{Error, Replay};
 use pml_report::{Explanation, Length, Verdicts};
 use pml_source::Diagnostic;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,6 +47,10 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         None => newest_trail(&arguments.model, arguments.trail_dir.as_deref())?,
     };
     let replay = Replay::open(&arguments.model, &trail)?;
+    let inputs = Inputs::new(replay.checker.inputs().chain([&*trail]));
+    if let Some(page) = &arguments.html {
+        pages::check(page, &inputs)?;
+    }
     let explanation = replay.explain();
     if arguments.json {
         terminal::emit_json(|out| pml_report::write_steps_json(out, &explanation))?;
@@ -62,13 +67,13 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         terminal::show(|out| pml_report::write_explanation(out, &explanation, Length::Whole))?;
     }
     if let Some(page) = &arguments.html {
-        save_page(page, &replay, explanation, &trail)
+        save_page(page, &inputs, &replay, explanation)
             .map_err(|why| Error::new(format!("cannot write {}: {why}", page.display())))?;
     }
     Ok(Status::Success)
 }
 
-fn save_page(page: &Path, replay: &Replay, shown: Explanation, trail: &Path) -> io::Result<()> {
+fn save_page(page: &Path, inputs: &Inputs, replay: &Replay, shown: Explanation) -> io::Result<()> {
     let title = replay.checker.setup().input.path.to_string_lossy();
     let verdicts = Verdicts {
         model: replay.checker.model(),
@@ -78,10 +83,9 @@ fn save_page(page: &Path, replay: &Replay, shown: Explanation, trail: &Path) -> 
         warnings: Vec::new(),
         timed_out: false,
     };
-    let inputs = Inputs::new(replay.checker.inputs().chain([trail]));
-    files::save(page, &inputs, |out| {
-        pml_report::write_html(out, &title, verdicts, &[shown])
-    })
+    let mut html = Vec::new();
+    pml_report::write_html(&mut html, &title, verdicts, &[shown])?;
+    pages::save(page, inputs, &html)
 }
 
 fn newest_trail(model: &Path, trail_dir: Option<&Path>) -> Result<PathBuf, Error> {
@@ -92,27 +96,14 @@ fn newest_trail(model: &Path, trail_dir: Option<&Path>) -> Result<PathBuf, Error
         let error = Diagnostic::error("the model comes before the trail");
         return Err(error.help("write `pml-check replay MODEL TRAIL`").into());
     }
-    let prefix = format!("{}.", model.file_name().unwrap_or_default().display());
-    // SPIN's own trail, `MODEL.trail`, has nothing between the two.
-    let is_trail =
-        |name: &str| (name.strip_prefix(&prefix)).is_some_and(|rest| rest.ends_with(".trail"));
+    let file_name = model.file_name().unwrap_or_default().to_string_lossy();
     let here = Path::new("");
     let folders = match trail_dir {
         Some(folder) => vec![folder],
         None => vec![model.parent().unwrap_or(here), here],
     };
-    let trails = folders.into_iter().flat_map(|folder| {
-        let entries = fs::read_dir(Path::new(".").join(folder))
-            .into_iter()
-            .flatten()
-            .flatten();
-        entries
-            .filter(|entry| is_trail(&entry.file_name().to_string_lossy()))
-            .filter_map(|entry| {
-                let written = entry.metadata().ok()?.modified().ok()?;
-                Some((written, folder.join(entry.file_name())))
-            })
-    });
+    let newest_in = |folder| TrailFolder::new(folder, model).newest(&file_name);
+    let trails = folders.into_iter().filter_map(newest_in);
     let Some((_, newest)) = trails.max() else {
         let error = Diagnostic::error(format!("found no trail of {}", model.display()));
         let verify = format!("`pml-check {}`", files::for_shell(model));

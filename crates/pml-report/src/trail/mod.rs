@@ -16,11 +16,15 @@ use pml_engine::{
     Check, Counterexample, Fairness, Kind, Misfit, NEVER_STOP, Run, Sequence, Step, Subject,
 };
 use pml_model::{Input, TransitionId};
+use pml_source::Files;
 use statement::{Statement, proctype_names};
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 const SIGNATURE: &str = "pml-check trail";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+/// Version 1 has no `model` line, and no digest after `shortest`.
+const READABLE_VERSIONS: [&str; 2] = ["1", VERSION];
 
 /// What a subject is loaded from.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +42,8 @@ pub struct Trail {
     check: (String, String),
     fairness: Fairness,
     kind: Kind,
-    pub shortest: bool,
+    /// The [`digest`] of the subject in which no counterexample had fewer steps.
+    shortest_in: Option<String>,
     statements: Vec<Statement>,
     /// Their transitions index `statements`.
     steps: Sequence<Step>,
@@ -47,7 +52,7 @@ pub struct Trail {
 
 impl Trail {
     /// How to load `model` as it was loaded when this trail was written.
-    pub fn setup(&self, model: &Path) -> Setup {
+    pub fn setup(&self, files: Files, model: &Path) -> Setup {
         let folder = folder_of(model);
         let mut setup = self.setup.clone();
         let input = &mut setup.input;
@@ -59,7 +64,13 @@ impl Trail {
             *path = folder.join(&path);
         }
         input.path = model.to_owned();
+        input.files = files;
         setup
+    }
+
+    /// Whether no counterexample has fewer steps. An edit may have made a shorter one.
+    pub fn is_shortest_in(&self, subject: Subject) -> bool {
+        self.shortest_in == Some(digest(subject, self.check.0 == check_word(Check::Monitor)))
     }
 
     /// Finds the check and each statement in the model. Confirming the result is up to the caller.
@@ -127,6 +138,17 @@ fn transitions_mut(step: &mut Step) -> impl Iterator<Item = &mut TransitionId> {
         std::iter::once(&mut each.transition).chain(received)
     });
     step.claim.iter_mut().chain(moved)
+}
+
+/// Of the text of every file of the model, and perhaps of the monitor's.
+fn digest(subject: Subject, with_monitor: bool) -> String {
+    let mut hasher = rustc_hash::FxHasher::default();
+    let rules = subject.monitor.filter(|_| with_monitor);
+    let rules = rules.map(|it| it.specification().sources());
+    for sources in std::iter::once(&subject.model.sources).chain(rules) {
+        (sources.files()).for_each(|file| sources.text(file).hash(&mut hasher));
+    }
+    format!("{:016x}", hasher.finish())
 }
 
 fn folder_of(model: &Path) -> &Path {

@@ -11,18 +11,20 @@ const LONGEST_DESCRIPTION: usize = 80;
 
 /// Such as `bank.pml.served.fair.CAP=7`, to which the caller adds a number and `.trail`.
 /// Different checks, fairness or macros give different names, and none can leave its folder.
-pub fn trail_name(setup: &Setup, model: &Model, check: Check, found: &Counterexample) -> String {
+pub fn trail_name(
+    setup: &Setup,
+    model: &Model,
+    check: Check,
+    found: Option<&Counterexample>,
+) -> String {
     let input = &setup.input;
     let mut parts = match argument_of(check, model) {
         Some((option, text)) => vec![option.to_owned(), text.to_owned()],
         None => vec![check_part(setup, model, check)],
     };
-    let is_about_cycles = matches!(
-        found.kind,
-        Kind::Ltl | Kind::Never | Kind::Acceptance | Kind::NonProgress
-    );
-    match found.fairness {
-        _ if !is_about_cycles => {}
+    let cycles = [Kind::Ltl, Kind::Never, Kind::Acceptance, Kind::NonProgress];
+    let cyclic = found.filter(|found| cycles.contains(&found.kind));
+    match cyclic.map_or(Fairness::None, |found| found.fairness) {
         Fairness::None => {}
         Fairness::Weak => parts.push("fair".to_owned()),
         Fairness::Strong => parts.push("fair-strong".to_owned()),

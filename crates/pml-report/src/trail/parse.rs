@@ -1,7 +1,7 @@
 //! Reading a trail: one line at a time, each opened by a keyword.
 
 use super::statement::Statement;
-use super::{SIGNATURE, Setup, Trail, VERSION, check_word};
+use super::{READABLE_VERSIONS, SIGNATURE, Setup, Trail, VERSION, check_word};
 use crate::Word;
 use pml_engine::{Check, Fairness, Kind, Move, Pid, Sequence, Step};
 use pml_model::{Query, TransitionId};
@@ -19,6 +19,17 @@ pub struct MalformedTrail {
 type Parsed<T> = Result<T, MalformedTrail>;
 
 impl Trail {
+    /// `head` is how a file starts.
+    pub fn is_trail(head: &str) -> bool {
+        head.trim_start_matches('\u{feff}').starts_with(SIGNATURE)
+    }
+
+    /// The way from a trail's folder to its model, if the trail that starts with `head` gives it.
+    pub fn model_of(head: &str) -> Option<String> {
+        let path = head.lines().find_map(|line| line.strip_prefix("model "));
+        serde_json::from_str(path.filter(|_| Self::is_trail(head))?).ok()
+    }
+
     pub fn parse(text: &str) -> Parsed<Trail> {
         let mut reader = Reader {
             text,
@@ -51,7 +62,7 @@ struct Reader<'a> {
     check: Option<(String, String)>,
     fairness: Fairness,
     kind: Option<Kind>,
-    shortest: bool,
+    shortest_in: Option<String>,
     statements: Vec<Statement>,
     keys: FxHashMap<&'a str, TransitionId>,
     steps: Sequence<Step>,
@@ -61,8 +72,10 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn signature(&self, line: &str) -> Parsed<()> {
         let message = match line.strip_prefix(SIGNATURE).map(str::trim) {
-            Some(VERSION) => return Ok(()),
-            Some(_) => format!("this pml-check reads only version {VERSION} of the trail format"),
+            Some(version) if READABLE_VERSIONS.contains(&version) => return Ok(()),
+            Some(_) => {
+                format!("this pml-check reads the trail format only up to version {VERSION}")
+            }
             None if line.split(':').all(|field| field.parse::<i32>().is_ok()) => {
                 "this is a trail of SPIN's; verify the model to get one of pml-check's".to_owned()
             }
@@ -93,7 +106,9 @@ impl<'a> Reader<'a> {
             }
             "fairness" => self.fairness = self.word(rest)?,
             "shows" => self.kind = Some(self.word(rest)?),
-            "shortest" => self.shortest = true,
+            "shortest" => self.shortest_in = Some(rest.to_owned()),
+            // The user names the model to replay, which may be a copy.
+            "model" => drop(self.string(rest)?),
             _ => self.setup_line(keyword, rest)?,
         }
         Ok(())
@@ -177,7 +192,7 @@ impl<'a> Reader<'a> {
             check,
             fairness: self.fairness,
             kind,
-            shortest: self.shortest,
+            shortest_in: self.shortest_in,
             statements: self.statements,
             steps: self.steps,
             cycle_start: self.cycle_start,

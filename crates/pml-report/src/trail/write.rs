@@ -1,31 +1,36 @@
 //! Writing a trail.
 
 use super::statement::{Statement, proctype_names};
-use super::{SIGNATURE, Setup, VERSION, check_word, folder_of};
+use super::{SIGNATURE, Setup, VERSION, check_word, digest, folder_of};
 use crate::Word;
-use pml_engine::{Check, Counterexample, Step};
-use pml_model::{Model, Query, TransitionId};
+use pml_engine::{Check, Counterexample, Step, Subject};
+use pml_model::{Input, Query, TransitionId};
 use serde_json::Value;
 use std::io::{self, Write};
 use std::path::Path;
 
-/// `shortest` says that no counterexample has fewer steps.
+/// `shortest` says that no counterexample has fewer steps. `way_to_model` starts from the
+/// trail's folder, if it has one.
 pub fn write_trail(
     out: &mut dyn Write,
     setup: &Setup,
-    model: &Model,
+    subject: Subject,
     counterexample: &Counterexample,
     shortest: bool,
+    way_to_model: Option<&Path>,
 ) -> io::Result<()> {
-    let check = counterexample.check;
+    let (model, check) = (subject.model, counterexample.check);
     writeln!(out, "{SIGNATURE} {VERSION}")?;
+    if let Some(path) = way_to_model {
+        writeln!(out, "model {}", quoted(&path.to_string_lossy()))?;
+    }
     write_setup(out, setup, check)?;
     let name = quoted(check.name(model));
     writeln!(out, "check {} {name}", check_word(check))?;
     writeln!(out, "fairness {}", counterexample.fairness.word())?;
     writeln!(out, "shows {}", counterexample.kind.word())?;
     if shortest {
-        writeln!(out, "shortest")?;
+        writeln!(out, "shortest {}", digest(subject, check == Check::Monitor))?;
     }
 
     writeln!(out)?;
@@ -53,7 +58,7 @@ pub fn write_trail(
 
 fn write_setup(out: &mut dyn Write, setup: &Setup, check: Check) -> io::Result<()> {
     let input = &setup.input;
-    let path = |path: &Path| quoted(&from_folder(folder_of(&input.path), path));
+    let path = |path: &Path| quoted(&from_model(input, path));
     for (name, value) in &input.defines {
         writeln!(out, "define {}", quoted(&format!("{name}={value}")))?;
     }
@@ -115,13 +120,10 @@ fn quoted(text: &str) -> Value {
     Value::from(text)
 }
 
-/// Relative if it lies in `folder`, so that the two can move together; otherwise absolute.
-fn from_folder(folder: &Path, path: &Path) -> String {
-    let real = |path: &Path| {
-        let path = Path::new(".").join(path);
-        path.canonicalize().unwrap_or(path)
-    };
+/// Relative if it lies in the model's folder, so that the two can move together; otherwise absolute.
+fn from_model(input: &Input, path: &Path) -> String {
+    let real = |path: &Path| input.files.resolve(path);
     let path = real(path);
-    let short = path.strip_prefix(real(folder)).unwrap_or(&path);
-    short.to_string_lossy().into_owned()
+    let short = path.strip_prefix(real(folder_of(&input.path)));
+    short.unwrap_or(&path).to_string_lossy().into_owned()
 }

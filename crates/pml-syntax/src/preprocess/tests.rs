@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::lex::Scanner;
-use pml_source::read_text;
+use pml_source::Files;
 use std::path::Path;
 
 fn check(case: &str) {
@@ -18,7 +18,9 @@ fn check(case: &str) {
         .iter()
         .map(|token| &preprocessor.symbols[token.symbol])
         .collect();
-    let expected = read_text(&folder.join(case).with_extension("out"), 1).unwrap();
+    let expected = Files::default()
+        .read_text(&folder.join(case).with_extension("out"), 1)
+        .unwrap();
     let expected: Vec<_> = Scanner::new(&expected)
         .map(|(_, _, range)| &expected[range])
         .collect();

@@ -1,7 +1,7 @@
 //! The options of a verification. `--help` shows the common ones, and `--help-all` the rest.
 
 use super::sweep::Axis;
-use super::warnings::KINDS;
+use super::warnings::{KINDS, Policy};
 use crate::cli::model::ModelArguments;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -152,12 +152,12 @@ pub struct Output {
     /// Silence a kind of warning; repeatable
     #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
     #[arg(hide_short_help = true)]
-    pub allow: Vec<String>,
+    allow: Vec<String>,
 
     /// Make a kind of warning exit with 1; repeatable
     #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
     #[arg(hide_short_help = true)]
-    pub deny: Vec<String>,
+    deny: Vec<String>,
 }
 
 #[derive(Args)]
@@ -173,7 +173,7 @@ pub struct Pan {
 
     /// The same as --allow unreached
     #[arg(short = 'n', hide_short_help = true)]
-    pub no_unreached: bool,
+    no_unreached: bool,
 
     /// Not needed: there is no depth limit
     #[arg(short = 'm', value_name = "N", hide_short_help = true)]
@@ -185,11 +185,22 @@ pub struct Pan {
 }
 
 impl Arguments {
+    pub fn is_sweep(&self) -> bool {
+        !self.search.sweep.is_empty()
+    }
+
+    pub fn policy(&self) -> Policy<'_> {
+        let by_pan = self.pan.no_unreached.then_some("unreached");
+        let allowed = self.output.allow.iter().map(String::as_str).chain(by_pan);
+        let denied = self.output.deny.iter().map(String::as_str);
+        Policy::new(allowed.collect(), denied.collect())
+    }
+
     pub fn request(&self) -> Request {
         let Self { checks, pan, .. } = self;
-        let names_a_claim = !(checks.ltl.is_empty() && checks.never.is_empty())
-            || checks.properties.is_some()
-            || !pan.claims.is_empty();
+        let names_a_claim = [&checks.ltl, &checks.never, &pan.claims]
+            .iter()
+            .any(|it| !it.is_empty());
         let switches: [(bool, fn(_) -> _); 4] = [
             (pan.cycles && !names_a_claim, Request::stated),
             (checks.safety, Request::safety),
@@ -243,7 +254,6 @@ impl Search {
             max_memory: self
                 .max_memory
                 .map(|limit| memory_for_searches(model, Some(limit))),
-            max_resident: None,
             max_time: self.max_time,
             bitstate: self.bitstate.then(|| self.seed.unwrap_or(0)),
             max_violations: match self.all_violations {
@@ -276,6 +286,13 @@ fn size(text: &str) -> Result<u64, String> {
 
 /// A bare number counts seconds.
 fn duration(text: &str) -> Result<Duration, String> {
+    // To humantime `5M` is five months, which nobody means.
+    let is_calendar = |unit: &str| unit.starts_with(['M', 'y']) || unit.starts_with("mo");
+    if text.split(|c: char| !c.is_alphabetic()).any(is_calendar) {
+        return Err(
+            "expected a time such as 90s, 5m or 2h: minutes are `m`, in lower case".to_owned(),
+        );
+    }
     let seconds = text
         .parse()
         .ok()

@@ -1,7 +1,6 @@
 //! How a long search is doing: a live line on a terminal, and a line a minute in a log.
 
-use super::point::Point;
-use super::sweep::label;
+use super::instance::{Instance, label};
 use crate::cli::watchdog::lock;
 use bytesize::ByteSize;
 use pml_check::{Progress, Statistics};
@@ -30,7 +29,7 @@ impl ProgressLine {
         }
     }
 
-    pub fn update(&self, point: &Point, progress: Progress) {
+    pub fn update(&self, instance: &Instance, progress: Progress) {
         if let Progress::Searching {
             checks,
             statistics,
@@ -38,9 +37,9 @@ impl ProgressLine {
         } = progress
             && self.is_due()
         {
-            let model = point.checker.model();
+            let model = instance.checker.model();
             let names: Vec<_> = checks.iter().map(|check| check.name(model)).collect();
-            let what = format!("{} {}", label(&point.swept), names.join(", "));
+            let what = format!("{} {}", label(&instance.swept), names.join(", "));
             let rate = statistics.states as f64 / time.as_secs_f64();
             self.show(&line(
                 self.started.elapsed(),

@@ -1,65 +1,101 @@
 //! Saves and shows what was found, whether the command ran its course or was abandoned.
 
-use super::point::Point;
-use super::saved::{Page, Saved};
-use super::{Job, sweep};
-use crate::cli::files::for_shell;
-use crate::cli::watchdog::{self, Overrun};
-use crate::cli::{Status, fail, terminal};
+use super::arguments::Arguments;
+use super::instance::Instance;
+use super::saved::{Destination, Finished, Page, Replays, Saved};
+use super::sweep;
+use super::warnings::Policy;
+use crate::cli::status::{Status, fail};
+use crate::cli::terminal;
+use crate::cli::trails::TrailFolder;
+use crate::cli::watchdog::{Overrun, Watchdog};
 use pml_check::{Error, Outcome, Verdict};
-use pml_report::{JsonHead, JsonRun};
+use pml_report::JsonHead;
+use std::path::Path;
 
-type Replays = Vec<Option<String>>;
-
-/// One verification, with what it left on disk.
-pub struct Finished<'a> {
-    pub outcome: Outcome<'a>,
-    pub saved: Saved,
+pub struct Reporter<'a> {
+    arguments: &'a Arguments,
+    policy: Policy<'a>,
+    must_stop: &'a (dyn Fn() -> bool + Sync),
 }
 
-impl Job {
-    /// Pages and explanations re-execute each counterexample, which a limit may cut short.
-    pub(super) fn report(
-        &'static self,
-        points: &'static [Point],
-        outcomes: Vec<Outcome<'static>>,
-    ) -> Result<Status, Error> {
-        let kept = outcomes.clone();
-        watchdog::leave_last_words(move |overrun| self.report_briefly(points, kept, overrun));
-        let outcomes = self.as_shown(outcomes);
-        let page_of = |(point, outcome)| self.page_path(point).map(|path| Page::new(path, outcome));
-        let pages = points.iter().zip(&outcomes).map(page_of).collect();
+impl<'a> Reporter<'a> {
+    pub fn new(arguments: &'a Arguments, must_stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self {
+            arguments,
+            policy: arguments.policy(),
+            must_stop,
+        }
+    }
 
-        let (runs, owed, status) = watchdog::undisturbed(|last_words| {
-            let runs = self.save(outcomes, pages);
-            let (owed, status) = self.show_outcome(points, &runs);
-            let replays = owed.clone();
-            *last_words = Some(Box::new(move |overrun| {
-                excuse_explanations(overrun, replays);
-                status
-            }));
-            (runs, owed, status)
+    pub fn refuse(&self, error: &Error) -> Status {
+        if self.arguments.output.json {
+            // The error itself is shown whether or not this can be.
+            let _ = terminal::emit_json(|out| {
+                pml_report::write_errors_json(out, &error.sources, &error.diagnostics)
+            });
+        }
+        fail(error)
+    }
+
+    /// They may be a reason not to wait for the search. A sweep merges its models' at the end.
+    pub fn show_early_warnings(&self, Instance { checker, .. }: &Instance) {
+        let show = |warnings, sources| self.policy.show(&self.policy.kept(warnings), sources);
+        if !self.arguments.is_sweep() {
+            show(checker.warnings(), &checker.model().sources);
+        }
+        if let Some(monitor) = checker.subject().monitor {
+            let specification = monitor.specification();
+            show(specification.warnings(), specification.sources());
+        }
+    }
+
+    /// Pages and explanations re-execute each counterexample, which a limit may cut short. Trails
+    /// and verdicts must be whole, and are not watched.
+    pub fn report(
+        &self,
+        watchdog: &Watchdog,
+        instances: &[Instance],
+        outcomes: Vec<Outcome>,
+    ) -> Result<Status, Error> {
+        let outcomes = self.as_shown(outcomes);
+        let pages = self.arguments.output.html.as_ref().map(|path| {
+            let page =
+                |(instance, outcome): (&Instance, _)| Page::new(instance.page_path(path), outcome);
+            watchdog.watch(
+                || instances.iter().zip(&outcomes).map(page).collect(),
+                |overrun| self.report_briefly(instances, outcomes.clone(), overrun),
+            )
         });
-        if let Some(replays) = owed {
-            terminal::show(|out| {
-                runs[0].outcome.write_explanations(out, &replays)?;
-                runs[0].saved.write_others(out, &runs[0].outcome)
+        let runs = self.save(outcomes, pages.unwrap_or_default());
+        let (owed, status) = self.show_outcome(instances, &runs);
+        let show_failures = || runs.iter().for_each(|run| run.saved.show_failures());
+        if let Some(replays) = &owed {
+            let explain = || {
+                terminal::show(|out| {
+                    runs[0].outcome.write_explanations(out, replays)?;
+                    runs[0].saved.write_others(out, &runs[0].outcome)
+                })
+            };
+            watchdog.watch(explain, |overrun| {
+                excuse_explanations(overrun, owed.clone());
+                show_failures();
+                status
             })?;
         }
-        runs.iter().for_each(|run| run.saved.show_failures());
+        show_failures();
         Ok(status)
     }
 
-    /// Verdicts and trails alone, as last words.
-    pub(super) fn report_briefly(
+    /// Verdicts and trails alone, when a limit was overrun.
+    pub fn report_briefly(
         &self,
-        points: &[Point],
+        instances: &[Instance],
         outcomes: Vec<Outcome>,
         overrun: Overrun,
     ) -> Status {
-        self.progress.clear();
         let runs = self.save(self.as_shown(outcomes), Vec::new());
-        let (owed, status) = self.show_outcome(points, &runs);
+        let (owed, status) = self.show_outcome(instances, &runs);
         excuse_explanations(overrun, owed);
         if self.arguments.output.html.is_some() {
             terminal::note(&format!("{}: no page was written", overrun.words()));
@@ -68,13 +104,13 @@ impl Job {
         status
     }
 
-    /// The last words until the models are read, when not even the checks are known.
-    pub(super) fn report_unread(&self, overrun: Overrun) -> Status {
+    /// When a limit is overrun before the models are read, not even the checks are known.
+    pub fn report_unread(&self, overrun: Overrun) -> Status {
         let (shortfall, timed_out) = (overrun.shortfall(), overrun == Overrun::Time);
         let shown = if self.arguments.output.json {
             let head = self.json_head(timed_out);
             terminal::emit_json(|out| {
-                pml_report::write_unread_json(out, head, self.is_sweep(), &shortfall)
+                pml_report::write_unread_json(out, head, self.arguments.is_sweep(), &shortfall)
             })
         } else {
             terminal::show(|out| pml_report::write_unread(out, &shortfall, timed_out))
@@ -94,32 +130,46 @@ impl Job {
         outcomes.into_iter().map(shown).collect()
     }
 
-    fn save<'c>(&self, outcomes: Vec<Outcome<'c>>, pages: Vec<Option<Page>>) -> Vec<Finished<'c>> {
+    fn save<'c>(&self, outcomes: Vec<Outcome<'c>>, pages: Vec<Page>) -> Vec<Finished<'c>> {
+        let Arguments {
+            model,
+            search,
+            output,
+            ..
+        } = self.arguments;
+        let folder = output.trail_dir.as_deref().unwrap_or(Path::new(""));
+        let destination = (!output.no_trail).then(|| Destination {
+            folder: TrailFolder::new(folder, &model.path),
+            all_violations: search.all_violations.is_some(),
+            must_stop: self.must_stop,
+        });
         let mut pages = pages.into_iter();
         let finish = |mut outcome: Outcome<'c>| Finished {
-            saved: Saved::new(&mut outcome, self, pages.next().flatten()),
+            saved: Saved::new(&mut outcome, destination.as_ref(), pages.next()),
             outcome,
         };
         outcomes.into_iter().map(finish).collect()
     }
 
     /// Shows the verdicts. If explanations should follow, it gives each result's replay command.
-    fn show_outcome(&self, points: &[Point], runs: &[Finished]) -> (Option<Replays>, Status) {
-        if let Err(error) = self.show_verdicts(points, runs) {
+    fn show_outcome(&self, instances: &[Instance], runs: &[Finished]) -> (Option<Replays>, Status) {
+        if let Err(error) = self.show_verdicts(instances, runs) {
             return (None, fail(&error));
         }
-        let explains =
-            !self.is_sweep() && !self.arguments.output.json && runs[0].has_counterexample();
+        let explains = !self.arguments.is_sweep()
+            && !self.arguments.output.json
+            && runs[0].has_counterexample();
         (
             explains.then(|| runs[0].replay_commands()),
             self.status(runs),
         )
     }
 
-    fn show_verdicts(&self, points: &[Point], runs: &[Finished]) -> Result<(), Error> {
+    fn show_verdicts(&self, instances: &[Instance], runs: &[Finished]) -> Result<(), Error> {
         let first = &runs[0].outcome;
-        if self.is_sweep() {
-            sweep::show_warnings(self, points, runs);
+        if self.arguments.is_sweep() {
+            let merged = sweep::merged_warnings(instances, runs);
+            (self.policy).show_each(merged.iter().map(|(warning, sources)| (warning, *sources)));
         } else {
             let shown = self.policy.kept(first.checker.warnings()).len();
             (self.policy).show(&first.warnings[shown..], &first.checker.model().sources);
@@ -127,14 +177,14 @@ impl Job {
         let head = self.json_head(first.timed_out);
         let objects: Vec<_> = runs.iter().map(Finished::json).collect();
         let axes = &self.arguments.search.sweep;
-        match (self.arguments.output.json, self.is_sweep()) {
+        match (self.arguments.output.json, self.arguments.is_sweep()) {
             (true, true) => {
                 terminal::emit_json(|out| pml_report::write_sweep_json(out, head, &objects))
             }
             (true, false) => {
                 terminal::emit_json(|out| pml_report::write_json(out, head, &objects[0]))
             }
-            (false, true) => terminal::show(|out| sweep::write_table(out, axes, points, runs)),
+            (false, true) => terminal::show(|out| sweep::write_table(out, axes, instances, runs)),
             (false, false) => {
                 terminal::show(|out| pml_report::write_verdicts(out, first.verdicts()))
             }
@@ -174,33 +224,5 @@ fn excuse_explanations(overrun: Overrun, owed: Option<Replays>) {
     ));
     for command in replays.iter().flatten() {
         terminal::note(&format!("to replay: {command}"));
-    }
-}
-
-impl Finished<'_> {
-    fn has_counterexample(&self) -> bool {
-        let mut results = self.outcome.results.iter();
-        results.any(|result| !result.counterexamples.is_empty())
-    }
-
-    fn json(&self) -> JsonRun<'_> {
-        let checker = self.outcome.checker;
-        JsonRun {
-            model: checker.model(),
-            defines: &checker.setup().input.defines,
-            results: &self.outcome.results,
-            trails: &self.saved.trails,
-            warnings: self.outcome.all_warnings(),
-        }
-    }
-
-    /// For each result, the command that replays its first trail.
-    pub fn replay_commands(&self) -> Replays {
-        let model = for_shell(&self.outcome.checker.setup().input.path);
-        let firsts = self.saved.trails.iter().map(|trails| trails.first());
-        let command = |trail| format!("pml-check replay {model} {}", for_shell(trail));
-        firsts
-            .map(|first| first.map(|trail| command(trail)))
-            .collect()
     }
 }

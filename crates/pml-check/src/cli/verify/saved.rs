@@ -1,13 +1,31 @@
 //! The trails and the page of one verification. A file that cannot be written costs no verdict.
 
-use super::{Arguments, Job};
-use crate::cli::files::{self, Inputs, for_shell};
-use crate::cli::terminal;
-use pml_check::{Check, CheckResult, Checker, Outcome};
+use crate::cli::files::{Inputs, for_shell};
+use crate::cli::trails::TrailFolder;
+use crate::cli::{pages, terminal};
+use pml_check::{Check, CheckResult, Checker, Outcome, Verdict};
 use pml_engine::WITNESSES_AFTER_STOP;
+use pml_report::JsonRun;
 use pml_source::{Diagnostic, Sources};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+/// For each result, the command that replays its first trail.
+pub type Replays = Vec<Option<String>>;
+
+/// One verification, with what it left on disk.
+pub struct Finished<'a> {
+    pub outcome: Outcome<'a>,
+    pub saved: Saved,
+}
+
+/// How trails are saved.
+pub struct Destination<'a> {
+    pub folder: TrailFolder,
+    /// Whether those of the safety check are numbered.
+    pub all_violations: bool,
+    pub must_stop: &'a (dyn Fn() -> bool + Sync),
+}
 
 #[derive(Default)]
 pub struct Saved {
@@ -31,37 +49,59 @@ impl Page {
 }
 
 impl Saved {
-    /// A long list of violations is cut to those that were saved in time.
-    pub(super) fn new(outcome: &mut Outcome, job: &Job, page: Option<Page>) -> Self {
+    pub fn new(outcome: &mut Outcome, to: Option<&Destination>, page: Option<Page>) -> Self {
         let (mut saved, checker) = (Saved::default(), outcome.checker);
         let inputs = std::cell::LazyCell::new(|| Inputs::new(checker.inputs()));
         for result in &mut outcome.results {
-            let mut trails = Vec::new();
-            for path in trail_paths(checker, result, job.arguments) {
-                if trails.len() >= WITNESSES_AFTER_STOP && job.must_stop() {
-                    result.counterexamples.truncate(trails.len());
-                    result.is_partial = true;
-                    break;
-                }
-                let shortest = result.shortest && trails.is_empty();
-                let counterexample = &result.counterexamples[trails.len()];
-                let write =
-                    |out: &mut dyn Write| checker.write_trail(out, counterexample, shortest);
-                if let Err(why) = files::save(&path, &inputs, write) {
-                    let help = "--trail-dir names another folder, and --no-trail writes none";
-                    saved.failures.push(failure(&path, &why).help(help));
-                    break;
-                }
-                trails.push(path);
-            }
+            let trails = match to.filter(|to| to.concerns(result)) {
+                Some(to) => saved.save_trails(to, checker, result, &inputs),
+                None => Vec::new(),
+            };
             saved.trails.push(trails);
         }
         if let Some(Page { path, html }) = page
-            && let Err(why) = files::save(&path, &inputs, |out| out.write_all(&html?))
+            && let Err(why) = html.and_then(|html| pages::save(&path, &inputs, &html))
         {
             saved.failures.push(failure(&path, &why));
         }
         saved
+    }
+
+    /// A long list of violations is cut to those that were saved in time.
+    fn save_trails(
+        &mut self,
+        to: &Destination,
+        checker: &Checker,
+        result: &mut CheckResult,
+        inputs: &Inputs,
+    ) -> Vec<PathBuf> {
+        let (mut trails, mut stems) = (Vec::new(), to.folder.stems(checker, result));
+        for (counterexample, number) in result.counterexamples.iter().zip(1..) {
+            if trails.len() >= WITNESSES_AFTER_STOP && (to.must_stop)() {
+                result.counterexamples.truncate(trails.len());
+                result.is_partial = true;
+                break;
+            }
+            let shortest = result.shortest && number == 1;
+            let write = |out: &mut dyn Write, way_to_model: &Path| {
+                let (setup, subject, way) =
+                    (checker.setup(), checker.subject(), Some(way_to_model));
+                pml_report::write_trail(out, setup, subject, counterexample, shortest, way)
+            };
+            let number = to.numbers(result).then_some(number);
+            match to.folder.save(&mut stems, number, inputs, write) {
+                (path, Ok(())) => trails.push(path),
+                (path, Err(why)) => {
+                    let help = "--trail-dir names another folder, and --no-trail writes none";
+                    self.failures.push(failure(&path, &why).help(help));
+                    return trails;
+                }
+            }
+        }
+        if result.check == Check::Safety {
+            to.folder.remove_stale(&stems, &trails);
+        }
+        trails
     }
 
     /// Says where the counterexamples are that the text does not show.
@@ -96,25 +136,47 @@ impl Saved {
     }
 }
 
-fn failure(path: &Path, why: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write {}: {why}", path.display()))
+impl Destination<'_> {
+    fn numbers(&self, result: &CheckResult) -> bool {
+        self.all_violations && result.check == Check::Safety
+    }
+
+    /// A list of violations that is now empty replaces the earlier one too.
+    fn concerns(&self, result: &CheckResult) -> bool {
+        !result.counterexamples.is_empty()
+            || self.numbers(result) && result.verdict == Verdict::Holds
+    }
 }
 
-fn trail_paths(checker: &Checker, result: &CheckResult, arguments: &Arguments) -> Vec<PathBuf> {
-    let output = &arguments.output;
-    let Some(first) = result.counterexamples.first().filter(|_| !output.no_trail) else {
-        return Vec::new();
-    };
-    let name = pml_report::trail_name(checker.setup(), checker.model(), result.check, first);
-    let folder = output.trail_dir.clone().unwrap_or_default();
-    if arguments.search.all_violations.is_some() && result.check == Check::Safety {
-        let numbers = 1..=result.counterexamples.len();
-        numbers
-            .map(|number| folder.join(format!("{name}.{number}.trail")))
-            .collect()
-    } else {
-        vec![folder.join(format!("{name}.trail"))]
+impl Finished<'_> {
+    pub fn has_counterexample(&self) -> bool {
+        let mut results = self.outcome.results.iter();
+        results.any(|result| !result.counterexamples.is_empty())
     }
+
+    pub fn json(&self) -> JsonRun<'_> {
+        let checker = self.outcome.checker;
+        JsonRun {
+            model: checker.model(),
+            defines: &checker.setup().input.defines,
+            results: &self.outcome.results,
+            trails: &self.saved.trails,
+            warnings: self.outcome.all_warnings(),
+        }
+    }
+
+    pub fn replay_commands(&self) -> Replays {
+        let model = for_shell(&self.outcome.checker.setup().input.path);
+        let firsts = self.saved.trails.iter().map(|trails| trails.first());
+        let command = |trail| format!("pml-check replay {model} {}", for_shell(trail));
+        firsts
+            .map(|first| first.map(|trail| command(trail)))
+            .collect()
+    }
+}
+
+fn failure(path: &Path, why: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {}: {why}", path.display()))
 }
 
 fn write_page(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {

@@ -1,6 +1,5 @@
 //! `--allow` and `--deny`.
 
-use super::Arguments;
 use crate::cli::terminal;
 use pml_report::diagnostic_kind as kind;
 use pml_source::{Diagnostic, Severity, Sources};
@@ -42,13 +41,8 @@ pub struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(arguments: &'a Arguments) -> Self {
-        let output = &arguments.output;
-        let by_pan = arguments.pan.no_unreached.then_some("unreached");
-        Self {
-            allowed: (output.allow.iter().map(String::as_str).chain(by_pan)).collect(),
-            denied: output.deny.iter().map(String::as_str).collect(),
-        }
+    pub fn new(allowed: Vec<&'a str>, denied: Vec<&'a str>) -> Self {
+        Self { allowed, denied }
     }
 
     pub fn denies(&self, warning: &Diagnostic) -> bool {
@@ -68,8 +62,12 @@ impl<'a> Policy<'a> {
     }
 
     pub fn show(&self, warnings: &[Diagnostic], sources: &Sources) {
+        self.show_each(warnings.iter().map(|warning| (warning, sources)));
+    }
+
+    pub fn show_each<'w>(&self, warnings: impl Iterator<Item = (&'w Diagnostic, &'w Sources)>) {
         let mut counts = BTreeMap::<_, usize>::new();
-        for warning in warnings {
+        for (warning, sources) in warnings {
             let count = counts.entry(kind(warning)).or_default();
             *count += 1;
             if *count > SHOWN_OF_A_KIND {
@@ -90,7 +88,7 @@ impl<'a> Policy<'a> {
                 "{} more of this kind, which `--json` lists",
                 count - SHOWN_OF_A_KIND
             );
-            terminal::warn(&Diagnostic::warning(kind, message), sources);
+            terminal::warn(&Diagnostic::warning(kind, message), &Sources::default());
         }
     }
 }

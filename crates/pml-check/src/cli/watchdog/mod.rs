@@ -1,25 +1,29 @@
 //! Holds the whole process to its limits, whatever it is doing.
 //!
-//! A search watches its own limits, and ends in good order. Other work does not: reading and
-//! lowering a model, or following a very long counterexample. So the command runs on a thread of
-//! its own, and keeps its *last words* up to date: what to report if it is abandoned. When a limit
-//! is overrun, the main thread says them and the process ends.
+//! A search charges a budget and watches a stop flag, so it ends in good order. Other work does
+//! not: reading and lowering a model, or following a very long counterexample. So work runs beside
+//! a watchdog, with a *fallback*: what to report if it overruns a limit. The process then ends.
 
 mod allocator;
 
-use super::{Status, fail, terminal};
-use pml_check::{Diagnostic, Error, STACK_SIZE, Shortfall};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use super::status::Status;
+use super::{interrupt, terminal};
+use pml_check::{Diagnostic, Shortfall, room_in_cgroups};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-const LONGEST_NAP: Duration = Duration::from_millis(20);
-const SHORTEST_NAP: Duration = Duration::from_millis(2);
+const LONGEST_PERIOD: Duration = Duration::from_millis(20);
+const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
+const CGROUP_PERIOD: Duration = Duration::from_millis(100);
 /// No work takes memory faster than this.
 const BYTES_A_NANOSECOND: u64 = 2;
-/// Given back before the last words, in case the system has nothing else left to give.
-const BALLAST: usize = 2 << 20;
+/// After a signal, for the work to end in good order, such that it is gone within a second.
+const GRACE: Duration = Duration::from_millis(700);
+/// Freed for the fallback, in case the system has nothing else left to give.
+const RESERVE: usize = 2 << 20;
+const STACK_SIZE: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overrun {
@@ -28,92 +32,90 @@ pub enum Overrun {
     Interrupt,
 }
 
-pub type LastWords = Option<Box<dyn FnOnce(Overrun) -> Status + Send>>;
+pub struct Watchdog {
+    /// Of the whole process, in bytes.
+    ceiling: u64,
+    deadline: Option<Instant>,
+    reserve: Mutex<Vec<u8>>,
+}
 
-/// Whoever holds this may report.
-static LAST_WORDS: Mutex<LastWords> = Mutex::new(None);
-static DEADLINE: Mutex<Option<(Instant, Overrun)>> = Mutex::new(None);
+impl Watchdog {
+    pub fn new(ceiling: u64, time: Option<Duration>) -> Self {
+        Self {
+            ceiling,
+            deadline: time.and_then(|time| Instant::now().checked_add(time)),
+            reserve: Mutex::new(Vec::with_capacity(RESERVE)),
+        }
+    }
 
-/// Runs `command`, until it ends or overruns a limit. The process must end after that.
-pub fn supervise(command: fn() -> Status) -> Status {
-    allocator::exempt_this_thread(true);
-    let ballast = std::hint::black_box(Vec::<u8>::with_capacity(BALLAST));
-    let (running, ended) = mpsc::channel::<()>();
-    // Reading a model recurses, and the main thread's stack is as small as 1 MB on some systems.
-    let worker = thread::Builder::new()
-        .stack_size(STACK_SIZE)
-        .spawn(move || {
-            let _running = running;
-            command()
-        });
-    let worker = match worker {
-        Ok(worker) => worker,
-        Err(why) => {
-            let size = STACK_SIZE >> 20;
-            return fail(&Error::new(format!(
-                "cannot start a thread with a stack of {size} MB: {why}"
-            )));
-        }
-    };
-    let mut nap = LONGEST_NAP;
-    let overrun = loop {
-        if ended.recv_timeout(nap) != Err(RecvTimeoutError::Timeout) {
-            return (worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        }
-        let Some(room) = allocator::room() else {
-            break Overrun::Memory;
-        };
-        match *lock(&DEADLINE) {
-            Some((deadline, overrun)) if deadline <= Instant::now() => break overrun,
-            _ => nap = Duration::from_nanos(room / BYTES_A_NANOSECOND),
-        }
-        nap = nap.clamp(SHORTEST_NAP, LONGEST_NAP);
-    };
-    let mut last_words = lock(&LAST_WORDS);
-    allocator::halt_other_threads();
-    drop(ballast);
-    let status = match last_words.take() {
-        Some(say) => say(overrun),
-        None => {
+    /// For a command that has no limits of its own, and no verdicts to lose.
+    pub fn watch_command<T>(command: impl FnOnce() -> T) -> T {
+        Self::new(u64::MAX, None).watch(command, |overrun| {
             terminal::warn(&Diagnostic::error(overrun.words()), &Default::default());
             Status::Incomplete
+        })
+    }
+
+    /// Does `work`. If it overruns a limit, the process ends with the status of `fallback`, which
+    /// runs beside it and so must need no lock that `work` holds while it allocates.
+    pub fn watch<T>(
+        &self,
+        work: impl FnOnce() -> T,
+        fallback: impl Fn(Overrun) -> Status + Sync,
+    ) -> T {
+        let abandon = |overrun| {
+            allocator::exempt_this_thread();
+            allocator::refuse_all();
+            *lock(&self.reserve) = Vec::new();
+            std::process::exit(fallback(overrun).code().into())
+        };
+        thread::scope(|scope| {
+            let (_working, ended) = mpsc::channel();
+            let watch = move || self.wait_for_overrun(&ended).map(abandon);
+            let builder = thread::Builder::new().stack_size(STACK_SIZE);
+            if builder.spawn_scoped(scope, watch).is_err() {
+                abandon(Overrun::Memory);
+            }
+            let _ceiling = allocator::Ceiling::set(self.ceiling);
+            work()
+        })
+    }
+
+    fn wait_for_overrun(&self, ended: &Receiver<()>) -> Option<Overrun> {
+        allocator::exempt_this_thread();
+        let (mut period, mut cgroups_read) = (SHORTEST_PERIOD, Instant::now());
+        while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
+            let (room, now) = (allocator::room(), Instant::now());
+            if room == 0 {
+                return Some(Overrun::Memory);
+            }
+            if now - cgroups_read >= CGROUP_PERIOD {
+                cgroups_read = now;
+                if self.is_crowded_out() {
+                    return Some(Overrun::Memory);
+                }
+            }
+            if self.deadline.is_some_and(|deadline| deadline <= now) {
+                return Some(Overrun::Time);
+            }
+            if interrupt::elapsed().is_some_and(|elapsed| elapsed >= GRACE) {
+                return Some(Overrun::Interrupt);
+            }
+            period = Duration::from_nanos(room / BYTES_A_NANOSECOND)
+                .clamp(SHORTEST_PERIOD, LONGEST_PERIOD);
         }
-    };
-    std::mem::forget(last_words);
-    status
+        None
+    }
+
+    /// The other users of a cgroup may have grown since the ceiling was chosen.
+    fn is_crowded_out(&self) -> bool {
+        let taken_in_a_period = CGROUP_PERIOD.as_nanos() as u64 * BYTES_A_NANOSECOND;
+        let margin = (self.ceiling / 50).min(taken_in_a_period);
+        self.ceiling != u64::MAX && room_in_cgroups().is_some_and(|room| room < margin)
+    }
 }
 
-/// The process may hold this many bytes.
-pub fn limit_memory(ceiling: u64) {
-    allocator::set_ceiling(ceiling);
-}
-
-/// The command must end within `time`, or sooner if that was already asked.
-pub fn limit_time(time: Duration, overrun: Overrun) {
-    let mut deadline = lock(&DEADLINE);
-    let new = Instant::now().checked_add(time).map(|at| (at, overrun));
-    *deadline = deadline
-        .iter()
-        .copied()
-        .chain(new)
-        .min_by_key(|&(at, _)| at);
-}
-
-/// They run beside the abandoned threads, so they must need no lock that is held while allocating.
-pub fn leave_last_words(say: impl FnOnce(Overrun) -> Status + Send + 'static) {
-    undisturbed(|last_words| *last_words = Some(Box::new(say)));
-}
-
-/// For output that must be whole, and be made once. It should take little time and memory.
-pub fn undisturbed<T>(work: impl FnOnce(&mut LastWords) -> T) -> T {
-    let mut last_words = lock(&LAST_WORDS);
-    allocator::exempt_this_thread(true);
-    let result = work(&mut last_words);
-    allocator::exempt_this_thread(false);
-    result
-}
-
-/// A panic under a lock is no reason to lose the last words.
+/// A panic under a lock is no reason to lose the verdicts.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

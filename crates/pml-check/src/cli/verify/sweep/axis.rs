@@ -85,17 +85,10 @@ pub fn combinations(axes: &[Axis]) -> Result<Vec<Vec<Define>>, String> {
     Ok(runs)
 }
 
-/// Such as `N=3 CAP=6`.
-pub fn label(defines: &[Define]) -> String {
-    let each = defines
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"));
-    each.collect::<Vec<_>>().join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cli::verify::instance::label;
 
     fn runs(sweeps: &[&str]) -> Result<String, String> {
         let axes: Result<Vec<_>, _> = sweeps.iter().map(|text| Axis::parse(text)).collect();

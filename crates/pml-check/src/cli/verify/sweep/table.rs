@@ -1,6 +1,8 @@
 //! A sweep for people: a table of values against checks, and where each verdict changes.
 
-use super::{Axis, Finished, Point, label};
+use super::axis::Axis;
+use crate::cli::verify::instance::{Instance, label};
+use crate::cli::verify::saved::Finished;
 use anstyle::{AnsiColor, Style};
 use pml_check::{CheckResult, Verdict};
 use pml_report::{verdict_word, violation_word};
@@ -17,7 +19,7 @@ type Column<'a> = (&'a str, usize);
 pub fn write(
     out: &mut dyn Write,
     axes: &[Axis],
-    points: &[Point],
+    instances: &[Instance],
     runs: &[Finished],
 ) -> io::Result<()> {
     // A macro can add a check or take one away.
@@ -27,14 +29,14 @@ pub fn write(
             columns.push(column);
         }
     }
-    write_grid(out, &columns, points, runs)?;
+    write_grid(out, &columns, instances, runs)?;
     let verdicts = Vec::from_iter(runs.iter().map(|run| run.outcome.verdicts()));
     pml_report::write_qualifiers(out, &verdicts)?;
 
     let mut gap = "\n";
     let mut telling = None;
     for &column in &columns {
-        for (sentence, violated) in changes(axes, column, points, runs) {
+        for (sentence, violated) in changes(axes, column, instances, runs) {
             writeln!(out, "{}{}", std::mem::take(&mut gap), printable(&sentence))?;
             telling = telling.or(violated.and_then(|run| replay_command(&runs[run], column)));
         }
@@ -50,7 +52,7 @@ pub fn write(
     }
 
     if let Some(run) = incomplete {
-        let first = label(&points[run].swept);
+        let first = label(&instances[run].swept);
         writeln!(out, "\nThe first incomplete run is {}:", printable(&first))?;
         pml_report::write_verdicts(out, runs[run].outcome.verdicts())?;
     }
@@ -85,7 +87,7 @@ fn replay_command(run: &Finished, column: Column) -> Option<String> {
 fn write_grid(
     out: &mut dyn Write,
     columns: &[Column],
-    points: &[Point],
+    instances: &[Instance],
     runs: &[Finished],
 ) -> io::Result<()> {
     let is_detailed = columns.len() <= MOST_DETAILED_COLUMNS;
@@ -95,8 +97,8 @@ fn write_grid(
             .map(|name| (printable(name).into_owned(), HEADING))
             .collect(),
     ];
-    for (point, run) in points.iter().zip(runs) {
-        let mut row = vec![(printable(&label(&point.swept)).into_owned(), HEADING)];
+    for (instance, run) in instances.iter().zip(runs) {
+        let mut row = vec![(printable(&label(&instance.swept)).into_owned(), HEADING)];
         row.extend(
             columns
                 .iter()
@@ -147,7 +149,7 @@ fn cell(result: Option<&CheckResult>, is_detailed: bool) -> (String, Style) {
 fn changes(
     axes: &[Axis],
     column: Column,
-    points: &[Point],
+    instances: &[Instance],
     runs: &[Finished],
 ) -> Vec<(String, Option<usize>)> {
     let verdict = |run: usize| result_of(&runs[run], column).map(|result| &result.verdict);
@@ -163,7 +165,7 @@ fn changes(
             let [Some(before), Some(after)] = pair.map(|run| verdict(run).map(verdict_word)) else {
                 continue;
             };
-            let [from, to] = pair.map(|run| label(&points[run].swept[position..=position]));
+            let [from, to] = pair.map(|run| label(&instances[run].swept[position..=position]));
             let change = format!(
                 "{} changes from {before} at {from} to {after} at {to}",
                 column.0
@@ -179,7 +181,7 @@ fn changes(
         for (mut sentence, firsts) in found {
             if firsts.len() < runs.len() / values.len() {
                 let others = firsts.iter().map(|&run| {
-                    let mut swept = points[run].swept.clone();
+                    let mut swept = instances[run].swept.clone();
                     swept.remove(position);
                     label(&swept)
                 });

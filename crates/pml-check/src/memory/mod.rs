@@ -1,5 +1,9 @@
 //! How much memory the searches may take.
 
+mod cgroup;
+
+pub use cgroup::room_in_cgroups;
+
 use pml_model::{Model, Proctype};
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -75,12 +79,10 @@ impl Room {
     fn measure() -> Room {
         let system = this_system();
         let process = (system.as_ref()).and_then(|system| system.processes().values().next());
-        let cgroup = process.and_then(Process::cgroup_limits);
         Room {
             resident: process.map_or(0, Process::memory),
             free: (system.as_ref().map(System::available_memory)).filter(|&free| free > 0),
-            // The cgroup's `free_memory` counts the file cache as used, though the kernel gives it back.
-            in_container: cgroup.map(|cgroup| cgroup.total_memory.saturating_sub(cgroup.rss)),
+            in_container: room_in_cgroups(),
             in_rlimits: room_in_rlimits(process),
         }
     }
