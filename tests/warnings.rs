@@ -83,6 +83,220 @@ proctype late() { here: skip }";
     }
 }
 
+/// The messages about how a check holds, which reduction must not change.
+fn vacuities(model: &str, options: &str) -> Vec<String> {
+    let folder = Folder::with_model(model);
+    let [reduced, plain] = ["", "--no-reduce"].map(|reduction| {
+        let json = folder
+            .run(&format!("m.pml --json --no-trail {options} {reduction}"))
+            .json();
+        let all = json["warnings"].as_array().unwrap().iter();
+        let found = all.filter(|it| it["kind"] == "vacuous" || it["kind"] == "remote-reference");
+        found
+            .map(|it| text(&it["message"]).to_owned())
+            .collect::<Vec<_>>()
+    });
+    assert_eq!(reduced, plain, "{options}");
+    reduced
+}
+
+#[track_caller]
+fn assert_vacuity(model: &str, options: &str, expected: Option<&str>) {
+    match (&vacuities(model, options)[..], expected) {
+        ([], None) => {}
+        ([only], Some(part)) if only.contains(part) => {}
+        (found, _) => panic!("{options}: {found:?}, but expected {expected:?}"),
+    }
+}
+
+#[test]
+fn a_premise_that_no_run_satisfies_is_flagged_but_not_an_unneeded_one() {
+    let model = "byte n; bit done;
+        active proctype count() { do :: n = (n + 1) % 3 od }
+        active proctype work() { done = 1 }";
+    for (options, expected) in [
+        (
+            "--ltl '[] (n == 1) -> <> (n == 9)'",
+            Some("`[] (n == 1)` is true of no run"),
+        ),
+        (
+            "--ltl '(<> [] (n == 1)) -> [] done'",
+            Some("`<> [] (n == 1)` is true of no run"),
+        ),
+        (
+            "--ltl '[] ((n == 1 && X (n == 0)) -> done)'",
+            Some("is true of no run"),
+        ),
+        (
+            "--ltl '([] !done) -> <> (n == 9)' --fair",
+            Some("true of no fair run"),
+        ),
+        (
+            "--ltl 'n == 1 -> <> (n == 9)'",
+            Some("`n == 1` is false in the initial state"),
+        ),
+        (
+            "--ltl '[] (!(n == 5) || <> done)'",
+            Some("`n == 5` is never true"),
+        ),
+        (
+            "--ltl '[] (!(n == 5) || done)'",
+            Some("`n == 5` is never true"),
+        ),
+        (
+            "--ltl '<> (n == 5 -> X done)'",
+            Some("`n == 5` is never true"),
+        ),
+        ("--invariant 'n > 2 -> done'", Some("`n > 2` is never true")),
+        ("--ltl '([] <> done) -> [] <> (n == 1)'", None),
+        ("--ltl '([] !done) -> <> (n == 1)'", None),
+        ("--ltl '[] (done -> <> (n == 1))'", None),
+        ("--ltl '[] (<> (n == 2) -> n < 3)'", None),
+        ("--ltl 'n == 0 -> <> (n == 1)'", None),
+        ("--ltl '([] (n == 7) -> done) && [] done'", None),
+    ] {
+        assert_vacuity(model, options, expected);
+    }
+}
+
+#[test]
+fn a_label_or_process_where_nobody_stands_is_flagged() {
+    let model = "byte n; init { atomic { run p(); run p() }; end: false }
+        proctype p() { byte x; do :: x = 1; atomic { n++; inner: n--; skip }; seen: x = 0 od }"
+        .to_owned();
+    let claim =
+        |condition: &str| format!("{model} never {{ do :: {condition} -> break :: true od }}");
+    for (model, options, expected) in [
+        (
+            &model,
+            "--ltl '[] !(p[1]@inner && p[2]@seen)'",
+            Some("`p[1]@inner` is true in no state"),
+        ),
+        (
+            &model,
+            "--ltl '[] (p[1]@inner -> <> p[2]@seen)'",
+            Some("`p[1]@inner` is true in no state"),
+        ),
+        (
+            &model,
+            "--invariant '!(p[2]@seen && p[3]@seen)'",
+            Some("process 3 is never a `p`"),
+        ),
+        (
+            &model,
+            "--invariant 'p[3]:x <= p[1]:x'",
+            Some("process 3 is never a `p`"),
+        ),
+        (&model, "--reach p[1]@inner", Some("is true in no state")),
+        (
+            &model,
+            "--reach 'p[7]:x == 0'",
+            Some("process 7 is never a `p`"),
+        ),
+        (
+            &claim("p[1]@seen && p[3]@seen"),
+            "",
+            Some("process 3 is never a `p`"),
+        ),
+        (
+            &claim("p[0]@seen && p[1]@seen"),
+            "",
+            Some("process 0 is never a `p`"),
+        ),
+        (
+            &claim("p[1]@seen && p[2]@inner"),
+            "",
+            Some("`p[2]@inner` is true in no state"),
+        ),
+        (&claim("p[1]@seen && p[2]:x > 1"), "", None),
+        (&model, "--invariant 'p[1]@seen -> p[1]:x == 1'", None),
+    ] {
+        assert_vacuity(model, options, expected);
+    }
+}
+
+#[test]
+fn a_check_that_reads_nothing_that_changes_is_flagged() {
+    let model = "byte a[3], i, held = 4; chan idle = [1] of { bit }; chan busy = [2] of { bit };
+        active proctype p() { do :: atomic { held++; held-- }; a[2] = 1; busy ! 1; busy ? _; a[2] = 0 od }";
+    let claim = format!("{model} never {{ do :: held > 4 -> break :: else od }}");
+    for (model, options, expected) in [
+        (
+            model,
+            "--ltl '[] (held == 4)'",
+            Some("ever changes: `held` is 4"),
+        ),
+        (
+            model,
+            "--ltl '<> (held > a[0] + a[i])'",
+            Some("ever changes"),
+        ),
+        (
+            model,
+            "--invariant 'nfull(idle) && !idle?[1]'",
+            Some("`len(idle)` is 0"),
+        ),
+        (model, "--invariant '3 > 2'", Some("reads no variable")),
+        (&claim, "", Some("`held` is 4")),
+        (model, "--ltl '[] (held > a[2])'", None),
+        (model, "--invariant nfull(busy)", None),
+        (model, "--invariant '!busy?[0]'", None),
+        (model, "--ltl '[] (held == 5)'", None),
+    ] {
+        assert_vacuity(model, options, expected);
+    }
+}
+
+#[test]
+fn the_lecture_specs_hold_for_good_reasons() {
+    for line in [
+        "lock2.pml",
+        "lock3.pml --fair",
+        "bank_transfer.pml -DORDERED",
+        "bank_loans.pml -DCAP=7 --fair=strong",
+        "stop_and_wait.pml -DNUMBERED --fair",
+    ] {
+        let ran = Folder::with_spec(line.split(' ').next().unwrap()).run(line);
+        ran.prints("holds").logs_nothing();
+    }
+}
+
+#[test]
+fn a_run_time_error_behind_an_assertion_is_shown() {
+    for (step, check, cause) in [
+        (
+            "skip",
+            "ltl ratio { [] <> (4 / (n - 1) < 9) }",
+            "`4 / (n - 1)`",
+        ),
+        (
+            "n = 4 / (n - 1)",
+            "ltl ratio { [] <> (n < 9) }",
+            "executes `n = 4 / (n - 1)`",
+        ),
+        (
+            "n = 4 / (n - 1)",
+            "never ratio { do :: n > 9 -> break :: else od }",
+            "executes `n = 4 / (n - 1)`",
+        ),
+    ] {
+        let folder = Folder::with_model(&format!(
+            "byte n; init {{ assert(n); n = 1; {step} }} {check}"
+        ));
+        let ran = folder
+            .run("m.pml")
+            .exits(1)
+            .prints("the trace of ratio shows");
+        ran.prints(cause).prints("division by zero");
+        let json = folder.run("m.pml --json").json();
+        let error = &json["checks"][1]["incomplete"]["error"];
+        assert_eq!(error["kind"], "runtime-error");
+        folder
+            .run(&format!("replay m.pml {}", text(&error["trail"])))
+            .prints(cause);
+    }
+}
+
 #[test]
 fn a_sound_model_gets_none() {
     Folder::with_spec("lock3.pml")

@@ -9,6 +9,7 @@ use pml_model::{Loaded, Model};
 use pml_monitor::{Automaton, Specification};
 use pml_report::Setup;
 use pml_source::Diagnostic;
+use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -123,12 +124,20 @@ impl Checker {
         Outcome {
             checker: self,
             results: verification.results,
-            warnings: [&self.warnings[..], &verification.warnings].concat(),
+            warnings: self.with_own_warnings(verification.warnings),
             monitor_warnings: self.monitor_warnings().to_vec(),
             fairness: settings.fairness,
             ignored: settings.ignored(),
             timed_out: deadline.has_stopped(),
         }
+    }
+
+    /// A search may prove what was plain from the text already.
+    fn with_own_warnings(&self, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let key = |warning: &Diagnostic| (warning.severity, warning.span());
+        let known: FxHashSet<_> = self.warnings.iter().map(key).collect();
+        found.retain(|warning| !known.contains(&key(warning)));
+        [&self.warnings[..], &found].concat()
     }
 
     /// Writes what [`Replay::open`](crate::Replay::open) reads. `shortest` says that no

@@ -9,10 +9,11 @@ use pml_lower::{Reduction, Setup};
 use pml_ltl::{Formula, TranslationError};
 use pml_model::{BinaryOp, Expr, ExprKind, Model, PropertyId, Question, UnaryOp};
 use pml_source::Span;
-use pml_system::Goal;
+use pml_system::{Goal, Goals};
+use std::ops::Range;
 
 /// How many properties of single states share a search: one word of propositions.
-const SHARING: usize = 32;
+pub const SHARING: usize = 32;
 
 pub struct Job {
     /// Each check, with the goal that decides it.
@@ -24,8 +25,10 @@ pub struct Job {
     pub cycles: Option<Fairness>,
     /// Whether more than one violating state gets a counterexample.
     pub lists_violations: bool,
-    /// Each formula's premises, as numbers of propositions.
-    pub premises: Vec<(PropertyId, usize)>,
+    /// Whether a run-time error is all that it looks for.
+    pub seeks_error: bool,
+    /// The propositions that no check needs, but a warning may.
+    pub watched: Range<usize>,
 }
 
 /// Safety and the properties of single states share searches. Each other check has its own.
@@ -67,34 +70,34 @@ pub fn kind_of(model: &Model, check: Check) -> Kind {
 }
 
 impl Job {
-    pub fn new(model: &Model, checks: &[Check], options: &Options) -> Result<Self, Shortfall> {
+    /// The search also notes which of `watched` are ever true.
+    pub fn new(
+        model: &Model,
+        checks: &[Check],
+        watched: Vec<Expr>,
+        options: &Options,
+    ) -> Result<Self, Shortfall> {
         let leader = if checks.contains(&Check::Safety) {
             Check::Safety
         } else {
             checks[0]
         };
-        let mut setup = Setup {
-            specialise: true,
-            coverage: true,
-            merge: true,
-            ..leader.setup(model)
-        };
-        let mut goals = vec![(leader, OWN_GOAL)];
-        let lists_violations = leader == Check::Safety && options.max_violations > 1;
-        let mut counts_steps = false;
-        let observer = match leader {
+        let observing = |observer| Self::observing(model, leader, observer, options);
+        let mut job = match leader {
             Check::Never(claim) => {
-                let conditions = options
+                let job = observing(Observer::claim(model, claim));
+                match options
                     .reduce
                     .then(|| conditions_if_stutter_invariant(model, claim))
-                    .flatten();
-                counts_steps = conditions.is_none();
-                setup.propositions.extend(conditions.into_iter().flatten());
-                Observer::claim(model, claim)
+                    .flatten()
+                {
+                    Some(conditions) => job.reading(conditions),
+                    None => job.counting_steps(),
+                }
             }
-            Check::Accept => Observer::Marks(Cycles::Acceptance),
-            Check::Progress => Observer::Marks(Cycles::NonProgress),
-            Check::Monitor => Observer::Monitor,
+            Check::Accept => observing(Observer::Marks(Cycles::Acceptance)),
+            Check::Progress => observing(Observer::Marks(Cycles::NonProgress)),
+            Check::Monitor => observing(Observer::Monitor),
             Check::Property(id)
                 if let (
                     None,
@@ -104,76 +107,150 @@ impl Job {
                     },
                 ) = (sought_state(model, id), &model[id].question) =>
             {
-                let automaton =
-                    pml_ltl::translate_within(&formula.negated(), options.max_memory, options.stop)
-                        .map_err(|error| match error {
-                            TranslationError::Stopped => Shortfall::Stopped,
-                            TranslationError::TooLarge => Shortfall::AutomatonTooLarge,
-                            TranslationError::OutOfMemory => Shortfall::OutOfMemory,
-                        })?;
-                setup.propositions.clone_from(propositions);
-                setup.observer_states = automaton.states.len() as u32;
-                counts_steps = formula.uses_next() && !automaton.is_stutter_invariant();
-                Observer::Formula(BuchiTable::new(&automaton))
+                Self::of_formula(model, leader, formula, propositions, options)?
             }
             Check::Safety | Check::Property(_) => {
-                goals.clear();
-                for &check in checks {
-                    let Check::Property(id) = check else {
-                        goals.push((check, SAFETY_GOAL));
-                        continue;
-                    };
-                    goals.push((
-                        check,
-                        Goal::new(OWN_GOAL.index() + setup.propositions.len()),
-                    ));
-                    setup.propositions.extend(sought_state(model, id));
-                }
-                Observer::States {
-                    sought: setup.propositions.len(),
+                let sought = checks.iter().filter_map(|&check| match check {
+                    Check::Property(id) => Some((check, sought_state(model, id)?)),
+                    _ => None,
+                });
+                let job = Self::of_states(model, sought.collect(), options);
+                if leader == Check::Safety {
+                    job.with_safety(model, checks, options)
+                } else {
+                    job
                 }
             }
         };
+        let propositions = &mut job.setup.propositions;
+        job.watched = propositions.len()..propositions.len() + watched.len();
+        propositions.extend(watched);
+        Ok(job)
+    }
 
-        let mut premises = Vec::new();
-        for &check in checks {
-            if let Check::Property(id) = check
-                && let Question::Ltl {
-                    formula,
-                    propositions,
-                } = &model[id].question
-            {
-                for premise in formula
-                    .premises()
-                    .into_iter()
-                    .filter_map(|it| as_expression(it, propositions, model[id].span))
-                {
-                    premises.push((id, setup.propositions.len()));
-                    setup.propositions.push(premise);
-                }
-            }
-        }
-        let cycles = observer.has_cycles().then_some(options.fairness);
-        let reduction = match () {
-            _ if !options.reduce || lists_violations => Reduction::None,
-            _ if counts_steps => Reduction::DeadValues,
-            _ => Reduction::Order {
-                fair: cycles.is_some_and(|fairness| fairness != Fairness::None),
-            },
-        };
-        Ok(Self {
-            goals,
-            setup,
-            observer,
-            reduction,
-            cycles,
-            lists_violations,
-            premises,
+    /// Seeks a run that breaks the formula, on behalf of `check`.
+    pub fn of_formula(
+        model: &Model,
+        check: Check,
+        formula: &Formula,
+        propositions: &[Expr],
+        options: &Options,
+    ) -> Result<Self, Shortfall> {
+        let automaton =
+            pml_ltl::translate_within(&formula.negated(), options.max_memory, options.stop)
+                .map_err(|error| match error {
+                    TranslationError::Stopped => Shortfall::Stopped,
+                    TranslationError::TooLarge => Shortfall::AutomatonTooLarge,
+                    TranslationError::OutOfMemory => Shortfall::OutOfMemory,
+                })?;
+        let observer = Observer::Formula(BuchiTable::new(&automaton));
+        let mut job =
+            Self::observing(model, check, observer, options).reading(propositions.to_vec());
+        job.setup.observer_states = automaton.states.len() as u32;
+        let counts_steps = formula.uses_next() && !automaton.is_stutter_invariant();
+        Ok(if counts_steps {
+            job.counting_steps()
+        } else {
+            job
         })
+    }
+
+    /// Seeks a state for each of up to [`SHARING`] conditions, on behalf of its check.
+    pub fn of_states(model: &Model, sought: Vec<(Check, Expr)>, options: &Options) -> Self {
+        let (checks, conditions): (Vec<_>, Vec<_>) = sought.into_iter().unzip();
+        let observer = Observer::States {
+            sought: conditions.len(),
+        };
+        let goals = (OWN_GOAL.index()..).map(Goal::new);
+        let job = Self::observing(model, Check::Safety, observer, options);
+        Self {
+            goals: checks.into_iter().zip(goals).collect(),
+            setup: search_setup(Setup::default()),
+            ..job
+        }
+        .reading(conditions)
+    }
+
+    fn observing(model: &Model, check: Check, observer: Observer, options: &Options) -> Self {
+        let cycles = observer.has_cycles().then_some(options.fairness);
+        let fair = cycles.is_some_and(|fairness| fairness != Fairness::None);
+        Self {
+            goals: vec![(check, OWN_GOAL)],
+            setup: search_setup(check.setup(model)),
+            observer,
+            reduction: if options.reduce {
+                Reduction::Order { fair }
+            } else {
+                Reduction::None
+            },
+            cycles,
+            lists_violations: false,
+            seeks_error: false,
+            watched: 0..0,
+        }
+    }
+
+    fn reading(mut self, propositions: Vec<Expr>) -> Self {
+        self.setup.propositions = propositions;
+        self
+    }
+
+    /// The order of private steps then matters.
+    fn counting_steps(mut self) -> Self {
+        if self.reduction != Reduction::None {
+            self.reduction = Reduction::DeadValues;
+        }
+        self
+    }
+
+    /// Safety takes its place among `checks`.
+    fn with_safety(mut self, model: &Model, checks: &[Check], options: &Options) -> Self {
+        let place = checks.iter().take_while(|&&check| check != Check::Safety);
+        self.goals
+            .insert(place.count(), (Check::Safety, SAFETY_GOAL));
+        self.setup = Setup {
+            propositions: self.setup.propositions,
+            ..search_setup(Check::Safety.setup(model))
+        };
+        self.lists_violations = options.max_violations > 1;
+        if self.lists_violations {
+            self.reduction = Reduction::None;
+        }
+        self
+    }
+
+    /// Looks past failed assertions, for the run-time error that left its check with no verdict.
+    pub fn seeking_error(self) -> Self {
+        let job = Self {
+            seeks_error: true,
+            ..self
+        };
+        // A never claim's trail has a move of the claim for every step.
+        if job.setup.claim.is_some() {
+            job.counting_steps()
+        } else {
+            job
+        }
+    }
+
+    pub fn wanted(&self) -> Goals {
+        match self.seeks_error {
+            true => [SAFETY_GOAL].into_iter().collect(),
+            false => self.goals.iter().map(|&(_, goal)| goal).collect(),
+        }
     }
 
     pub fn check_of(&self, goal: Goal) -> Option<Check> {
         self.goals.iter().find(|it| it.1 == goal).map(|it| it.0)
+    }
+}
+
+fn search_setup(of_check: Setup) -> Setup {
+    Setup {
+        specialise: true,
+        coverage: true,
+        merge: true,
+        ..of_check
     }
 }
 
@@ -198,7 +275,7 @@ fn not(inner: Expr) -> Expr {
 }
 
 /// None for a formula with a temporal operator.
-fn as_expression(formula: &Formula, propositions: &[Expr], span: Span) -> Option<Expr> {
+pub fn as_expression(formula: &Formula, propositions: &[Expr], span: Span) -> Option<Expr> {
     let part = |formula| as_expression(formula, propositions, span);
     let (op, left, right) = match formula {
         Formula::Constant(value) => {

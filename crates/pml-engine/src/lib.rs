@@ -26,7 +26,8 @@ pub use pml_exec::Execution;
 pub use pml_lower::Problem;
 pub use pml_promela::{
     Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
-    NEVER_STOP, Process, Run, Sequence, Snapshot, Step, Subject, Write, confirm,
+    NEVER_STOP, Node, Process, Run, Sequence, Snapshot, Step, Subject, Write, confirm,
+    enumerate_states,
 };
 pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
 pub use pml_system::{Fairness, Pid, Processes};

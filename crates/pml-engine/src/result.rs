@@ -1,6 +1,6 @@
 //! What a verification found.
 
-use crate::{Check, Counterexample, Statistics};
+use crate::{Check, Counterexample, Kind, Statistics};
 use pml_model::{Model, Question};
 use pml_source::{Diagnostic, Span};
 use std::time::Duration;
@@ -8,7 +8,7 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default)]
 pub struct Verification {
     pub results: Vec<CheckResult>,
-    /// `unreached`, `never-executable`, `truncation`, `vacuous` and `endless-atomic`.
+    /// `unreached`, `never-executable`, `truncation`, `endless-atomic`, `vacuous` and `remote-reference`.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -20,7 +20,8 @@ pub struct CheckResult {
     pub statistics: Statistics,
     pub time: Duration,
     /// Each one confirmed by the interpreter. A `--reach` has one if it holds, and none if it is
-    /// violated; any other check has at least one just if it is violated.
+    /// violated. Any other check has at least one if it is violated. One that a run-time error left
+    /// incomplete has a run to that error, unless another check shows one.
     pub counterexamples: Vec<Counterexample>,
     /// Whether the first counterexample is proved to be a shortest one.
     pub shortest: bool,
@@ -41,6 +42,10 @@ impl CheckResult {
             shortest: false,
             is_partial: false,
         }
+    }
+
+    pub fn shows_runtime_error(&self) -> bool {
+        (self.counterexamples.first()).is_some_and(|it| it.kind == Kind::RuntimeError)
     }
 
     /// Takes the place of each result of the same check, or else comes last.
@@ -83,7 +88,7 @@ pub enum Shortfall {
         /// Whether it left out all beyond some depth, which `coverage` does not count.
         depth_limited: bool,
     },
-    /// A run-time error ended some runs; the safety result shows it.
+    /// A run-time error ended some runs; one of the results shows it.
     RuntimeError,
     AutomatonTooLarge,
     /// The model creates more processes with large variables than a state has room for.

@@ -8,7 +8,7 @@ use pml_lower::{Encoding, Facts, Plan, Reduction, Setup};
 use pml_memory::Budget;
 use pml_promela::{Conditions, Interruption, Observations, Promela, sample_plan};
 use pml_search::{End, Method, Query, Settings};
-use pml_system::{DynSystem, Goals};
+use pml_system::{DynSystem, Flags, Goals};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -40,10 +40,21 @@ pub struct Searched {
     pub statistics: Statistics,
     pub summary: Summary,
     pub observations: Observations,
+    /// The goals that it met, where a cycle counts as [`OWN_GOAL`].
+    pub met: Goals,
     pub found: Evidence,
 }
 
 impl Searched {
+    /// Of the model, so that what it did not meet is unreachable.
+    pub fn saw_every_state(&self) -> bool {
+        self.is_conclusive() && !self.summary.pruned
+    }
+
+    fn is_conclusive(&self) -> bool {
+        self.end == End::Exhausted && !self.summary.seen.contains(Flags::FATAL)
+    }
+
     fn not_begun(why: Interruption) -> Self {
         Self {
             end: End::Halted,
@@ -53,18 +64,21 @@ impl Searched {
                 interruption: Some(why),
                 ..Observations::default()
             },
+            met: Goals::default(),
             found: Evidence::new(),
         }
     }
 }
 
-/// What differs between a search and the search that shortens its trails.
+/// What differs between a check's search and the further ones that serve it.
 struct Effort {
     reduction: Reduction,
     query: Query,
     method: Method,
     threads: Threads,
     max_transitions: u64,
+    /// Whether it tells of its progress, and works out counterexamples.
+    is_shown: bool,
 }
 
 impl<'a> Searcher<'a> {
@@ -86,8 +100,8 @@ impl<'a> Searcher<'a> {
 
     pub fn search(&mut self, job: &Job, reduction: Reduction) -> Searched {
         let query = Query {
-            wanted: job.goals.iter().map(|&(_, goal)| goal).collect(),
-            cycles: job.cycles,
+            wanted: job.wanted(),
+            cycles: job.cycles.filter(|_| !job.seeks_error),
             witnesses_per_goal: if job.lists_violations {
                 self.options
                     .max_violations
@@ -108,6 +122,7 @@ impl<'a> Searcher<'a> {
                 method,
                 threads: self.options.threads,
                 max_transitions: u64::MAX,
+                is_shown: true,
             },
         )
     }
@@ -131,9 +146,8 @@ impl<'a> Searcher<'a> {
                 witnesses_per_goal: 1,
             },
             method: Method::Shortest,
-            threads: match self.options.threads {
-                Threads::UpTo(most) | Threads::Exactly(most) => Threads::UpTo(most),
-            },
+            threads: self.threads_as_needed(),
+            is_shown: true,
             max_transitions: SHORTENING_BUDGET
                 .max(searched.statistics.transitions.saturating_mul(2)),
         };
@@ -148,13 +162,40 @@ impl<'a> Searcher<'a> {
         }
     }
 
+    /// For each of the job's goals, whether a search of so many transitions proves that nothing meets it.
+    pub fn rule_out(&mut self, job: &Job, max_transitions: u64) -> Vec<bool> {
+        let effort = Effort {
+            reduction: job.reduction,
+            query: Query {
+                wanted: job.wanted(),
+                cycles: job.cycles,
+                witnesses_per_goal: 1,
+            },
+            method: Method::Exhaustive,
+            threads: self.threads_as_needed(),
+            max_transitions,
+            is_shown: false,
+        };
+        let searched = self.run(job, &effort);
+        let possible = searched.met | searched.summary.undecided;
+        let goals = job.goals.iter();
+        goals
+            .map(|&(_, goal)| searched.is_conclusive() && !possible.contains(goal))
+            .collect()
+    }
+
+    fn threads_as_needed(&self) -> Threads {
+        let (Threads::UpTo(most) | Threads::Exactly(most)) = self.options.threads;
+        Threads::UpTo(most)
+    }
+
     /// Searches until the plan covers every step.
     fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
         let (started, mut waste) = (self.options.clock.now(), 0);
         loop {
             let setup = Setup {
                 reduction: effort.reduction,
-                coverage: effort.method == Method::Exhaustive,
+                coverage: effort.method == Method::Exhaustive && effort.is_shown,
                 ..job.setup.clone()
             };
             let encoding = Encoding::new(self.facts.clone(), &self.plan, setup);
@@ -212,11 +253,13 @@ impl<'a> Searcher<'a> {
             max_transitions: effort.max_transitions,
             stop: options.stop,
             progress: &|&statistics| {
-                (options.progress)(Progress::Searching {
-                    checks: &checks,
-                    statistics,
-                    time: elapsed(),
-                })
+                if effort.is_shown {
+                    (options.progress)(Progress::Searching {
+                        checks: &checks,
+                        statistics,
+                        time: elapsed(),
+                    })
+                }
             },
         };
         let model = Promela::new(conditions, encoding);
@@ -224,7 +267,7 @@ impl<'a> Searcher<'a> {
             observer: &job.observer,
             fair,
             deadlocks: options.deadlocks && checks.contains(&Check::Safety),
-            assertions: options.assertions,
+            assertions: options.assertions && !job.seeks_error,
             summary: Mutex::default(),
         };
         stack.over(&model, |system| {
@@ -248,7 +291,7 @@ impl<'a> Searcher<'a> {
                 is_merged: matches!(effort.reduction, Reduction::Order { .. }),
                 time: (effort.method != Method::Shortest).then(elapsed),
             };
-            let found = match is_surprised(outcome.end, &observations) {
+            let found = match !effort.is_shown || is_surprised(outcome.end, &observations) {
                 true => Evidence::new(),
                 false => examiner.examine(&stack, &model, system),
             };
@@ -259,6 +302,9 @@ impl<'a> Searcher<'a> {
                 statistics,
                 summary,
                 observations,
+                met: (outcome.witnesses.iter().map(|it| it.goal))
+                    .chain(outcome.lasso.as_ref().map(|_| OWN_GOAL))
+                    .collect(),
                 found,
             }
         })

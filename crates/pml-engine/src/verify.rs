@@ -2,9 +2,10 @@
 
 use crate::job::{self, Job};
 use crate::searcher::{Searched, Searcher};
+use crate::warnings::{self, Vacuity};
 use crate::{
     Check, CheckResult, Counterexample, Kind, Options, Progress, Sequence, Shortfall, Subject,
-    Verdict, Verification, warnings,
+    Verdict, Verification,
 };
 use pml_layers::SAFETY_GOAL;
 use pml_lower::Reduction;
@@ -47,10 +48,13 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
         };
     };
 
-    let mut warnings = warnings::Warnings::default();
+    let (mut about_model, mut vacuity) = (
+        None,
+        Vacuity::new(subject, &searcher.facts, checks, options),
+    );
     for group in job::groups(subject.model, checks, options) {
         let started = options.clock.now();
-        let job = match Job::new(subject.model, &group, options) {
+        let job = match Job::new(subject.model, &group, vacuity.watched(&group), options) {
             Ok(job) => job,
             Err(shortfall) => {
                 record(
@@ -71,7 +75,8 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
             searched.found.remove(&SAFETY_GOAL);
         }
         searcher.shorten(&job, &mut searched);
-        warnings.gather(&searcher.facts, &job, &mut searched);
+        vacuity.learn(&group, &job, &searched);
+        about_model = about_model.or_else(|| warnings::about_model(&searcher.facts, &mut searched));
 
         let met_on_the_way = (Check::Safety, SAFETY_GOAL);
         let extra = (searched.found.contains_key(&SAFETY_GOAL)
@@ -89,10 +94,37 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
             record(&mut results, result);
         }
     }
-    Verification {
-        results,
-        warnings: warnings.finish(),
+    if let Some(result) = with_hidden_error(&results, &mut searcher, options) {
+        record(&mut results, result);
     }
+    let mut warnings = about_model.unwrap_or_default();
+    warnings.extend(vacuity.finish(&results, &mut searcher, options));
+    Verification { results, warnings }
+}
+
+/// Safety shows only the first failure that it meets. If a run-time error left a check with no verdict
+/// and is not that one, this is the check's result with a run to the error.
+fn with_hidden_error(
+    results: &[CheckResult],
+    searcher: &mut Searcher,
+    options: &Options,
+) -> Option<CheckResult> {
+    let has_erred = |it: &&CheckResult| it.verdict == Verdict::Incomplete(Shortfall::RuntimeError);
+    let result = results.iter().find(has_erred)?;
+    if results.iter().any(CheckResult::shows_runtime_error) {
+        return None;
+    }
+    let job = Job::new(searcher.facts.model, &[result.check], Vec::new(), options)
+        .ok()?
+        .seeking_error();
+    let mut searched = searcher.search(&job, job.reduction);
+    searcher.shorten(&job, &mut searched);
+    let mut found = searched.found.remove(&SAFETY_GOAL)?.ok()?;
+    found.counterexamples[0].check = result.check;
+    Some(CheckResult {
+        counterexamples: found.counterexamples,
+        ..result.clone()
+    })
 }
 
 /// Reduction may run into an error early, and so miss a violation that comes before it. And a never

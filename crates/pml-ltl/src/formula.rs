@@ -28,33 +28,6 @@ impl Formula {
         matches!(self, Formula::Next(_)) || self.operands().any(Formula::uses_next)
     }
 
-    /// The temporal-free left sides of the implications in positive position, from left to right.
-    /// An implication whose premise is never true holds for no good reason.
-    pub fn premises(&self) -> Vec<&Formula> {
-        let mut premises = Vec::new();
-        self.collect_premises(true, &mut premises);
-        premises
-    }
-
-    fn collect_premises<'a>(&'a self, positive: bool, premises: &mut Vec<&'a Formula>) {
-        match self {
-            Formula::Not(a) => a.collect_premises(!positive, premises),
-            Formula::Implies(a, b) => {
-                if positive && a.is_temporal_free() {
-                    premises.push(a);
-                } else {
-                    a.collect_premises(!positive, premises);
-                }
-                b.collect_premises(positive, premises);
-            }
-            // Each side is in both positions at once.
-            Formula::Equivalent(..) => {}
-            _ => self
-                .operands()
-                .for_each(|operand| operand.collect_premises(positive, premises)),
-        }
-    }
-
     pub fn is_temporal_free(&self) -> bool {
         use Formula::{Always, Eventually, Next, Release, Until, WeakUntil};
         !matches!(
@@ -63,7 +36,7 @@ impl Formula {
         ) && self.operands().all(Formula::is_temporal_free)
     }
 
-    pub(crate) fn operands(&self) -> impl DoubleEndedIterator<Item = &Formula> {
+    pub fn operands(&self) -> impl DoubleEndedIterator<Item = &Formula> {
         let operands = match self {
             Formula::Constant(_) | Formula::Proposition(_) => [None, None],
             Formula::Not(a) | Formula::Next(a) | Formula::Always(a) | Formula::Eventually(a) => {

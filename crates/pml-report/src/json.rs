@@ -195,6 +195,9 @@ enum Detail<'a> {
         coverage: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         depth_limited: Option<bool>,
+        /// The run-time error, unless another check shows one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<TraceObject<'a>>,
     },
 }
 
@@ -217,6 +220,7 @@ impl<'a> CheckObject<'a> {
                     reason: reason(shortfall, head.timed_out),
                     coverage,
                     depth_limited,
+                    error: result.shows_runtime_error().then(trace),
                 })
             }
         };

@@ -2,7 +2,7 @@
 
 use super::cycles::{Edge, components};
 use indexmap::IndexSet;
-use pml_engine::{Check, Move, Pid, Problem, Run, Snapshot, Subject};
+use pml_engine::{Check, Move, Pid, Problem, Run, Snapshot, Subject, enumerate_states};
 use pml_model::{Model, Question};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::sync::atomic::AtomicBool;
@@ -48,31 +48,27 @@ impl Graph {
         let (model, stop) = (subject.model, AtomicBool::new(false));
         let mut run = Run::start(subject, Check::Safety, &stop).ok()?;
         // A state that an endless step leads to is told apart by the labels that its loop passes.
-        let mut numbers =
-            IndexSet::<_, FxBuildHasher>::from_iter([(run.snapshot(), Events::default())]);
-        let (mut states, mut depths) = (Vec::new(), vec![0]);
-        while let Some((snapshot, repeated)) = numbers.get_index(states.len()).cloned() {
-            run.restore(&snapshot);
-            let mut state = observe(model, &mut run, depths[states.len()])?;
-            if run.has_diverged() {
-                state.steps.push((repeated, Some(states.len())));
-            } else {
-                for (events, target) in ways(model, &mut run, most)? {
-                    state
-                        .steps
-                        .push((events, target.map(|target| numbers.insert_full(target).0)));
-                }
+        let start = (run.snapshot(), Events::default());
+        let nodes = enumerate_states(start, (most, ()), |(snapshot, repeated)| {
+            run.restore(snapshot);
+            match run.has_diverged() {
+                true => Ok(vec![(*repeated, Some((snapshot.clone(), *repeated)))]),
+                false => ways(model, &mut run, most).ok_or(()),
             }
-            depths.resize(numbers.len(), state.depth + 1);
-            if numbers.len() > most {
-                return None;
-            }
-            states.push(state);
-        }
-        let distinct: FxHashSet<_> = numbers.iter().map(|(snapshot, _)| snapshot).collect();
+        })
+        .ok()?;
+        let distinct: FxHashSet<_> = nodes.iter().map(|node| &node.state.0).collect();
+        let unlabelled_states = distinct.len();
+        let states = nodes.into_iter().map(|node| {
+            run.restore(&node.state.0);
+            Some(State {
+                steps: node.edges,
+                ..observe(model, &mut run, node.depth)?
+            })
+        });
         Some(Self {
-            states,
-            unlabelled_states: distinct.len(),
+            states: states.collect::<Option<_>>()?,
+            unlabelled_states,
         })
     }
 }

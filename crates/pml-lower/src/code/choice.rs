@@ -52,6 +52,14 @@ impl Lowering<'_, '_> {
         self.b.finish_with(1);
     }
 
+    pub(super) fn executability(&mut self, source: LocationId, id: TransitionId) {
+        let yes = self.b.block();
+        self.probe(source, id, yes);
+        self.b.finish_with(0);
+        self.b.enter(yes);
+        self.b.finish_with(1);
+    }
+
     fn choice(&mut self, location: LocationId, id: TransitionId, yes: BlockId) {
         self.attempt(id, yes, |it| {
             if matches!(it.model[id].action, Action::Else) {

@@ -23,7 +23,7 @@ pub use coverage::Coverage;
 use crate::{CLAIM, Encoding, Pid, layout::Actor, protocol::Note};
 use lowering::{Lowered, Lowering};
 use pml_ir::{Dimensions, Library, Routine, RoutineId};
-use pml_model::Expr;
+use pml_model::{Expr, LocationId, TransitionId};
 use pml_system::{Shape, Valuation};
 use scratch::Scratch;
 use std::{
@@ -134,6 +134,21 @@ impl<'m> Code<'m> {
         let lowered =
             Lowering::new(self, actor, Request::Move).lower(|it| it.evaluation(expression));
         (lowered.routine, lowered.notes)
+    }
+
+    /// A routine that returns whether a statement is executable, whatever the priorities. None in a
+    /// model without them, which lacks the routines that ask a receiver.
+    pub fn executability(
+        &self,
+        (pid, instance): (Pid, usize),
+        source: LocationId,
+        id: TransitionId,
+    ) -> Option<(Routine, Vec<Note>)> {
+        self.encoding.facts.features.priorities.then(|| {
+            let lowering = Lowering::new(self, Some(Actor { pid, instance }), Request::CanMove);
+            let lowered = lowering.lower(|it| it.executability(source, id));
+            (lowered.routine, lowered.notes)
+        })
     }
 
     #[inline]

@@ -1,7 +1,5 @@
 //! What a formula can tell without being translated.
 
-use pml_ltl::Formula;
-
 use crate::support::{Lasso, formula};
 
 #[test]
@@ -49,27 +47,6 @@ fn a_lasso_may_have_a_million_steps() {
     let value = |at: usize, proposition: usize| proposition == 0 || at == 500_000;
     assert!(response.holds_on_lasso(1_000_000, 500_000, value));
     assert!(!response.holds_on_lasso(1_000_000, 500_001, value));
-}
-
-#[test]
-fn premises_are_temporal_free_and_in_positive_position() {
-    let cases: [(&str, &[&str]); 7] = [
-        ("G i & p0 ! p1 F p2", &["& p0 ! p1"]),
-        ("& G i p0 i p1 p2 F i p3 p4", &["p0", "p1", "p3"]),
-        ("i G F p0 G i p1 F p2", &["p1"]),
-        ("i G i p0 p1 p2", &[]),
-        ("! G i p0 p1", &[]),
-        ("! F ! i p0 p1", &["p0"]),
-        ("e i p0 p1 p2", &[]),
-    ];
-    for (text, expected) in cases {
-        let expected: Vec<Formula> = expected.iter().copied().map(formula).collect();
-        assert_eq!(
-            formula(text).premises(),
-            expected.iter().collect::<Vec<_>>(),
-            "{text}"
-        );
-    }
 }
 
 #[test]

@@ -2,12 +2,14 @@
 
 mod confirm;
 mod divergence;
+mod graph;
 mod sampling;
 mod snapshot;
 mod steps;
 mod view;
 
 pub use confirm::{confirm, confirm_with_facts};
+pub use graph::{Node, enumerate_states};
 pub use sampling::sample_plan;
 pub use snapshot::Snapshot;
 pub use view::*;

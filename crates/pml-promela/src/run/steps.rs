@@ -19,12 +19,23 @@ pub(super) struct Taken {
     pub flags: Flags,
     /// For an endless step, the state inside it that it came round to.
     pub looping: Option<Snapshot>,
+    /// How many of its moves lead to that state.
+    loop_start: usize,
 }
 
 impl Run<'_> {
     /// Takes a whole step, giving the effects of each move, or else why it cannot be taken.
     pub fn take_step(&mut self, step: &Step) -> Result<Vec<Effects>, String> {
         Ok(self.take_whole(step)?.effects)
+    }
+
+    /// How many moves of an endless step from here come before those that it repeats. The run stays
+    /// where it is.
+    pub fn loop_start(&mut self, step: &Step) -> Result<usize, String> {
+        let start = self.snapshot();
+        let taken = self.take_whole(step);
+        self.restore(&start);
+        Ok(taken?.loop_start)
     }
 
     pub(super) fn take_whole(&mut self, step: &Step) -> Result<Taken, String> {
@@ -87,7 +98,7 @@ impl Run<'_> {
             if self.snapshot() != looping {
                 return Err(NO_LOOP.into());
             }
-            taken.looping = Some(looping);
+            (taken.looping, taken.loop_start) = (Some(looping), again + 1);
             self.restore(&start);
             self.diverge(movers);
         }

@@ -3,7 +3,7 @@
 use super::Run;
 use crate::{Fault, Pid};
 use pml_lower::protocol::Note;
-use pml_model::{ChannelType, Expr, LocationId, ProctypeId, VariableId};
+use pml_model::{ChannelType, Expr, LocationId, ProctypeId, TransitionId, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Process {
@@ -138,6 +138,20 @@ impl<'a> Run<'a> {
             .find_map(|entry| entry.fault());
         self.host.log.truncate(noted);
         fault.map_or(Ok(value), Err)
+    }
+
+    /// Of a process that cannot move: whether priorities alone could be holding back this statement,
+    /// which is on offer at `source`.
+    pub fn is_outranked(&mut self, pid: Pid, source: LocationId, id: TransitionId) -> bool {
+        let code = self.processor.library();
+        let probe = (self.instance(pid))
+            .and_then(|instance| code.executability((pid, instance), source, id));
+        let noted = self.host.log.len();
+        let is_executable = probe.is_some_and(|probe| {
+            (self.processor).call_once(&probe, &self.state, &mut self.records, &mut self.host) != 0
+        });
+        self.host.log.truncate(noted);
+        is_executable
     }
 
     /// The live channels have the ids from 1 to some number.

@@ -50,6 +50,13 @@ pub struct Observations {
 }
 
 impl Observations {
+    pub fn was_ever_true(&self, proposition: usize) -> bool {
+        (self.ever_true.get(proposition / 32))
+            .is_some_and(|word| word & 1 << (proposition % 32) != 0)
+    }
+}
+
+impl Observations {
     /// The first reason stands.
     fn note(&mut self, interruption: Option<Interruption>) {
         self.interruption = self.interruption.take().or(interruption);

@@ -1,7 +1,7 @@
 //! Lassos: what the propositions do, and how fairly the processes are scheduled.
 
 use super::parts::quote;
-use super::{Diagnosis, History};
+use super::{Diagnosis, Divergence, History};
 use crate::view::{Actor, after, count, join_words};
 use pml_engine::{Pid, Run, Snapshot, Step};
 use pml_model::{Expr, Location, LocationId, Model, TransitionId};
@@ -62,6 +62,8 @@ pub(crate) struct Scheduling {
     kept: Vec<(Snapshot, usize, History)>,
     /// Each process with an `accept` label that it stands at or passes.
     accepting: BTreeSet<(Actor, LocationId)>,
+    /// The `accept` labels that a `trace` stands at.
+    accepting_traces: BTreeSet<LocationId>,
 }
 
 impl Scheduling {
@@ -75,6 +77,7 @@ impl Scheduling {
         step: &Step,
     ) {
         self.states += 1;
+        (self.accepting_traces).extend(run.trace_locations().filter(|&at| model[at].accept));
         let enabled = run.enabled();
         let mut keep = false;
         for process in run.processes() {
@@ -115,6 +118,24 @@ impl Scheduling {
         }
     }
 
+    /// `run` has taken the endless step, so that only its loop and those who wait are at labels.
+    pub fn diverged(model: &Model, run: &Run, divergence: &Divergence) -> Self {
+        let waiting = run
+            .processes()
+            .into_iter()
+            .filter(|it| !run.is_diverging(it.pid));
+        let passed = (divergence.repeated.iter()).map(|&(actor, id)| (actor, model[id].target));
+        let places = waiting.map(|it| (it.into(), it.location)).chain(passed);
+        Self {
+            accepting: places.filter(|&(_, at)| model[at].accept).collect(),
+            accepting_traces: run
+                .trace_locations()
+                .filter(|&at| model[at].accept)
+                .collect(),
+            ..Self::default()
+        }
+    }
+
     fn anything_moves(&self) -> bool {
         self.turns.values().any(|(_, turns)| turns.moves > 0)
     }
@@ -143,15 +164,13 @@ impl<'d> Diagnosis<'d, '_> {
     }
 
     pub fn explain_acceptance(&mut self, scheduling: &Scheduling) {
-        for &(actor, location) in &scheduling.accepting {
-            let label = self.label(&self.wording.model[location], "accept");
-            self.note(
-                0,
-                format!(
-                    "{} is at {label} again and again",
-                    self.wording.process(actor)
-                ),
-            );
+        let wording = self.wording;
+        let processes =
+            (scheduling.accepting.iter()).map(|&(actor, at)| (wording.process(actor), at));
+        let traces = (scheduling.accepting_traces.iter()).map(|&at| ("The trace".to_owned(), at));
+        for (who, location) in processes.chain(traces) {
+            let label = self.label(&wording.model[location], "accept");
+            self.note(0, format!("{who} is at {label} again and again"));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Failed assertions, run-time errors, and never claims that are matched.
 
-use super::parts::{Fact, quote};
+use super::parts::{Fact, placed, quote};
 use super::syntax::{arguments, subexpressions};
 use super::{Diagnosis, History, Note};
 use crate::view::{Actor, Wording, join_words};
@@ -8,7 +8,7 @@ use pml_engine::{Effects, Fault, Move, Pid, Problem, Run, Snapshot};
 use pml_model::{Action, BinaryOp, Expr, ExprKind, Model, Place, Role, TransitionId};
 
 impl History {
-    /// Takes `run` from `before` to the moment at which an assertion fails in `chosen`, and
+    /// Takes `run` from `before` to the moment of the first fault in `chosen`, and
     /// records the writes up to there.
     pub fn approach_failure(
         &mut self,
@@ -70,7 +70,17 @@ impl Diagnosis<'_, '_> {
             (None, _) => self.note(0, format!("{code} at {place} fails: {}", fault.problem)),
         }
         match fault.problem {
-            Problem::Trace | Problem::Notrace => self.point_at_trace(fault.problem),
+            // Inside a `d_step`, the trace may have moved on since the state that the run is in.
+            Problem::TraceChoice
+                if self
+                    .run
+                    .moves()
+                    .iter()
+                    .all(|it| Some(it.transition) != fault.transition) => {}
+            Problem::Trace | Problem::TraceChoice | Problem::Notrace => {
+                self.point_at_trace(fault.problem)
+            }
+            Problem::Nondeterminism => self.explain_rival_options(fault),
             Problem::UnsetChannel
                 if let Some(channel) = action.and_then(Action::channel)
                     && channel.span == fault.span =>
@@ -132,6 +142,30 @@ impl Diagnosis<'_, '_> {
         self.state_facts(1, facts, pid);
     }
 
+    /// The run is in the state in which a `D_proctype` has a choice.
+    fn explain_rival_options(&mut self, fault: Fault) {
+        let (wording, model) = (self.wording, self.wording.model);
+        let moves = self.run.moves().into_iter();
+        let offered = moves.flat_map(|chosen| Actor::in_move(model, chosen));
+        let mut options: Vec<_> = offered
+            .filter(|(actor, _)| Some(actor.pid) == fault.pid)
+            .map(|(_, id)| id)
+            .collect();
+        options.dedup();
+        if options.len() > 1 {
+            let placed = options.iter().map(|&id| placed(wording, id));
+            self.note(
+                1,
+                format!("{} are executable at once", join_words(placed, "and")),
+            );
+        }
+        let read = options
+            .into_iter()
+            .chain(fault.transition)
+            .flat_map(|id| arguments(&model[id].action));
+        self.explain_operands(read.collect(), fault.pid);
+    }
+
     /// The message has no bearing on this error.
     fn explain_unset_channel(&mut self, channel: &Place, pid: Option<Pid>) {
         let mut facts = Vec::from_iter(self.channel_fact(channel, pid));
@@ -163,6 +197,10 @@ impl Diagnosis<'_, '_> {
                         join_words(allowed, "or")
                     )
                 }
+                (Problem::TraceChoice, _) if model[at].choices.len() > 1 => format!(
+                    "the trace is at {place}, with the options {}; each event may match only one",
+                    join_words(allowed, "and")
+                ),
                 _ => continue,
             };
             self.note(1, text);

@@ -1,6 +1,7 @@
 //! Why a run is a violation, in sentences.
 
 mod cycle;
+mod divergence;
 mod failure;
 mod history;
 mod influence;
@@ -11,6 +12,7 @@ mod syntax;
 mod waiting;
 
 pub(crate) use cycle::{Proposition, Scheduling};
+pub(crate) use divergence::Divergence;
 pub(crate) use history::History;
 
 use crate::view::Wording;

@@ -2,9 +2,9 @@
 
 use super::Diagnosis;
 use super::syntax::{operands, subexpressions};
-use crate::view::{count, shorten};
+use crate::view::{Wording, count, shorten};
 use pml_engine::{Cell, ChannelId, Pid, Run};
-use pml_model::{BinaryOp, Expr, ExprKind, Model, Place, Remote, UnaryOp};
+use pml_model::{BinaryOp, Expr, ExprKind, Model, Place, Remote, TransitionId, UnaryOp};
 
 /// Of a longer conjunction, only the false conjuncts are shown.
 const SHOWN_CONJUNCTS: usize = 6;
@@ -54,6 +54,12 @@ pub(super) fn locate_channel(
 
 pub(super) fn quote(text: &str) -> String {
     format!("`{}`", shorten(text, QUOTE_WIDTH))
+}
+
+/// A statement, with its line.
+pub(super) fn placed(wording: &Wording, id: TransitionId) -> String {
+    let place = wording.place(wording.model[id].span);
+    format!("{} ({place})", quote(wording.statement(id)))
 }
 
 impl Diagnosis<'_, '_> {

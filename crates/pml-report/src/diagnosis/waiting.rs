@@ -9,10 +9,12 @@ use pml_engine::{ChannelId, Pid, Process};
 use pml_model::{Action, Expr, ExprKind, LocationId, Model, Place, Receive, TransitionId};
 use rustc_hash::FxHashSet;
 
+/// A statement, after the location that offers it.
+type Guard = (LocationId, TransitionId);
+
 /// What keeps a process from moving.
-#[derive(Default)]
-struct Obstacles {
-    facts: Vec<Fact>,
+pub(super) struct Obstacles {
+    pub facts: Vec<Fact>,
     needs: Vec<Need>,
 }
 
@@ -69,19 +71,18 @@ impl Diagnosis<'_, '_> {
         let name = self.wording.process(process.into());
         let guards = guards(model, process.location);
         let span = match guards[..] {
-            [only] => model[only].span,
+            [(_, only)] => model[only].span,
             _ => self.wording.standing(process.location),
         };
         let (place, caller) = (self.wording.place(span), self.wording.caller(span));
         let quoted = join_words(
             guards
                 .iter()
-                .map(|&guard| quote(self.wording.statement(guard))),
+                .map(|&(_, guard)| quote(self.wording.statement(guard))),
             "or",
         );
         let provided = model[process.proctype].provided.as_ref();
-        let held = provided
-            .and_then(|clause| Some((clause, self.condition_obstacles(clause, process.pid)?)));
+        let held = provided.filter(|clause| self.truth(clause, Some(process.pid)) == Some(false));
         let link = if held.is_some() { "to execute" } else { "for" };
         self.note(
             depth,
@@ -89,12 +90,12 @@ impl Diagnosis<'_, '_> {
         );
 
         let all = match held {
-            Some((clause, obstacles)) => {
+            Some(clause) => {
                 self.note(
                     depth + 1,
                     format!("its `provided` clause, {}, is false", self.quote(clause)),
                 );
-                vec![obstacles]
+                vec![self.condition_obstacles(clause, process.pid)]
             }
             None => self.obstacles_of_all(&guards, process.pid),
         };
@@ -107,58 +108,56 @@ impl Diagnosis<'_, '_> {
             .collect()
     }
 
-    fn obstacles_of_all(&mut self, guards: &[TransitionId], pid: Pid) -> Vec<Obstacles> {
+    /// The run has found that none of the guards can be taken. Only the wording is worked out here.
+    fn obstacles_of_all(&mut self, guards: &[Guard], pid: Pid) -> Vec<Obstacles> {
         let (mut all, mut is_one_executable) = (Vec::new(), false);
-        for &guard in guards {
-            if is_one_executable && matches!(self.wording.model[guard].action, Action::Else) {
+        for &(source, guard) in guards {
+            let action = &self.wording.model[guard].action;
+            if is_one_executable && matches!(action, Action::Else) {
                 continue;
             }
-            // Nothing else can hold back a statement that is executable.
-            all.push(self.guard_obstacles(guard, pid).unwrap_or_else(|| {
+            if self.run.is_outranked(pid, source, guard) {
                 is_one_executable = true;
                 let guard = quote(self.wording.statement(guard));
                 let text = format!("{guard} gives way to a process of higher priority");
-                Obstacles {
+                all.push(Obstacles {
                     facts: vec![Fact::Other(text)],
                     needs: Vec::new(),
-                }
-            }));
+                });
+            } else {
+                all.extend(self.obstacles(action, pid));
+            }
         }
         all
     }
 
-    /// None if there are none, here and below.
-    fn guard_obstacles(&mut self, guard: TransitionId, pid: Pid) -> Option<Obstacles> {
-        match &self.wording.model[guard].action {
-            Action::Condition(condition) => self.condition_obstacles(condition, pid),
+    /// Of a statement that is not executable.
+    pub(super) fn obstacles(&mut self, action: &Action, pid: Pid) -> Option<Obstacles> {
+        match action {
+            Action::Condition(condition) => Some(self.condition_obstacles(condition, pid)),
             Action::Send { channel, .. } => self.send_obstacles(channel, pid),
             Action::Receive { receive, .. } => self.receive_obstacles(receive, pid),
             _ => None,
         }
     }
 
-    fn condition_obstacles(&mut self, condition: &Expr, pid: Pid) -> Option<Obstacles> {
-        if self.truth(condition, Some(pid))? {
-            return None;
-        }
+    fn condition_obstacles(&mut self, condition: &Expr, pid: Pid) -> Obstacles {
         let facts = self.deciding_facts(condition, Some(pid));
         let needs = facts.iter().filter_map(|fact| match *fact {
             Fact::Variable(cell) if cell.pid.is_none() => Some(Need::Write(cell)),
             _ => None,
         });
-        Some(Obstacles {
+        Obstacles {
             needs: needs.collect(),
             facts,
-        })
+        }
     }
 
     fn send_obstacles(&mut self, place: &Place, pid: Pid) -> Option<Obstacles> {
         let id = locate_channel(self.wording.model, self.run, place, Some(pid))?;
-        let channel = self.run.channel(id)?;
-        let fact = match channel.ty.capacity {
+        let fact = match self.run.channel(id)?.ty.capacity {
             0 => self.unmet_rendezvous(id, "no process is ready to take this message"),
-            capacity if channel.messages.len() == capacity as usize => Fact::Channel(id),
-            _ => return None,
+            _ => Fact::Channel(id),
         };
         Some(Obstacles {
             facts: vec![fact],
@@ -169,10 +168,6 @@ impl Diagnosis<'_, '_> {
     fn receive_obstacles(&mut self, receive: &Receive, pid: Pid) -> Option<Obstacles> {
         let id = locate_channel(self.wording.model, self.run, &receive.channel, Some(pid))?;
         let channel = self.run.channel(id)?;
-        let poll = Expr {
-            kind: ExprKind::Poll(receive.clone()),
-            span: receive.channel.span,
-        };
         let (mut facts, mut need) = (vec![Fact::Channel(id)], Need::Send(id));
         if channel.ty.capacity == 0 {
             let mut offered = self.run.moves().into_iter().filter_map(|each| each.partner);
@@ -181,8 +176,6 @@ impl Diagnosis<'_, '_> {
                 false => "no process is ready to send a matching message",
             };
             facts = vec![self.unmet_rendezvous(id, why)];
-        } else if self.truth(&poll, Some(pid)) == Some(true) {
-            return None;
         } else if let Some(first) = channel.messages.first() {
             let name = self.wording.channel(self.run, id);
             facts.push(Fact::Other(if receive.anywhere {
@@ -193,6 +186,10 @@ impl Diagnosis<'_, '_> {
                 format!("the first message in `{name}`, {first}, does not match")
             }));
         }
+        let poll = Expr {
+            kind: ExprKind::Poll(receive.clone()),
+            span: receive.channel.span,
+        };
         for operand in operands(&poll) {
             facts.extend(self.deciding_facts(operand, Some(pid)));
         }
@@ -260,19 +257,22 @@ impl Diagnosis<'_, '_> {
 }
 
 /// The statements on offer at a location, with each `d_step` opened to its first ones.
-fn guards(model: &Model, location: LocationId) -> Vec<TransitionId> {
-    let opened = model[location]
-        .transitions()
-        .flat_map(|id| match model[id].action {
-            Action::DStep => model[model[id].target].transitions().collect(),
-            _ => vec![id],
-        });
+fn guards(model: &Model, location: LocationId) -> Vec<Guard> {
+    let offered = |at: LocationId| model[at].transitions().map(move |id| (at, id));
+    let opened = offered(location).flat_map(|(at, id)| match model[id].action {
+        Action::DStep => offered(model[id].target).collect(),
+        _ => vec![(at, id)],
+    });
     opened.collect()
 }
 
 /// Whether the process is at the head of a loop that opens only with receives.
 fn awaits_requests(model: &Model, process: &Process) -> bool {
-    let guards = guards(model, process.location);
+    let guards = Vec::from_iter(
+        guards(model, process.location)
+            .into_iter()
+            .map(|(_, id)| id),
+    );
     let receives = |&id: &TransitionId| matches!(model[id].action, Action::Receive { .. });
     let later = model[process.proctype].transition_ids();
     guards.iter().all(receives)

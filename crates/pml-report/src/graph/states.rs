@@ -3,9 +3,11 @@
 use super::{FONTS, label};
 use crate::diagnosis::Note;
 use crate::view::{Actor, StateView, Wording};
-use pml_engine::{Check, Counterexample, NEVER_STOP, Run, Snapshot, Step, Subject};
+use pml_engine::{
+    Check, Counterexample, NEVER_STOP, Node, Run, Snapshot, Step, Subject, enumerate_states,
+};
 use pml_model::Model;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// Graphviz takes minutes over more, and nobody could read the result.
 const MAX_STATES: usize = 500;
@@ -32,19 +34,13 @@ pub enum GraphRefusal {
     CannotStart(String),
 }
 
+/// A step, and the steps of the counterexample that go this way.
 struct Edge {
     step: Step,
-    /// None after a run-time error.
-    target: Option<usize>,
-    /// The steps of the counterexample that go this way.
     marks: Vec<usize>,
 }
 
-struct State {
-    snapshot: Snapshot,
-    edges: Vec<Edge>,
-    is_marked: bool,
-}
+type State = Node<Snapshot, Edge>;
 
 /// Graphviz for every reachable state. Call it first with no counterexample, so that a large
 /// model is refused before it is verified.
@@ -64,9 +60,7 @@ pub fn state_graph(
     .map_err(|fault| GraphRefusal::CannotStart(Note::failed_start(&wording, fault).text))?;
     run.limit_d_steps(MAX_D_STEP_TURNS);
     let mut states = explore(&mut run)?;
-    if let Some(counterexample) = counterexample {
-        mark(&mut states, counterexample);
-    }
+    let passed = counterexample.map_or_else(FxHashSet::default, |found| mark(&mut states, found));
     let cycle_start = counterexample.and_then(|found| found.cycle_start);
 
     let mut lines = vec!["digraph states {".to_owned(), FONTS.to_owned()];
@@ -82,8 +76,8 @@ pub fn state_graph(
     }
     lines.push("  node [shape=box, style=rounded]\n  start [shape=point]; start -> s0".to_owned());
     for (index, state) in states.iter().enumerate() {
-        run.restore(&state.snapshot);
-        lines.push(node(&wording, &run, index, state));
+        run.restore(&state.state);
+        lines.push(node(&wording, &run, index, state, passed.contains(&index)));
         lines.extend(
             state
                 .edges
@@ -94,7 +88,7 @@ pub fn state_graph(
     if states
         .iter()
         .flat_map(|state| &state.edges)
-        .any(|edge| edge.target.is_none())
+        .any(|(_, target)| target.is_none())
     {
         lines.push(
             "  error [label=\"run-time error\", shape=octagon, style=filled, fillcolor=mistyrose]"
@@ -105,88 +99,80 @@ pub fn state_graph(
 }
 
 fn explore(run: &mut Run) -> Result<Vec<State>, GraphRefusal> {
-    let unexplored = |snapshot| State {
-        snapshot,
-        edges: Vec::new(),
-        is_marked: false,
-    };
-    let mut states = vec![unexplored(run.snapshot())];
-    let mut indices = FxHashMap::from_iter([(run.snapshot(), 0)]);
-    let (mut next, mut edges) = (0, 0);
-    let mut hidden = FxHashSet::default();
-    while next < states.len() {
-        add_hidden_states(run, &states[next].snapshot, &mut hidden)?;
-        run.restore(&states[next].snapshot);
-        for (step, reached) in run.steps() {
-            let target = reached.map(|snapshot| {
-                *indices.entry(snapshot.clone()).or_insert_with(|| {
-                    states.push(unexplored(snapshot));
-                    states.len() - 1
-                })
-            });
-            states[next].edges.push(Edge {
-                step,
-                target,
-                marks: Vec::new(),
-            });
-            edges += 1;
-        }
-        if run.was_cut_short() {
-            return Err(GraphRefusal::DStepTooLong);
-        } else if states.len() > MAX_STATES || edges > MAX_EDGES {
-            return Err(GraphRefusal::TooLarge);
-        }
-        next += 1;
-    }
-    Ok(states)
+    let (mut edges, mut hidden) = (0, FxHashSet::default());
+    enumerate_states(
+        run.snapshot(),
+        (MAX_STATES, GraphRefusal::TooLarge),
+        |state| {
+            hidden.extend(hidden_states(run, state)?);
+            if hidden.len() > MAX_HIDDEN_STATES {
+                return Err(GraphRefusal::AtomicTooLarge);
+            }
+            run.restore(state);
+            let steps = run.steps();
+            edges += steps.len();
+            if run.was_cut_short() {
+                return Err(GraphRefusal::DStepTooLong);
+            } else if edges > MAX_EDGES {
+                return Err(GraphRefusal::TooLarge);
+            }
+            let unmarked = |(step, target)| {
+                (
+                    Edge {
+                        step,
+                        marks: Vec::new(),
+                    },
+                    target,
+                )
+            };
+            Ok(steps.into_iter().map(unmarked).collect())
+        },
+    )
 }
 
-/// Adds the states inside the atomic sequences that start at `from`.
-fn add_hidden_states(
+/// The states inside the atomic sequences that start at `from`.
+fn hidden_states(
     run: &mut Run,
     from: &Snapshot,
-    hidden: &mut FxHashSet<Snapshot>,
-) -> Result<(), GraphRefusal> {
-    let mut pending = vec![from.clone()];
-    while let Some(state) = pending.pop() {
-        run.restore(&state);
-        for chosen in run.moves() {
-            run.restore(&state);
+) -> Result<impl Iterator<Item = Snapshot> + use<>, GraphRefusal> {
+    let limit = (MAX_HIDDEN_STATES + 1, GraphRefusal::AtomicTooLarge);
+    let nodes = enumerate_states(from.clone(), limit, |state| {
+        run.restore(state);
+        let moves = if run.has_diverged() {
+            Vec::new()
+        } else {
+            run.moves()
+        };
+        let take = |chosen| {
+            run.restore(state);
             run.take(chosen);
-            if run.is_inside_atomic() && hidden.insert(run.snapshot()) {
-                pending.push(run.snapshot());
-            }
-        }
-        if hidden.len() > MAX_HIDDEN_STATES {
-            return Err(GraphRefusal::AtomicTooLarge);
-        }
-    }
-    Ok(())
+            ((), run.is_inside_atomic().then(|| run.snapshot()))
+        };
+        Ok(moves.into_iter().map(take).collect())
+    })?;
+    Ok(nodes.into_iter().skip(1).map(|node| node.state))
 }
 
-fn mark(states: &mut [State], counterexample: &Counterexample) {
-    let mut here = 0;
-    states[here].is_marked = true;
-    for (index, step) in counterexample
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, step)| !step.moves.is_empty())
-    {
+/// Marks the counterexample's edges, and gives the states that it passes.
+fn mark(states: &mut [State], counterexample: &Counterexample) -> FxHashSet<usize> {
+    let (mut here, mut passed) = (0, FxHashSet::from_iter([0]));
+    let steps = counterexample.steps.iter().enumerate();
+    for (index, step) in steps.filter(|(_, step)| !step.moves.is_empty()) {
         // A last step may stop at its violation, short of the end of its atomic sequence.
-        let taken = states[here]
-            .edges
-            .iter_mut()
-            .find(|edge| edge.step.moves.starts_with(&step.moves));
-        let Some(edge) = taken else { return };
+        let mut edges = states[here].edges.iter_mut();
+        let Some((edge, target)) = edges.find(|(edge, _)| edge.step.moves.starts_with(&step.moves))
+        else {
+            break;
+        };
         edge.marks.push(index + 1);
-        let Some(target) = edge.target else { return };
+        let Some(target) = *target else { break };
         here = target;
-        states[here].is_marked = true;
+        passed.insert(here);
     }
+    passed
 }
 
-fn node(wording: &Wording, run: &Run, index: usize, state: &State) -> String {
+fn node(wording: &Wording, run: &Run, index: usize, state: &State, is_marked: bool) -> String {
     let view = StateView::new(wording, run);
     let processes = view.processes.iter().map(|process| {
         let place = format!(
@@ -204,7 +190,10 @@ fn node(wording: &Wording, run: &Run, index: usize, state: &State) -> String {
             .processes()
             .iter()
             .any(|each| !wording.model[each.location].end);
-    let heading = is_stuck.then(|| "DEADLOCK".to_owned());
+    let heading = match run.has_diverged() {
+        true => Some("IN AN ENDLESS ATOMIC SEQUENCE, BEGUN FROM".to_owned()),
+        false => is_stuck.then(|| "DEADLOCK".to_owned()),
+    };
     let lines = heading
         .into_iter()
         .chain(processes)
@@ -214,7 +203,7 @@ fn node(wording: &Wording, run: &Run, index: usize, state: &State) -> String {
     } else {
         ""
     };
-    let border = if state.is_marked {
+    let border = if is_marked {
         ", color=red3, penwidth=2"
     } else {
         ""
@@ -225,7 +214,12 @@ fn node(wording: &Wording, run: &Run, index: usize, state: &State) -> String {
     )
 }
 
-fn edge(wording: &Wording, from: usize, edge: &Edge, cycle_start: Option<usize>) -> String {
+fn edge(
+    wording: &Wording,
+    from: usize,
+    (edge, target): &(Edge, Option<usize>),
+    cycle_start: Option<usize>,
+) -> String {
     let actions = edge
         .step
         .moves
@@ -251,9 +245,7 @@ fn edge(wording: &Wording, from: usize, edge: &Edge, cycle_start: Option<usize>)
             false => ", color=red3, fontcolor=red3, penwidth=2",
         };
     }
-    let target = edge
-        .target
-        .map_or("error".to_owned(), |index| format!("s{index}"));
+    let target = target.map_or("error".to_owned(), |index| format!("s{index}"));
     format!("  s{from} -> {target} [label={}{style}]", label(lines))
 }
 

@@ -1,7 +1,7 @@
 //! One pass over a counterexample, which diagnoses it and leaves checkpoints behind.
 
 use super::Cursor;
-use crate::diagnosis::{Diagnosis, History, Note, Proposition, Scheduling};
+use crate::diagnosis::{Diagnosis, Divergence, History, Note, Proposition, Scheduling};
 use crate::view::{Wording, after, count};
 use pml_engine::{
     Check, Counterexample, Effects, Fault, Kind, Misfit, NEVER_STOP, Problem, Run, Snapshot, Step,
@@ -31,6 +31,8 @@ pub struct Explanation<'a> {
 struct Observations {
     history: History,
     scheduling: Scheduling,
+    /// Of the first endless step.
+    divergence: Option<Divergence>,
     /// The fault that the counterexample is about.
     fault: Option<Fault>,
     /// Kept only for a monitor.
@@ -136,10 +138,14 @@ impl<'a> Explanation<'a> {
                     .observe(model, run, taken, &seen.history, step);
             }
             let before = (number == self.len()).then(|| run.snapshot());
-            let effects = run.take_step(step).map_err(|reason| Misfit {
+            let misfit = |reason| Misfit {
                 step: number,
                 reason,
-            })?;
+            };
+            if step.endless && seen.divergence.is_none() {
+                seen.divergence = Some(Divergence::new(model, run, number, step).map_err(misfit)?);
+            }
+            let effects = run.take_step(step).map_err(misfit)?;
             for proposition in &mut self.propositions {
                 if holds(run, proposition.expression) != proposition.after(taken) {
                     proposition.changes.push(number);
@@ -147,14 +153,16 @@ impl<'a> Explanation<'a> {
             }
             if counterexample.kind == Kind::Monitor {
                 let printed = effects.iter().flat_map(|effects| &effects.printed);
-                seen.printed.extend(printed.cloned());
+                seen.printed.push(printed.map(String::as_str).collect());
             }
             match before {
                 Some(before) => self.follow_last(run, &before, step, &effects, &mut seen),
                 None => seen.record(model, number, step, &effects),
             }
         }
-        if counterexample.cycle_start == Some(self.len()) {
+        if let Some(divergence) = &seen.divergence {
+            seen.scheduling = Scheduling::diverged(model, run, divergence);
+        } else if counterexample.cycle_start == Some(self.len()) {
             seen.scheduling
                 .observe(model, run, self.len(), &seen.history, &Step::default());
         }
@@ -178,12 +186,21 @@ impl<'a> Explanation<'a> {
         let found = faults.find(|(_, fault)| kind_of(fault.problem) == kind);
         seen.fault = found.map(|(_, fault)| fault);
         match found {
-            Some((at, _)) if kind == Kind::Assertion => {
+            Some((at, fault))
+                if matches!(
+                    fault.problem,
+                    Problem::Assertion | Problem::TraceChoice | Problem::Nondeterminism
+                ) =>
+            {
                 run.restore(before);
                 for &chosen in &step.moves[..at] {
                     run.take(chosen);
                 }
                 seen.record(model, self.len(), step, &effects[..at]);
+                // At the fault itself, a trace has taken one of its options already.
+                if fault.problem == Problem::TraceChoice {
+                    return;
+                }
                 let failing = (self.len(), step.moves[at], &effects[at]);
                 let before = run.snapshot();
                 seen.history.approach_failure(model, run, &before, failing);
@@ -224,14 +241,16 @@ impl<'a> Explanation<'a> {
             },
             _ => None,
         };
+        // What an endless step changes, it changes only the first time.
+        let settled = seen.divergence.as_ref().map_or(0, |it| it.step);
+        let cycle_start = counterexample.cycle_start.map(|start| start.max(settled));
         if counterexample.kind == Kind::Ltl
             && let Some((formula, propositions)) = self.formula()
         {
-            let cycle_start = counterexample.cycle_start;
             diagnosis.explain_obligation(formula, propositions, self.len(), cycle_start);
         }
         if let Some(start) = counterexample.cycle_start {
-            diagnosis.explain_courses(&self.propositions, start);
+            diagnosis.explain_courses(&self.propositions, start.max(settled));
             let claim = counterexample
                 .steps
                 .iter()
@@ -242,7 +261,10 @@ impl<'a> Explanation<'a> {
                 Kind::NonProgress => diagnosis.explain_lack_of_progress(),
                 _ => diagnosis.explain_claim_cycle(claim.copied()),
             }
-            diagnosis.explain_scheduling(&seen.scheduling);
+            match &seen.divergence {
+                Some(divergence) => diagnosis.explain_divergence(divergence),
+                None => diagnosis.explain_scheduling(&seen.scheduling),
+            }
             return diagnosis.finish();
         }
         match (counterexample.kind, seen.fault, asked) {
@@ -250,6 +272,9 @@ impl<'a> Explanation<'a> {
                 diagnosis.explain_monitor(monitor.specification(), &seen.printed, fault)
             }
             (_, Some(fault), _) => diagnosis.explain_fault(fault),
+            (Kind::Deadlock, ..) if let Some(divergence) = &seen.divergence => {
+                diagnosis.explain_trap(divergence)
+            }
             (Kind::Deadlock, ..) => diagnosis.explain_standstill(),
             (Kind::Invariant | Kind::Reached, _, Some(condition)) => {
                 diagnosis.explain_condition(condition, "")
@@ -279,7 +304,7 @@ impl Observations {
 fn kind_of(problem: Problem) -> Kind {
     match problem {
         Problem::Assertion => Kind::Assertion,
-        Problem::Trace | Problem::Notrace => Kind::Trace,
+        Problem::Trace | Problem::TraceChoice | Problem::Notrace => Kind::Trace,
         Problem::Monitor => Kind::Monitor,
         _ => Kind::RuntimeError,
     }
@@ -314,6 +339,9 @@ pub(crate) fn summary(counterexample: &Counterexample) -> String {
         Kind::Monitor => "the specification is broken",
     };
     match counterexample.kind {
+        Kind::Deadlock if steps.last().is_some_and(|step| step.endless) => {
+            format!("{what} in step {}, which never ends", steps.len())
+        }
         Kind::Assertion | Kind::RuntimeError | Kind::Trace if !steps.is_empty() => {
             format!("{what} in step {}", steps.len())
         }

@@ -46,7 +46,16 @@ pub fn write_explanation(
             Length::Whole => write_whole(out, explanation, &mut cursor)?,
             Length::Folded { .. } => is_cut = write_folded(out, explanation, &mut cursor)?,
         }
-        let label = format!("After step {}", explanation.len());
+        // The run keeps the state that an endless step began in.
+        let label = match explanation
+            .counterexample
+            .steps
+            .iter()
+            .position(|step| step.endless)
+        {
+            Some(before) => format!("Before step {}", before + 1),
+            None => format!("After step {}", explanation.len()),
+        };
         let state = cursor.state();
         let state = list(&label, state.shared().filter(|each| each.value != "[]"));
         if (1..=STATE_LINES).contains(&state.len()) && state.iter().all(|line| line.len() <= WIDTH)

@@ -106,7 +106,15 @@ impl Verdicts<'_> {
                 .finding(result)
                 .unwrap_or_else(|| "no run reaches it".to_owned()),
             Verdict::Incomplete(shortfall) => {
-                let (why, remedy) = why_and_remedy(shortfall, self.timed_out);
+                let (why, mut remedy) = why_and_remedy(shortfall, self.timed_out);
+                if *shortfall == Shortfall::RuntimeError
+                    && let Some(shown) = self.results.iter().find(|it| it.shows_runtime_error())
+                {
+                    let name = shown.check.name(self.model);
+                    remedy = format!(
+                        "Fix the run-time error that the trace of {name} shows, then check again."
+                    );
+                }
                 let so_far = result.statistics;
                 advice = Some(if result.is_partial {
                     format!(
@@ -198,7 +206,7 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
         }
         Shortfall::RuntimeError => (
             "a run-time error ends some runs",
-            "Fix the run-time error that the safety check shows, then check again.",
+            "To see that error, check again with `--safety --no-assert --no-deadlock`.",
         ),
         Shortfall::AutomatonTooLarge => (
             "the formula is too large",

@@ -79,6 +79,24 @@ explained! {
     receiver_passed_over: Case::new("chan c = [0] of { bit };
         active proctype sender() { accept: do :: skip :: c ! 1; break od }
         active proctype receiver() { c ? _ }");
+    sender_held_back: Case::new("chan c = [0] of { bit };
+        active proctype high() priority 2 { accept: do :: skip od }
+        active proctype low() { c ! 1 }
+        active proctype receiver() { c ? _ }");
+    atomic_sequence_with_no_way_out: Case::new("bool flag; byte n;
+        active proctype p() { atomic { n = 2; do :: flag -> break
+            :: else -> n = 5 - n od } }
+        active proctype q() { flag = true }");
+    cycle_inside_an_atomic_sequence: Case::new("bool done;
+        active proctype p() { top: atomic { do :: skip :: break od }; done = true }
+        active proctype q() { do :: skip od }
+        ltl served { [] (p@top -> <> done) }").fair();
+    choice_in_a_trace: Case::new("chan c = [2] of { byte }; init { c ! 1; c ! 2 }
+        trace { c ! 1; if :: c ! 2; c ! 3 :: c ! _ fi }");
+    choice_in_a_deterministic_process: Case::new("byte x = 1, y;
+        active D_proctype p() { if :: y == 0 :: x == 7 :: x < 5 fi }");
+    acceptance_in_a_trace: Case::new("chan c = [1] of { bit }; init { do :: c ! 1; c ? _ od }
+        trace { accept: do :: c ! 1; c ? 1 od }");
     claim_that_ends: Case::new(&format!("{COUNTER}
         never {{ do :: a == b -> break :: else od }}"));
     claim_that_asserts: Case::new(&format!("{COUNTER}
@@ -232,4 +250,29 @@ fn an_unfair_cycle_does_not_promise_that_fairness_mends_the_formula() {
     let text = unwrapped(&Case::new(model).text());
     assert!(text.contains("but may find another"), "{text}");
     assert!(Case::new(model).fair().text().contains("The cycle is fair"));
+}
+
+#[test]
+fn nobody_is_passed_over_by_an_endless_atomic_sequence() {
+    let model = "bit x; active proctype p() { atomic { x = 1; accept_once: x = 0; accept_loop: do :: x = 1 - x :: break od } }
+        active proctype q() { x = 1 }";
+    let cases = [
+        Case::new(model),
+        Case::asking(
+            &model.replace("accept_", ""),
+            Some(Query::Ltl("<> (_nr_pr == 0)".into())),
+        ),
+    ];
+    let texts = cases.map(|case| unwrapped(&case.text()));
+    for text in &texts {
+        assert!(
+            text.contains("p never leaves the atomic sequence"),
+            "{text}"
+        );
+        assert!(
+            !text.contains("unfair") && !text.contains("could move"),
+            "{text}"
+        );
+    }
+    assert!(texts[0].contains("at `accept_loop`") && !texts[0].contains("accept_once"));
 }

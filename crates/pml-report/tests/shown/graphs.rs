@@ -38,3 +38,11 @@ fn too_many_states_are_refused() {
         Err(GraphRefusal::AtomicTooLarge)
     );
 }
+
+#[test]
+fn an_endless_atomic_sequence_leads_to_a_state_of_its_own() {
+    let model = crate::support::model("init { atomic { do :: skip :: break od } }");
+    let graph = pml_report::state_graph(&model, None).unwrap();
+    assert_eq!(graph.matches("IN AN ENDLESS ATOMIC SEQUENCE").count(), 1);
+    assert!(!graph.contains("DEADLOCK"), "{graph}");
+}

@@ -136,3 +136,13 @@ fn the_user_chooses_and_undoes_moves() {
     assert_eq!(ending, Ending::Finished);
     insta::assert_snapshot!(screen);
 }
+
+#[test]
+fn a_long_d_step_prints_every_line() {
+    let model = model(
+        r#"init { int n; d_step { do :: n < 600000 -> n++; printf("%d\n", n) :: else -> break od; skip } }"#,
+    );
+    let (_, output, _) = run(settings(&model));
+    assert_eq!(output.lines().count(), 600_000);
+    assert!(output.ends_with("\n600000\n"));
+}

@@ -1,66 +1,21 @@
-//! Reasons to distrust a "holds". Each comes only from a search that saw every state.
+//! Warnings about the model's statements, which any one complete search settles.
 
-use crate::{Check, job::Job, searcher::Searched};
+use crate::searcher::Searched;
 use pml_lower::{Coverage, Facts};
 use pml_model::{Action, ExprKind, LocationId, Model, Role, TransitionId};
 use pml_promela::Observations;
-use pml_search::End;
 use pml_source::{Diagnostic, Span};
 use pml_system::Flags;
 use rustc_hash::FxHashSet;
 
-#[derive(Default)]
-pub struct Warnings {
-    /// About the model, which any one complete search settles.
-    model: Option<Vec<Diagnostic>>,
-    formulas: Vec<Diagnostic>,
+/// None unless the search saw every state.
+pub fn about_model(facts: &Facts, searched: &mut Searched) -> Option<Vec<Diagnostic>> {
+    let summary = searched.summary;
+    let deadlocked = summary.deadlocked || summary.seen.contains(Flags::TRAPPED);
+    (searched.saw_every_state()).then(|| list(facts, &mut searched.observations, deadlocked))
 }
 
-impl Warnings {
-    pub fn gather(&mut self, facts: &Facts, job: &Job, searched: &mut Searched) {
-        let (model, summary, observations) =
-            (facts.model, searched.summary, &mut searched.observations);
-        if searched.end != End::Exhausted || summary.seen.contains(Flags::FATAL) || summary.pruned {
-            return;
-        }
-        self.model.get_or_insert_with(|| {
-            about_model(
-                facts,
-                observations,
-                summary.deadlocked || summary.seen.contains(Flags::TRAPPED),
-            )
-        });
-        for &(property, premise) in &job.premises {
-            let holds = job.goals.iter().any(|&(check, goal)| {
-                check == Check::Property(property) && !searched.found.contains_key(&goal)
-            });
-            if holds && observations.ever_true[premise / 32] & 1 << (premise % 32) == 0 {
-                let premise = &job.setup.propositions[premise];
-                let message = format!(
-                    "`{}` holds, but its premise `{}` is never true",
-                    model[property].name,
-                    model.show(premise)
-                );
-                self.formulas
-                    .push(Diagnostic::warning("vacuous", message).at(premise.span));
-            }
-        }
-    }
-
-    pub fn finish(self) -> Vec<Diagnostic> {
-        self.model
-            .into_iter()
-            .flatten()
-            .chain(self.formulas)
-            .collect()
-    }
-}
-
-fn about_model(
-    facts: &Facts,
-    observations: &mut Observations,
-    deadlocked: bool,
-) -> Vec<Diagnostic> {
+fn list(facts: &Facts, observations: &mut Observations, deadlocked: bool) -> Vec<Diagnostic> {
     let (model, coverage) = (facts.model, &mut observations.coverage);
     coverage.complete(facts);
     let mut warnings = unreached(model, coverage);
