@@ -196,3 +196,69 @@ fn simulations_of_the_fixed_pool_are_accepted() {
         ran.exits(0).prints("accepted (Maybe True): 18 events");
     }
 }
+
+/// A model with this body, and a specification that wants each `a` answered by its `b`.
+fn printing(body: &str) -> Folder {
+    let pairs = "a(n) matches {a: n}; b(n) matches {b: n}; Main = {let n; a(n) b(n)}*;";
+    let model = format!("byte n = 1;\nactive proctype P() {{\n{body}\n}}");
+    Folder::new().with("m.pml", model).with("s.rml", pairs)
+}
+
+const CHECK: &str = "m.pml --monitor s.rml";
+
+#[test]
+fn a_run_is_read_line_by_line_as_its_simulation_is() {
+    for body in [
+        r#"printf("{\"a\": 1}\n{\"b\": %d}\n", n)"#,
+        r#"atomic { printf("{\"a\": 1}\n{\"b\""); printf(": %d}\n", n) }"#,
+        r#"printf("{\"a\": 1}\n"); d_step { printf(" {"); printf("\"b\": %d", n); printf("}\n") }"#,
+    ] {
+        for (start, status) in [("skip", 0), ("n = 2", 1)] {
+            let folder = printing(&format!("{start}; {body}"));
+            let log = folder.run("simulate m.pml").exits(0).stdout;
+            folder.run_with_input("monitor s.rml", &log).exits(status);
+            let ran = folder.run(CHECK).exits(status);
+            if status == 1 {
+                ran.prints(r#"event 2: {"b": 2}"#);
+                folder.run("replay m.pml").exits(0);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_end_of_a_step_ends_a_line_and_other_lines_are_ignored() {
+    let body = r#"printf("n is {%d}", n); printf("{\"a\": 1}"); printf("[]\n{\"b\": %d}", n)"#;
+    assert_eq!(printing(body).verdicts(CHECK), "monitor holds");
+    let ran = printing(&format!("n = 2; {body}")).run(CHECK).exits(1);
+    ran.prints(r#"event 2: {"b": 2}"#);
+}
+
+#[test]
+fn a_malformed_event_is_an_error_at_its_printf() {
+    for (body, line, problem) in [
+        (r#"printf("{a: 1}\n")"#, "{a: 1}", "key must be a string"),
+        (r#"printf("{\"a\": 1}{}")"#, r#"{"a": 1}{}"#, "trailing characters"),
+        (r#"printf("{\"a\":"); printf("1}\n")"#, r#"{"a":"#, "the line ends before its value does"),
+    ] {
+        let folder = printing(&format!("{}\n{body}", r#"printf("{\"a\": 0}\n{\"b\": 0}\n")"#));
+        let message = format!("the printed line `{line}` is not JSON: {problem}");
+        let ran = folder.run(CHECK).exits(2).logs(&message).logs("m.pml:4:1");
+        assert_eq!(ran.stdout, "");
+        let json = folder.run(&format!("{CHECK} --json")).exits(2).json();
+        assert_eq!(json["errors"][0]["message"], message);
+    }
+}
+
+#[test]
+fn a_model_that_prints_no_event_is_an_error() {
+    for body in ["skip", r#"printf("a 1\n")"#, r#"if :: n == 0 -> printf("{}\n") :: else fi"#] {
+        let folder = printing(body);
+        folder.run(CHECK).exits(2).logs("no run of the model prints an event");
+        let json = folder.run(&format!("{CHECK} --json")).exits(2).json();
+        assert_eq!(json["errors"].as_array().unwrap().len(), 1);
+    }
+    let sweep = printing(r#"if :: N == 1 -> printf("{\"a\": 1}\n{\"b\": 1}\n") :: else fi"#);
+    sweep.run(&format!("{CHECK} -DN=1")).exits(0);
+    sweep.run(&format!("{CHECK} --sweep N=1..2")).exits(2).logs("N=2");
+}
