@@ -238,10 +238,21 @@ fn the_end_of_a_step_ends_a_line_and_other_lines_are_ignored() {
 fn a_malformed_event_is_an_error_at_its_printf() {
     for (body, line, problem) in [
         (r#"printf("{a: 1}\n")"#, "{a: 1}", "key must be a string"),
-        (r#"printf("{\"a\": 1}{}")"#, r#"{"a": 1}{}"#, "trailing characters"),
-        (r#"printf("{\"a\":"); printf("1}\n")"#, r#"{"a":"#, "the line ends before its value does"),
+        (
+            r#"printf("{\"a\": 1}{}")"#,
+            r#"{"a": 1}{}"#,
+            "trailing characters",
+        ),
+        (
+            r#"printf("{\"a\":"); printf("1}\n")"#,
+            r#"{"a":"#,
+            "the line ends before its value does",
+        ),
     ] {
-        let folder = printing(&format!("{}\n{body}", r#"printf("{\"a\": 0}\n{\"b\": 0}\n")"#));
+        let folder = printing(&format!(
+            "{}\n{body}",
+            r#"printf("{\"a\": 0}\n{\"b\": 0}\n")"#
+        ));
         let message = format!("the printed line `{line}` is not JSON: {problem}");
         let ran = folder.run(CHECK).exits(2).logs(&message).logs("m.pml:4:1");
         assert_eq!(ran.stdout, "");
@@ -252,13 +263,23 @@ fn a_malformed_event_is_an_error_at_its_printf() {
 
 #[test]
 fn a_model_that_prints_no_event_is_an_error() {
-    for body in ["skip", r#"printf("a 1\n")"#, r#"if :: n == 0 -> printf("{}\n") :: else fi"#] {
+    for body in [
+        "skip",
+        r#"printf("a 1\n")"#,
+        r#"if :: n == 0 -> printf("{}\n") :: else fi"#,
+    ] {
         let folder = printing(body);
-        folder.run(CHECK).exits(2).logs("no run of the model prints an event");
+        folder
+            .run(CHECK)
+            .exits(2)
+            .logs("no run of the model prints an event");
         let json = folder.run(&format!("{CHECK} --json")).exits(2).json();
         assert_eq!(json["errors"].as_array().unwrap().len(), 1);
     }
     let sweep = printing(r#"if :: N == 1 -> printf("{\"a\": 1}\n{\"b\": 1}\n") :: else fi"#);
     sweep.run(&format!("{CHECK} -DN=1")).exits(0);
-    sweep.run(&format!("{CHECK} --sweep N=1..2")).exits(2).logs("N=2");
+    sweep
+        .run(&format!("{CHECK} --sweep N=1..2"))
+        .exits(2)
+        .logs("N=2");
 }

@@ -1,7 +1,8 @@
 //! What a verification found.
 
-use crate::Checker;
-use pml_engine::{CheckResult, Fairness, Kind, Verdict};
+use crate::{Checker, Error};
+use pml_engine::{CheckResult, Fairness, Kind, Shortfall, Verdict};
+use pml_model::{Action, Model};
 use pml_report::{Explanation, Length, Verdicts, Warning};
 use pml_source::Diagnostic;
 use std::fmt;
@@ -28,6 +29,19 @@ impl Outcome<'_> {
     /// Whether every check holds, after an exhaustive search.
     pub fn holds(&self) -> bool {
         (self.results.iter()).all(|result| result.verdict == Verdict::Holds)
+    }
+
+    /// A mistake in the input that only the search could find. Its check is incomplete.
+    pub fn bad_input(&self) -> Option<Error> {
+        let model = self.checker.model();
+        let error = self
+            .results
+            .iter()
+            .find_map(|result| match &result.verdict {
+                Verdict::Incomplete(why) => event_error(model, why),
+                _ => None,
+            })?;
+        Some(Error::within(&model.sources, error))
     }
 
     /// By the name that the command line shows, such as `safety` or that of an `ltl` block.
@@ -86,6 +100,34 @@ impl Outcome<'_> {
         }
         Ok(())
     }
+}
+
+fn event_error(model: &Model, why: &Shortfall) -> Option<Diagnostic> {
+    let (message, place, help) = match why {
+        Shortfall::MalformedEvent {
+            text,
+            problem,
+            span,
+        } => (
+            format!("the printed line `{text}` {problem}"),
+            span.map(|span| (span, "")),
+            "a line that opens with `{` must be one JSON object; the end of a step ends a line, \
+             so the pieces of an event belong in one `atomic` or `d_step`",
+        ),
+        Shortfall::NoEvent => (
+            "no run of the model prints an event for the monitor".to_owned(),
+            (model.transitions.iter())
+                .find(|it| matches!(it.action, Action::Print { .. }))
+                .map(|it| (it.span, "this prints none, or is never reached")),
+            r#"an event is a line that holds one JSON object, as from `printf("{\"id\": %d}\n", id)`"#,
+        ),
+        _ => return None,
+    };
+    let error = Diagnostic::error(message).help(help);
+    Some(match place {
+        Some((span, note)) => error.label(span, note),
+        None => error,
+    })
 }
 
 impl fmt::Display for Outcome<'_> {

@@ -100,7 +100,7 @@ pub enum Shortfall {
         text: String,
         /// Such as "is not JSON: trailing comma".
         problem: String,
-        /// Of the `printf` that ended the line, unless the end of its step did.
+        /// Of the last `printf` that added to the line.
         span: Option<Span>,
     },
     /// No run prints an event for the monitor to judge. That is bad input.

@@ -27,7 +27,7 @@ mod rewrite;
 mod specification;
 mod syntax;
 
-pub use automaton::{Automaton, NoSuccessor, OPEN_LINE, Step};
+pub use automaton::{Automaton, NoSuccessor, OPEN_LINE};
 pub use data::{Number, Value};
 pub use events::{BadLine, MalformedEvent, QuotedEvent};
 pub use monitor::{LogError, WrittenTrace};

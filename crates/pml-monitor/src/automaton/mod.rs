@@ -15,20 +15,6 @@ use open_lines::OpenLines;
 use rustc_hash::FxBuildHasher;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// What a piece of printed text does to a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    /// The text is not one JSON object.
-    NotAnEvent,
-    To(u32),
-    Rejected,
-    /// The successor is new, and past one of the limits in [`Automaton::LIMITS`].
-    TooManyStates,
-    /// The specification itself fails, by dividing by zero for instance.
-    /// [`Specification::explain`] on the run's events gives the error.
-    Undefined,
-}
-
 /// Why printed text leads to no state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoSuccessor {
@@ -132,17 +118,6 @@ impl Automaton {
     /// Reads the open line, if there is one, as the end of a step does.
     pub fn end_line(&self, state: u32) -> Result<u32, NoSuccessor> {
         self.print(state, "\n")
-    }
-
-    /// Reads `printed` as all the output of a step.
-    pub fn step(&self, state: u32, printed: &str) -> Step {
-        match self.print(state, printed).and_then(|it| self.end_line(it)) {
-            Ok(next) => Step::To(next),
-            Err(NoSuccessor::Rejected) => Step::Rejected,
-            Err(NoSuccessor::Undefined) => Step::Undefined,
-            Err(NoSuccessor::TooManyStates) => Step::TooManyStates,
-            Err(NoSuccessor::Malformed(_)) => Step::NotAnEvent,
-        }
     }
 }
 

@@ -29,7 +29,7 @@ pub enum Interruption {
     OutOfMemory,
     StateTooLarge,
     MonitorTooLarge,
-    /// With the `printf` that ended the line, unless the end of its step did.
+    /// With the last `printf` that added to the line.
     MalformedEvent(Box<MalformedEvent>, Option<TransitionId>),
 }
 
@@ -45,11 +45,13 @@ pub struct Host<'a> {
     /// From the transition, the monitor's state and the printed values to the answer.
     events: FxHashMap<Vec<i32>, i32>,
     key: Vec<i32>,
+    /// For a monitor state with an open line, the `printf` that last led to it.
+    printers: FxHashMap<u32, TransitionId>,
 }
 
 impl<'a> Host<'a> {
     pub fn new(subject: Subject<'a>, stop: &'a AtomicBool) -> Self {
-        let (log, loop_check, events, key) = Default::default();
+        let (log, loop_check, events, key, printers) = Default::default();
         Self {
             subject,
             stop,
@@ -60,6 +62,7 @@ impl<'a> Host<'a> {
             loop_check,
             events,
             key,
+            printers,
         }
     }
 
@@ -109,7 +112,7 @@ impl<'a> Host<'a> {
         else {
             return Ok(true);
         };
-        match self.answer_for(monitor.end_line(open), None) {
+        match self.answer_for(monitor.end_line(open), self.printers.get(&open).copied()) {
             ANSWER_HALT => Err(Halt),
             ANSWER_FAIL => {
                 slot.write(state, MONITOR_REJECTED);
@@ -134,6 +137,17 @@ impl<'a> Host<'a> {
     }
 
     fn event(&mut self, transition: TransitionId, arguments: &[i32]) -> i32 {
+        let answer = self.print(transition, arguments);
+        if u32::try_from(answer).is_ok_and(Automaton::has_open_line) {
+            if self.printers.len() == REMEMBERED_EVENTS {
+                self.printers.clear();
+            }
+            self.printers.insert(answer as u32, transition);
+        }
+        answer
+    }
+
+    fn print(&mut self, transition: TransitionId, arguments: &[i32]) -> i32 {
         if arguments[0] == MONITOR_REJECTED {
             return MONITOR_REJECTED;
         }

@@ -69,6 +69,11 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         },
     );
     job.progress.clear();
+    for (instance, outcome) in instances.iter().zip(&outcomes) {
+        if let Some(error) = outcome.bad_input() {
+            return Ok(reporter.refuse(&instance::name_run(error, &instance.swept)));
+        }
+    }
     let status = reporter.report(&watchdog, &instances, outcomes);
     // Freeing a huge model takes time that a limit may not have left.
     std::mem::forget(instances);
