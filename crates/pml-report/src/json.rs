@@ -81,7 +81,7 @@ pub fn write_errors_json(
 ) -> io::Result<()> {
     let errors = (diagnostics.iter()).filter(|each| each.severity == Severity::Error);
     let errors = errors.map(|each| Message::new(each, sources)).collect();
-    write_json_document(out, Failure { errors })
+    write_json_document(out, Errors { errors })
 }
 
 fn write_results(
@@ -121,7 +121,7 @@ struct Document<T> {
 }
 
 #[derive(Serialize)]
-struct Failure<'a> {
+struct Errors<'a> {
     errors: Vec<Message<'a>>,
 }
 

@@ -46,7 +46,7 @@ impl Proposition<'_> {
 }
 
 #[derive(Default)]
-struct Turns {
+struct Activity {
     moves: usize,
     enabled: usize,
     /// A state of the cycle in which it is blocked, by its position among those kept.
@@ -57,7 +57,7 @@ struct Turns {
 #[derive(Default)]
 pub(crate) struct Scheduling {
     states: usize,
-    turns: BTreeMap<Pid, (Actor, Turns)>,
+    activity: BTreeMap<Pid, (Actor, Activity)>,
     /// Each with the number of steps, and the history, that lead to it.
     kept: Vec<(Snapshot, usize, History)>,
     /// Each process with an `accept` label that it stands at or passes.
@@ -81,14 +81,14 @@ impl Scheduling {
         let enabled = run.enabled();
         let mut keep = false;
         for process in run.processes() {
-            let (_, turns) = self
-                .turns
+            let (_, activity) = self
+                .activity
                 .entry(process.pid)
-                .or_insert((process.into(), Turns::default()));
+                .or_insert((process.into(), Activity::default()));
             if enabled.contains(&process.pid) {
-                turns.enabled += 1;
-            } else if turns.blocked_in.is_none() {
-                turns.blocked_in = Some(self.kept.len());
+                activity.enabled += 1;
+            } else if activity.blocked_in.is_none() {
+                activity.blocked_in = Some(self.kept.len());
                 keep = true;
             }
             if model[process.location].accept {
@@ -110,9 +110,9 @@ impl Scheduling {
             }
         }
         for actor in movers {
-            self.turns
+            self.activity
                 .entry(actor.pid)
-                .or_insert((actor, Turns::default()))
+                .or_insert((actor, Activity::default()))
                 .1
                 .moves += 1;
         }
@@ -137,7 +137,9 @@ impl Scheduling {
     }
 
     fn anything_moves(&self) -> bool {
-        self.turns.values().any(|(_, turns)| turns.moves > 0)
+        self.activity
+            .values()
+            .any(|(_, activity)| activity.moves > 0)
     }
 }
 
@@ -208,24 +210,24 @@ impl<'d> Diagnosis<'d, '_> {
     pub fn explain_scheduling(&mut self, scheduling: &'d Scheduling) {
         if !scheduling.anything_moves() {
             self.note(0, "Nothing can move any more. The last state counts as repeating for ever, which is fair.");
-            return self.explain_standstill();
+            return self.explain_deadlock();
         }
         self.note(0, "In the cycle:");
-        let all = || scheduling.turns.values();
-        for (actor, turns) in all().filter(|(_, turns)| turns.moves > 0) {
+        let all = || scheduling.activity.values();
+        for (actor, activity) in all().filter(|(_, activity)| activity.moves > 0) {
             self.note(
                 1,
                 format!(
                     "{} takes {}",
                     self.wording.process(*actor),
-                    count(turns.moves, "step")
+                    count(activity.moves, "step")
                 ),
             );
         }
         let (mut passed_over, mut overtaken) = (Vec::new(), Vec::new());
-        for (actor, turns) in all().filter(|(_, turns)| turns.moves == 0) {
+        for (actor, activity) in all().filter(|(_, activity)| activity.moves == 0) {
             let name = self.wording.process(*actor);
-            let Some(blocked_in) = turns.blocked_in else {
+            let Some(blocked_in) = activity.blocked_in else {
                 self.note(1, format!("{name} could move all the time, but never does"));
                 passed_over.push(name);
                 continue;
@@ -236,12 +238,12 @@ impl<'d> Diagnosis<'d, '_> {
             let process = self.run.processes()[actor.pid.index()];
             if process.location == self.wording.model[process.proctype].exit {
                 self.note(1, format!("{name} has ended"));
-            } else if turns.enabled == 0 {
+            } else if activity.enabled == 0 {
                 self.explain_wait(1, process, "is blocked throughout, waiting");
             } else {
                 let share = format!(
                     "{} of its {}",
-                    turns.enabled,
+                    activity.enabled,
                     count(scheduling.states, "state")
                 );
                 self.note(1, format!("{name} could move in {share}, but never does"));
@@ -258,7 +260,7 @@ impl<'d> Diagnosis<'d, '_> {
         } else if !overtaken.is_empty() {
             let names = join_words(overtaken, "and");
             format!("The cycle is weakly fair, but not strongly fair to {names}. {}", retry("--fair=strong"))
-        } else if all().all(|(_, turns)| turns.moves > 0) {
+        } else if all().all(|(_, activity)| activity.moves > 0) {
             "The cycle is fair: every process moves, and fairness has no say in the options it takes.".to_owned()
         } else {
             "The cycle is fair, so neither `--fair` nor `--fair=strong` excludes it.".to_owned()

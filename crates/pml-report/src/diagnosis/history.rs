@@ -7,23 +7,23 @@ use pml_model::{Action, Model};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
+pub(super) struct Access {
     pub actor: Actor,
     pub step: usize,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct History {
-    writers: FxHashMap<Cell, Touch>,
-    channels: FxHashMap<ChannelId, Traffic>,
+    writers: FxHashMap<Cell, Access>,
+    channels: FxHashMap<ChannelId, ChannelHistory>,
     /// For each process, the one that it last passed a message to or took one from.
-    partners: FxHashMap<Pid, Touch>,
+    partners: FxHashMap<Pid, Access>,
 }
 
 #[derive(Clone, Default)]
-struct Traffic {
-    sender: Option<Touch>,
-    receiver: Option<Touch>,
+struct ChannelHistory {
+    sender: Option<Access>,
+    receiver: Option<Access>,
     last_was_send: bool,
     /// Who sent each message that is in the channel.
     queue: Vec<Actor>,
@@ -35,7 +35,7 @@ impl History {
         for message in &effects.messages {
             let mut actors = Actor::in_move(model, chosen);
             if let Some((actor, _)) = actors.find(|(actor, _)| actor.pid == message.pid) {
-                self.record_message(message, Touch { actor, step });
+                self.record_message(message, Access { actor, step });
             }
         }
         if matches!(model[chosen.transition].action, Action::Exit) {
@@ -44,19 +44,19 @@ impl History {
         }
     }
 
-    fn record_message(&mut self, message: &Message, touch: Touch) {
-        let traffic = self.channels.entry(message.channel).or_default();
-        let position = traffic.queue.len().min(message.position as usize);
-        traffic.last_was_send = message.sent;
+    fn record_message(&mut self, message: &Message, access: Access) {
+        let channel = self.channels.entry(message.channel).or_default();
+        let position = channel.queue.len().min(message.position as usize);
+        channel.last_was_send = message.sent;
         if message.sent {
-            traffic.sender = Some(touch);
-            return traffic.queue.insert(position, touch.actor);
+            channel.sender = Some(access);
+            return channel.queue.insert(position, access.actor);
         }
-        traffic.receiver = Some(touch);
-        if position < traffic.queue.len() {
-            let actor = traffic.queue.remove(position);
-            self.partners.insert(actor.pid, touch);
-            (self.partners).insert(touch.actor.pid, Touch { actor, ..touch });
+        channel.receiver = Some(access);
+        if position < channel.queue.len() {
+            let actor = channel.queue.remove(position);
+            self.partners.insert(actor.pid, access);
+            (self.partners).insert(access.actor.pid, Access { actor, ..access });
         }
     }
 
@@ -68,27 +68,27 @@ impl History {
         writes: &[Write],
     ) {
         let (pid, transition) = chosen.partner.unwrap_or((chosen.pid, chosen.transition));
-        let touch = Touch {
+        let access = Access {
             actor: Actor::new(model, pid, transition),
             step,
         };
         self.writers
-            .extend(writes.iter().map(|write| (write.cell, touch)));
+            .extend(writes.iter().map(|write| (write.cell, access)));
     }
 
-    pub(super) fn writer(&self, cell: Cell) -> Option<Touch> {
+    pub(super) fn writer(&self, cell: Cell) -> Option<Access> {
         self.writers.get(&cell).copied()
     }
 
     /// With whether it was a send.
-    pub(super) fn user(&self, channel: ChannelId) -> Option<(Touch, bool)> {
-        let traffic = self.channels.get(&channel)?;
-        let sent = traffic.last_was_send;
+    pub(super) fn user(&self, channel: ChannelId) -> Option<(Access, bool)> {
+        let channel = self.channels.get(&channel)?;
+        let sent = channel.last_was_send;
         Some((
             (if sent {
-                traffic.sender
+                channel.sender
             } else {
-                traffic.receiver
+                channel.receiver
             })?,
             sent,
         ))
@@ -100,12 +100,12 @@ impl History {
         let partner = self.partners.get(&waiter).copied();
         let ends = |id| (self.channels.get(&id)).map_or([None; 2], |it| [it.sender, it.receiver]);
         // Both ends of a rendezvous move at once. The tie goes to the end that is needed.
-        let touches = match need {
+        let accesses = match need {
             Need::Write(cell) => [None, None, self.writer(cell)],
             Need::Send(id) => [partner, ends(id)[1], ends(id)[0]],
             Need::Receive(id) => [partner, ends(id)[0], ends(id)[1]],
         };
-        let able = (touches.into_iter().flatten()).filter(|it| helpers.contains(&it.actor.pid));
-        able.max_by_key(|touch| touch.step).map(|it| it.actor.pid)
+        let able = (accesses.into_iter().flatten()).filter(|it| helpers.contains(&it.actor.pid));
+        able.max_by_key(|access| access.step).map(|it| it.actor.pid)
     }
 }

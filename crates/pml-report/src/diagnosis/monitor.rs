@@ -36,7 +36,7 @@ impl Diagnosis<'_, '_> {
             ),
         }
         if fault.is_none() {
-            self.explain_standstill();
+            self.explain_deadlock();
         }
     }
 }

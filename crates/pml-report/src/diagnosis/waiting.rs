@@ -20,7 +20,7 @@ pub(super) struct Obstacles {
 
 impl Diagnosis<'_, '_> {
     /// For a state in which nothing can move.
-    pub fn explain_standstill(&mut self) {
+    pub fn explain_deadlock(&mut self) {
         let model = self.wording.model;
         let processes = self.run.processes();
         let assigned = assigned_variables(model);

@@ -28,7 +28,7 @@ pub struct Explanation<'a> {
 
 /// What the pass learns besides the propositions' changes.
 #[derive(Default)]
-struct Observations {
+struct RunRecord {
     history: History,
     scheduling: Scheduling,
     /// Of the first endless step.
@@ -108,7 +108,7 @@ impl<'a> Explanation<'a> {
     }
 
     /// Leaves `run` in the state that the diagnosis is about.
-    fn follow(&mut self, run: &mut Run<'a>) -> Result<Observations, Misfit> {
+    fn follow(&mut self, run: &mut Run<'a>) -> Result<RunRecord, Misfit> {
         let (model, counterexample) = (self.subject.model, self.counterexample);
         let holds = |run: &mut Run, expression| {
             run.evaluate(expression, None).is_ok_and(|value| value != 0)
@@ -124,7 +124,7 @@ impl<'a> Explanation<'a> {
         }
         self.checkpoints.push(run.snapshot());
 
-        let mut seen = Observations::default();
+        let mut seen = RunRecord::default();
         for (taken, step) in counterexample.steps.iter().enumerate() {
             let number = taken + 1;
             if taken > 0 && taken % self.spacing == 0 {
@@ -176,7 +176,7 @@ impl<'a> Explanation<'a> {
         before: &Snapshot,
         step: &Step,
         effects: &[Effects],
-        seen: &mut Observations,
+        seen: &mut RunRecord,
     ) {
         let (model, kind) = (self.subject.model, self.counterexample.kind);
         let mut faults = effects
@@ -231,7 +231,7 @@ impl<'a> Explanation<'a> {
         Some((formula, followed.collect::<Option<_>>()?))
     }
 
-    fn diagnose(&self, run: &mut Run<'a>, seen: &Observations) -> Vec<Note> {
+    fn diagnose(&self, run: &mut Run<'a>, seen: &RunRecord) -> Vec<Note> {
         let (model, counterexample) = (self.subject.model, self.counterexample);
         let mut diagnosis = Diagnosis::new(&self.wording, run, &seen.history);
         let asked = match counterexample.check {
@@ -275,7 +275,7 @@ impl<'a> Explanation<'a> {
             (Kind::Deadlock, ..) if let Some(divergence) = &seen.divergence => {
                 diagnosis.explain_trap(divergence)
             }
-            (Kind::Deadlock, ..) => diagnosis.explain_standstill(),
+            (Kind::Deadlock, ..) => diagnosis.explain_deadlock(),
             (Kind::Invariant | Kind::Reached, _, Some(condition)) => {
                 diagnosis.explain_condition(condition, "")
             }
@@ -293,7 +293,7 @@ impl<'a> Explanation<'a> {
     }
 }
 
-impl Observations {
+impl RunRecord {
     fn record(&mut self, model: &Model, number: usize, step: &Step, effects: &[Effects]) {
         for (&chosen, effects) in step.moves.iter().zip(effects) {
             self.history.record(model, number, chosen, effects);

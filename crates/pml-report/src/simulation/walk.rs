@@ -142,7 +142,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         let mut diagnosis = Diagnosis::new(self.wording, &mut self.run, &self.history);
         match (ending, &self.failure) {
             (Ending::Violation, Some(failure)) => diagnosis.explain_fault(failure.fault),
-            (Ending::Violation | Ending::Finished, _) => diagnosis.explain_standstill(),
+            (Ending::Violation | Ending::Finished, _) => diagnosis.explain_deadlock(),
             _ => {}
         }
         write_notes(log, &diagnosis.finish())
