@@ -4,7 +4,7 @@
 //! ones come first, and each check's first is reported at once.
 
 use crate::job::{Job, kind_of};
-use crate::retrace::{Retracer, untraceable};
+use crate::retrace::{Leg, Retracer, untraceable};
 use crate::{
     Check, CheckResult, Counterexample, Kind, Options, Progress, Sequence, Shortfall, Subject,
     Verdict, observer::Observer, stack::Stack, trail,
@@ -36,6 +36,7 @@ pub struct Examiner<'e, 'a> {
     pub outcome: &'e Outcome,
     /// Whether a path's length in the search says nothing of its steps.
     pub is_merged: bool,
+    pub is_anonymous: bool,
     /// How long the search took. None if its findings are not news.
     pub time: Option<Duration>,
 }
@@ -156,8 +157,11 @@ impl Examiner<'_, '_> {
             goal => job.check_of(goal),
         };
         let blank = check.map(|check| self.blank(check, ending.kind));
-        (blank.and_then(|blank| trail::finite(self.subject, self.facts, blank, &legs)))
-            .ok_or_else(untraceable)
+        let finite = |blank: Counterexample| {
+            let [legs] = self.with_real_pids(&blank, [legs])?;
+            trail::finite(self.subject, self.facts, blank, &legs)
+        };
+        (blank.and_then(finite)).ok_or_else(untraceable)
     }
 
     fn lasso(&self, retracer: &mut Retracer, lasso: &Lasso) -> Result<Counterexample, Shortfall> {
@@ -167,7 +171,21 @@ impl Examiner<'_, '_> {
             retracer.follow(&lasso.cycle)?,
         );
         let blank = self.blank(self.job.goals[0].0, None);
+        let [stem, cycle] = self
+            .with_real_pids(&blank, [stem, cycle])
+            .ok_or_else(untraceable)?;
         trail::lasso(self.subject, self.facts, blank, &stem, &cycle).ok_or_else(untraceable)
+    }
+
+    fn with_real_pids<const N: usize>(
+        &self,
+        found: &Counterexample,
+        parts: [Sequence<Leg>; N],
+    ) -> Option<[Sequence<Leg>; N]> {
+        match self.is_anonymous {
+            true => trail::with_removals(self.subject, self.facts, found, parts),
+            false => Some(parts),
+        }
     }
 
     fn blank(&self, check: Check, kind: Option<Kind>) -> Counterexample {

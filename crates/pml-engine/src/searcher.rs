@@ -4,9 +4,9 @@ use crate::evidence::{Evidence, Examiner, Found};
 use crate::stack::{Stack, audited};
 use crate::{Check, Fairness, Options, Progress, Statistics, Subject, Threads, job::Job};
 use pml_layers::{OWN_GOAL, Summary};
-use pml_lower::{Encoding, Facts, Plan, Reduction, Setup};
+use pml_lower::{Encoding, Facts, Layout, Plan, Reduction, Setup, protocol::Note};
 use pml_memory::Budget;
-use pml_promela::{Conditions, Interruption, Observations, Promela, sample_plan};
+use pml_promela::{Conditions, Interruption, Observations, Promela, Run, sample_plan};
 use pml_search::{End, Method, Query, Settings};
 use pml_system::{DynSystem, Flags, Goals};
 use std::sync::{Arc, Mutex};
@@ -14,11 +14,8 @@ use std::time::Duration;
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
 const SHORTENING_BUDGET: u64 = 1_000_000;
-/// The plan is widened once wrong plans have wasted this much. A restart costs at least as much as
-/// some transitions for each process, and at most a share of the limit, so that a few are forgiven.
-const WASTE_LIMIT: u64 = 600_000;
-const WASTE_OF_PROCESS: u64 = 2_000;
-const FORGIVEN_RESTARTS: u64 = 2;
+/// That least is for states up to this wide. The pool makes them far wider, and dearer.
+const SHORTENING_WORDS: usize = 4;
 /// A bitstate search takes all of its memory at once, so the model gets this much more of its own.
 const BITSTATE_MODEL_SHARE: usize = 16;
 /// What `run` may make of a state. An expansion cannot be interrupted, so it must stay short.
@@ -32,7 +29,10 @@ pub struct Searcher<'a> {
     subject: Subject<'a>,
     options: &'a Options<'a>,
     pub facts: Arc<Facts<'a>>,
-    plan: Plan,
+    /// For processes with names, and for anonymous ones. Each is sampled when it is first needed.
+    plans: [Option<Plan>; 2],
+    /// False once a search has found that it could matter when processes are removed.
+    may_be_anonymous: bool,
 }
 
 pub struct Searched {
@@ -85,16 +85,21 @@ impl<'a> Searcher<'a> {
     /// None if the model has a run-time error as it starts.
     pub fn new(subject: Subject<'a>, options: &'a Options<'a>) -> Option<Self> {
         let facts = Arc::new(Facts::new(subject.model));
+        Run::with_facts(subject, facts.clone(), Check::Safety, options.stop).ok()?;
         Some(Self {
             subject,
             options,
-            plan: sample_plan(
-                subject,
-                &facts,
-                options.stop,
-                &Budget::new(options.max_memory),
-            )?,
             facts,
+            plans: [None, None],
+            may_be_anonymous: true,
+        })
+    }
+
+    fn plan(&mut self, setup: &Setup) -> &mut Plan {
+        let anonymous = self.may_be_anonymous && self.facts.allows_anonymity(setup);
+        let (options, budget) = (self.options, Budget::new(self.options.max_memory));
+        self.plans[usize::from(anonymous)].get_or_insert_with(|| {
+            sample_plan(self.subject, &self.facts, anonymous, options.stop, &budget)
         })
     }
 
@@ -148,8 +153,7 @@ impl<'a> Searcher<'a> {
             method: Method::Shortest,
             threads: self.threads_as_needed(),
             is_shown: true,
-            max_transitions: SHORTENING_BUDGET
-                .max(searched.statistics.transitions.saturating_mul(2)),
+            max_transitions: searched.statistics.transitions.saturating_mul(2),
         };
         let length = |found: &Found| found.counterexamples[0].steps.len();
         for (goal, shorter) in self.run(job, &effort).found {
@@ -191,33 +195,31 @@ impl<'a> Searcher<'a> {
 
     /// Searches until the plan covers every step.
     fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
-        let (started, mut waste) = (self.options.clock.now(), 0);
+        let (started, facts) = (self.options.clock.now(), self.facts.clone());
         loop {
             let setup = Setup {
                 reduction: effort.reduction,
                 coverage: effort.method == Method::Exhaustive && effort.is_shown,
                 ..job.setup.clone()
             };
-            let encoding = Encoding::new(self.facts.clone(), &self.plan, setup);
+            let encoding = Encoding::new(facts.clone(), self.plan(&setup), setup.clone());
             let state_bytes = encoding.layout.state_words * size_of::<u64>();
             if state_bytes > MAX_STATE_BYTES {
                 return Searched::not_begun(Interruption::StateTooLarge);
             } else if state_bytes * STATES_IN_HAND > self.options.max_memory {
                 return Searched::not_begun(Interruption::OutOfMemory);
             }
-            let processes = encoding.layout.processes.len() as u64;
+
             let searched = self.attempt(job, effort, encoding, started);
             if !is_surprised(searched.end, &searched.observations) {
                 return searched;
             }
-            for (note, arguments) in &searched.observations.surprises {
-                self.plan.learn(note, arguments);
-            }
-            let wasted = searched.statistics.transitions + WASTE_OF_PROCESS * processes;
-            waste += wasted.min(WASTE_LIMIT / FORGIVEN_RESTARTS);
-            if waste > WASTE_LIMIT {
-                self.plan.widen(&self.facts);
-            }
+            let notes = (searched.observations.surprises.iter())
+                .map(|(note, arguments)| (*note, &arguments[..]));
+            self.plan(&setup).learn(&facts, notes.clone());
+            self.may_be_anonymous &= !notes
+                .into_iter()
+                .any(|(note, _)| matches!(note, Note::NotAnonymous));
         }
     }
 
@@ -250,7 +252,12 @@ impl<'a> Searcher<'a> {
             method: effort.method,
             threads: effort.threads,
             budget: &budget,
-            max_transitions: effort.max_transitions,
+            max_transitions: match effort.method {
+                Method::Shortest => effort
+                    .max_transitions
+                    .max(least_shortening(&encoding.layout)),
+                _ => effort.max_transitions,
+            },
             stop: options.stop,
             progress: &|&statistics| {
                 if effort.is_shown {
@@ -288,6 +295,7 @@ impl<'a> Searcher<'a> {
                 options,
                 job,
                 outcome: &outcome,
+                is_anonymous: model.encoding.layout.anonymous,
                 is_merged: matches!(effort.reduction, Reduction::Order { .. }),
                 time: (effort.method != Method::Shortest).then(elapsed),
             };
@@ -309,6 +317,13 @@ impl<'a> Searcher<'a> {
             }
         })
     }
+}
+
+fn least_shortening(layout: &Layout) -> u64 {
+    let width = layout
+        .pool
+        .map_or(1, |_| layout.state_words.div_ceil(SHORTENING_WORDS));
+    SHORTENING_BUDGET / width as u64
 }
 
 /// Whether the search halted only at a step that the plan does not cover.

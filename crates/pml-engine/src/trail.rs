@@ -2,6 +2,7 @@
 
 use crate::{Counterexample, Kind, NEVER_STOP, Run, Sequence, Step, Subject, retrace::Leg};
 use pml_lower::{CLAIM, Facts};
+use pml_promela::Removals;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -68,6 +69,54 @@ pub fn lasso<'a>(
         return Some(found);
     }
     None
+}
+
+/// The consecutive parts of a run of anonymous processes, as a real run.
+pub fn with_removals<'a, const N: usize>(
+    subject: Subject<'a>,
+    facts: &Arc<Facts<'a>>,
+    found: &Counterexample,
+    mut parts: [Sequence<Leg>; N],
+) -> Option<[Sequence<Leg>; N]> {
+    // A run must remove those that it can to be stuck, to time out or to be fair. Any other is shorter
+    // without, and only so does it reach the limits of 255.
+    let removes = facts.reads_timeout()
+        || !matches!(
+            found.kind,
+            Kind::Assertion | Kind::RuntimeError | Kind::Trace | Kind::Invariant | Kind::Reached
+        );
+    let run = Run::with_facts(subject, facts.clone(), found.check, &NEVER_STOP).ok()?;
+    let mut removals = Removals::new(run.without_narration());
+    for part in &mut parts {
+        let mut real = Sequence::default();
+        let mut moves = Vec::new();
+        // A process with an empty body has finished at the start.
+        if removes {
+            removals.remove_finished(&mut moves);
+        }
+        if !moves.is_empty() {
+            real.push(Leg {
+                moves,
+                endless: false,
+            });
+        }
+        for (place, leg) in part.iter().enumerate() {
+            let mut moves = Vec::new();
+            for (number, &made) in leg.moves.iter().enumerate() {
+                removals.take(made, &mut moves)?;
+                // In a finite run, the last move is the one that fails.
+                let is_last = N == 1 && (place + 1, number + 1) == (part.len(), leg.moves.len());
+                if removes && !is_last {
+                    removals.remove_finished(&mut moves);
+                }
+            }
+            if leg.moves.is_empty() || !moves.is_empty() {
+                real.push(Leg { moves, ..*leg });
+            }
+        }
+        *part = real;
+    }
+    Some(parts)
 }
 
 /// Takes the legs and adds their steps. `note` sees the state that each step starts in.

@@ -1,7 +1,7 @@
 //! Writes random models, or compares the engine's results on them.
 
 use clap::Parser;
-use pml_generate::{Dialect, Tally, compare, generate, shrink};
+use pml_generate::{Dialect, Tally, compare, generate, generate_dynamic, shrink};
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
 /// Removing a line can make a model infinite.
@@ -18,6 +18,9 @@ enum Command {
         /// Leave out what SPIN refuses or gets wrong
         #[arg(long)]
         spin: bool,
+        /// Programs whose processes come and go
+        #[arg(long, conflicts_with = "spin")]
+        dynamic: bool,
     },
     /// Compares all ways of verifying the model of each seed, and lists the disagreements
     Compare {
@@ -26,9 +29,20 @@ enum Command {
         /// Pass over larger models: many small ones find more
         #[arg(long, default_value_t = 1500)]
         most_states: usize,
+        /// Programs whose processes come and go
+        #[arg(long)]
+        dynamic: bool,
     },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
+}
+
+fn model(seed: u64, dialect: Dialect, dynamic: bool) -> String {
+    if dynamic {
+        generate_dynamic(seed)
+    } else {
+        generate(seed, dialect)
+    }
 }
 
 fn main() -> io::Result<ExitCode> {
@@ -39,23 +53,25 @@ fn main() -> io::Result<ExitCode> {
             start,
             end,
             spin,
+            dynamic,
         } => {
             let dialect = if spin { Dialect::Spin } else { Dialect::Full };
             for seed in start..end {
                 let folder = folder.join(seed.to_string());
                 fs::create_dir_all(&folder)?;
-                fs::write(folder.join("model.pml"), generate(seed, dialect))?;
+                fs::write(folder.join("model.pml"), model(seed, dialect, dynamic))?;
             }
         }
         Command::Compare {
             start,
             end,
             most_states,
+            dynamic,
         } => {
             let mut tally = Tally::default();
             for seed in start..end {
                 if let Err(disagreement) = compare(
-                    &generate(seed, Dialect::Full),
+                    &model(seed, Dialect::Full, dynamic),
                     most_states,
                     Some(seed),
                     &mut tally,

@@ -1,6 +1,6 @@
 //! The engine on random models. For a longer run: `cargo run --release -p pml-generate compare 0 10000`.
 
-use pml_generate::{Dialect, Tally, compare, generate, shrink};
+use pml_generate::{Dialect, Tally, compare, generate, generate_dynamic, shrink};
 use std::fs;
 
 const MOST_STATES: usize = 300;
@@ -26,6 +26,21 @@ fn every_way_of_verifying_agrees_on_models_that_could_tell_them_apart() {
         assert!(100 * part >= percent * whole, "{tally:?}");
     }
     assert!(tally.need_weak > 0, "{tally:?}");
+}
+
+#[test]
+fn every_way_of_verifying_agrees_where_processes_come_and_go() {
+    let mut tally = Tally::default();
+    for seed in 0..80 {
+        let model = generate_dynamic(seed);
+        if let Err(disagreement) = compare(&model, MOST_STATES, Some(seed), &mut tally) {
+            panic!("{disagreement}\n{model}");
+        }
+    }
+    assert!(
+        tally.shrunk >= 25 && tally.holding.min(tally.violated) >= 50,
+        "{tally:?}"
+    );
 }
 
 /// Each of these gets a wrong verdict if one condition of a reduction, or of fairness, is dropped.

@@ -103,7 +103,7 @@ impl<M: ProcessSystem, E: ProcessExpander> Reducer<'_, M, E> {
 
     /// Takes private steps from the current record, each process in turn, until none is left.
     fn follow(&mut self, out: &mut Expansion, alternatives: &mut usize) -> Result<(), Halt> {
-        let (shape, pids) = (out.successors.shape(), self.model.reducible(&self.current));
+        let (shape, mut pids) = (out.successors.shape(), self.model.reducible(&self.current));
         let (mut turn, mut idle) = (0, 0);
         self.chain.restart();
         while idle < pids.len() && !shape.label(&self.current).has(Flags::FATAL) {
@@ -118,7 +118,9 @@ impl<M: ProcessSystem, E: ProcessExpander> Reducer<'_, M, E> {
                 continue;
             }
             *alternatives -= taken - 1;
-            idle = 0;
+            // The step may have started or removed a process.
+            pids = self.model.reducible(&self.current);
+            (turn, idle) = (turn.min(pids.len().saturating_sub(1)), 0);
             if self.chain.ends_at(&mut self.current, shape) {
                 break;
             }

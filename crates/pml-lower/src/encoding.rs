@@ -44,6 +44,13 @@ pub enum Reduction {
     Order { fair: bool },
 }
 
+impl Setup {
+    /// Whether a `printf` that cannot fail counts as `skip`.
+    pub(crate) fn ignores_prints(&self) -> bool {
+        self.reduction != Reduction::None && !self.events
+    }
+}
+
 pub struct Encoding<'m> {
     pub facts: Arc<Facts<'m>>,
     pub setup: Setup,
@@ -62,6 +69,8 @@ pub enum Ample {
     /// worth its cost.
     IfSingle,
     Always,
+    /// If the step is the only one, and [`Encoding::is_exclusive`].
+    IfExclusive,
     /// The step removes the process, which is private once no process can `run` another.
     IfNoRunIsLeft,
 }
@@ -101,6 +110,7 @@ impl<'m> Encoding<'m> {
 
     /// In any case the step must exist, and leave [`UNSTABLE`](crate::protocol::UNSTABLE) clear.
     pub fn ample(&self, pid: Pid, instance: usize, location: LocationId) -> Ample {
+        let pid = self.layout.specialised_for(pid);
         self.independence
             .at(Actor { pid, instance }, location)
             .ample

@@ -7,17 +7,18 @@
 mod analysis;
 mod code;
 mod encoding;
+mod holders;
+mod identity;
 mod layout;
 mod plan;
 mod problem;
 pub mod protocol;
-mod slots;
 
 pub use analysis::{Facts, is_certain};
 pub use code::{Code, Coverage, Style};
 pub use encoding::{Ample, Encoding, Reduction, Setup};
-pub use layout::{CLAIM, ChannelLayout, InstanceLayout, Layout, ProcessLayout, width_of};
-pub use plan::Plan;
+pub use layout::{CLAIM, ChannelLayout, InstanceLayout, Layout, Pool, ProcessLayout, width_of};
+pub use plan::{Plan, Stable};
 pub use problem::Problem;
 
 use pml_system::{Pid, Slot};

@@ -1,188 +1,148 @@
 //! Which processes can exist, and which of their values never change.
 //!
-//! A plan is a guess that lowered code checks. It gives every model a fixed layout, and makes pids
-//! and most parameters constants. A step that the plan does not cover halts, the plan learns from its
-//! note, and the work starts again.
+//! The first pids are *stable*: each only ever belongs to one proctype, and gets code of its own, in
+//! which its pid, its addresses and most parameters are constants. All later pids form the *pool*, with
+//! one body of code for each proctype. A plan is a guess that lowered code checks. A step that it does
+//! not cover halts, the plan learns from its note, and the work starts again. Each lesson is broad, so
+//! that there are few.
 
-use crate::{Facts, Layout, Pid, layout::CHANNEL_IDS, protocol::Note};
+use crate::{Facts, Pid, protocol::Note};
 use pml_model::{MAX_PROCESSES, ProctypeId, Role, VariableId};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
-#[derive(Clone, Debug, Default)]
+/// After this many wrong guesses, nothing that has a `run` behind it is taken to be stable, and after
+/// twice as many only the first process is.
+const FORGIVEN: u32 = 3;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Plan {
-    /// For each pid, what has had it. An instance keeps its number as the plan grows.
-    pub(crate) processes: Vec<Vec<Instance>>,
+    /// In order of pid.
+    pub stable: Vec<Stable>,
+    /// What may be in the pool, and how many at once.
+    pub(crate) pooled: BTreeSet<ProctypeId>,
+    pub(crate) capacity: usize,
+    /// See [`Facts::allows_anonymity`].
+    pub anonymous: bool,
     /// The elements of the globals that nothing writes.
-    pub(crate) globals: FxHashMap<VariableId, Vec<i32>>,
+    pub globals: FxHashMap<VariableId, Vec<i32>>,
+    lessons: u32,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Instance {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stable {
     pub proctype: ProctypeId,
-    /// Channels are numbered in order of creation, so this depends on the older processes.
-    pub first_channel: u32,
-    /// For each of [`Facts::constants`], its value if that has always been the same. None until an
-    /// instance is seen.
-    pub constants: Option<Vec<Option<i32>>>,
+    /// For each of [`Facts::constants`], its value if that is always the same. Those left out vary.
+    pub constants: Vec<Option<i32>>,
+}
+
+impl Stable {
+    /// Forgets the constants that differ from these.
+    pub fn allow(&mut self, values: &[i32]) {
+        for (known, &seen) in self.constants.iter_mut().zip(values) {
+            *known = known.filter(|&value| value == seen);
+        }
+    }
 }
 
 impl Plan {
-    /// The active processes.
+    /// The active processes, with nothing known of them.
     pub fn new(facts: &Facts) -> Self {
         let model = facts.model;
-        let mut plan = Self::default();
-        let processes = model
+        let proctypes = model
             .proctype_ids()
             .filter(|&id| model[id].role == Role::Process);
-        plan.cover(
-            facts,
-            processes.flat_map(|id| std::iter::repeat_n(id, model[id].active as usize)),
-        );
-        plan
-    }
-
-    pub fn learn(&mut self, note: &Note, arguments: &[i32]) {
-        match *note {
-            Note::Unplanned {
-                pid,
-                proctype,
-                first_channel,
-            } => {
-                self.instance(pid, proctype, first_channel);
-            }
-            Note::Created { pid, instance } => {
-                let constants = &mut self.processes[pid.index()][instance as usize].constants;
-                let known =
-                    constants.get_or_insert_with(|| arguments.iter().copied().map(Some).collect());
-                for (known, &seen) in known.iter_mut().zip(arguments) {
-                    *known = known.filter(|&value| value == seen);
-                }
-            }
-            _ => {}
+        let actives = proctypes.flat_map(|id| std::iter::repeat_n(id, model[id].active as usize));
+        Self {
+            stable: actives
+                .map(|proctype| Stable {
+                    proctype,
+                    constants: Vec::new(),
+                })
+                .collect(),
+            ..Self::default()
         }
     }
 
-    pub fn learn_globals(&mut self, facts: &Facts, layout: &Layout, initial: &[u64]) {
-        let model = facts.model;
-        for id in model
-            .variable_ids()
-            .filter(|&id| model[id].owner.is_none() && !facts.is_written(id))
+    /// From all the notes of a step, or a search, that halted.
+    pub fn learn<'a>(&mut self, facts: &Facts, notes: impl IntoIterator<Item = (Note, &'a [i32])>) {
+        let before = (self.stable.clone(), self.pooled.clone());
+        for (note, arguments) in notes {
+            match note {
+                Note::Unplanned(proctype) => self.admit(facts, Pid(arguments[0] as u8), proctype),
+                Note::Misguessed(pid) => self
+                    .stable
+                    .get_mut(pid.index())
+                    .into_iter()
+                    .for_each(|it| it.allow(arguments)),
+                _ => {}
+            }
+        }
+        self.lessons += u32::from((&self.stable, &self.pooled) != (&before.0, &before.1));
+        if self.lessons > FORGIVEN {
+            let kept = if self.lessons > 2 * FORGIVEN {
+                1
+            } else {
+                Self::new(facts).stable.len()
+            };
+            self.cut_stable(facts, kept);
+            self.pool(facts, facts.started());
+            self.make_room(facts, self.stable.len() + 1);
+        }
+    }
+
+    /// Covers a process of this type with this pid.
+    pub fn admit(&mut self, facts: &Facts, pid: Pid, proctype: ProctypeId) {
+        if self
+            .stable
+            .get(pid.index())
+            .is_some_and(|it| it.proctype == proctype)
         {
-            let elements = 0..model[id].elements();
-            self.globals.insert(
-                id,
-                elements
-                    .map(|element| layout.element(model, None, id, element).read(initial))
-                    .collect(),
-            );
-        }
-    }
-
-    /// Makes room for more processes like the youngest, so that a growing crowd needs few new layouts.
-    pub fn reserve(&mut self, facts: &Facts) {
-        let Some(youngest) = self
-            .processes
-            .last()
-            .and_then(|process| process.last())
-            .cloned()
-        else {
             return;
-        };
-        let channels = facts.channel_count(Some(youngest.proctype));
-        for (pid, before) in (self.processes.len()..self.next_size()).zip(1..) {
-            let first_channel = youngest.first_channel + before * channels;
-            if first_channel + channels <= CHANNEL_IDS {
-                self.instance(Pid(pid as u8), youngest.proctype, first_channel);
-            }
         }
-    }
-
-    /// Drops the instances that were never created, since they could be anything.
-    pub fn trim(&mut self) {
-        self.processes
-            .iter_mut()
-            .for_each(|process| process.retain(|instance| instance.constants.is_some()));
-        self.processes.truncate(
-            self.processes
-                .iter()
-                .take_while(|process| !process.is_empty())
-                .count(),
+        self.cut_stable(facts, pid.index());
+        self.pool(facts, [proctype]);
+        if pid.index() >= self.stable.len() + self.capacity {
+            self.make_room(facts, 2 * (pid.index() + 1) - self.stable.len());
+        }
+        assert!(
+            pid.index() < self.stable.len() + self.capacity,
+            "a run outgrew its census"
         );
     }
 
-    fn next_size(&self) -> usize {
-        (self.processes.len() + self.processes.len() / 2).min(MAX_PROCESSES)
+    /// Moves all but the first so many pids to the pool.
+    pub fn cut_stable(&mut self, facts: &Facts, kept: usize) {
+        let moved = self.stable.split_off(kept.min(self.stable.len()));
+        self.capacity += moved.len();
+        self.pool(facts, moved.iter().map(|it| it.proctype));
     }
 
-    /// Stops guessing closely, for a model that has proved the guesses wrong too often: any process
-    /// that was seen to be created may have any later pid, with any values.
-    pub fn widen(&mut self, facts: &Facts) {
-        let actives = Self::new(facts).processes.len();
-        let created = self
-            .processes
-            .iter()
-            .enumerate()
-            .flat_map(|(pid, process)| &process[usize::from(pid < actives)..]);
-        let mut proctypes: Vec<_> = created.map(|instance| instance.proctype).collect();
-        proctypes.sort_unstable();
-        proctypes.dedup();
-        for pid in actives.max(1)..self.next_size() {
-            let older = self.processes.get(pid - 1).cloned().unwrap_or_default();
-            for (older, &proctype) in older
-                .iter()
-                .flat_map(|older| proctypes.iter().map(move |it| (older, it)))
-            {
-                let first_channel = older.first_channel + facts.channel_count(Some(older.proctype));
-                if first_channel + facts.channel_count(Some(proctype)) <= CHANNEL_IDS {
-                    let unknown = vec![None; facts.constants(proctype).len()];
-                    let instance = self.instance(Pid(pid as u8), proctype, first_channel);
-                    self.processes[pid][instance].constants = Some(unknown);
-                }
+    /// Lets these be in the pool, with all that they may start.
+    pub fn pool(&mut self, facts: &Facts, proctypes: impl IntoIterator<Item = ProctypeId>) {
+        let mut pending: Vec<_> = proctypes.into_iter().collect();
+        while let Some(proctype) = pending.pop() {
+            if self.pooled.insert(proctype) {
+                pending.extend(
+                    facts.model[proctype]
+                        .transition_ids()
+                        .filter_map(|id| facts.started_by(id)),
+                );
             }
         }
     }
 
-    /// Makes room for processes of these types, in order of pid, and gives each one's instance.
-    pub fn cover(
-        &mut self,
-        facts: &Facts,
-        proctypes: impl Iterator<Item = ProctypeId>,
-    ) -> Vec<usize> {
-        let mut first_channel = facts.channel_count(None) + 1;
-        let instances = proctypes
-            .zip((0..=u8::MAX).map(Pid))
-            .map(|(proctype, pid)| {
-                let instance = self.instance(pid, proctype, first_channel);
-                first_channel += facts.channel_count(Some(proctype));
-                instance
-            });
-        instances.collect()
+    /// For this many processes at once, and as many more in the pool, if a run can create them.
+    pub fn make_room(&mut self, facts: &Facts, processes: usize) {
+        let most = MAX_PROCESSES.min(facts.census().processes as usize);
+        let wanted = 2 * processes.saturating_sub(self.stable.len());
+        self.capacity = self
+            .capacity
+            .max(wanted)
+            .min(most.saturating_sub(self.stable.len()));
     }
 
-    /// Whether it has gained instances since `layout` was made from it.
-    pub fn outgrows(&self, layout: &Layout) -> bool {
-        !self.processes.iter().map(Vec::len).eq(layout
-            .processes
-            .iter()
-            .map(|process| process.instances.len()))
-    }
-
-    /// The number of such an instance, which is added if it is new.
-    fn instance(&mut self, pid: Pid, proctype: ProctypeId, first_channel: u32) -> usize {
-        let pid = pid.index();
-        self.processes
-            .resize_with(self.processes.len().max(pid + 1), Vec::new);
-        let process = &mut self.processes[pid];
-        let found = process
-            .iter()
-            .position(|it| (it.proctype, it.first_channel) == (proctype, first_channel));
-        found.unwrap_or_else(|| {
-            process.push(Instance {
-                proctype,
-                first_channel,
-                constants: None,
-            });
-            process.len() - 1
-        })
+    pub fn has_pool(&self) -> bool {
+        self.capacity > 0 && !self.pooled.is_empty()
     }
 }

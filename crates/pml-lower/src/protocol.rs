@@ -9,6 +9,8 @@ use pml_source::Span;
 pub const UNSTABLE: usize = 0;
 /// The scratch byte that `timeout` reads.
 pub const TIMEOUT: usize = 1;
+/// The scratch byte that tells a routine of the pool whose it is.
+pub const PID: usize = 2;
 
 /// The host's answer that ends the step with [`HALT`](pml_system::Flags::HALT).
 pub const ANSWER_HALT: i32 = -1;
@@ -26,15 +28,12 @@ pub const LOOP_PERIOD: i32 = 256;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Note {
-    /// The plan has no such instance, whose first channel would have this number.
-    Unplanned {
-        pid: Pid,
-        proctype: ProctypeId,
-        first_channel: u32,
-    },
-    /// A process was created. The arguments are its constants, which in specialised code differ from
-    /// the plan's.
-    Created { pid: Pid, instance: u32 },
+    /// The plan has no room for such a process. The argument is its pid.
+    Unplanned(ProctypeId),
+    /// A stable process has other constants than the plan's. They are the arguments.
+    Misguessed(Pid),
+    /// It could matter after all when processes are removed.
+    NotAnonymous,
     /// A `d_step` is still running. The arguments are its location, and whether this is its first note.
     Loop,
     /// A `printf` ran. The arguments are the monitor's state and the values; the answer is the
@@ -42,20 +41,22 @@ pub enum Note {
     Event(TransitionId),
 
     // The rest come only from stepwise code.
-    /// The record is this process's step. In a rendezvous the arguments are the sender's pid and
+    /// The record is this step. The arguments are the pid and, in a rendezvous, the sender's pid and
     /// transition.
-    Moved { pid: Pid, transition: TransitionId },
-    /// The arguments are the element, its old value and its new one.
-    Wrote { pid: Pid, variable: VariableId },
+    Moved(TransitionId),
+    /// The argument is the new process's pid.
+    Created,
+    /// The arguments are the writer's pid, the element, its old value and its new one.
+    Wrote(VariableId),
     /// The arguments are the pid, the channel, the position in it, and the fields.
     Message { sent: bool },
     /// The arguments are the values.
     Printed(TransitionId),
-    /// The argument, if any, is the bad index. The target holds a state if `begun`.
+    /// The arguments are the pid, or the claim's for no process, and any bad index. The target holds a state if `begun`.
     Fault {
         problem: Problem,
         span: Span,
-        pid: Option<Pid>,
+
         transition: Option<TransitionId>,
         begun: bool,
     },

@@ -13,6 +13,11 @@ pub trait ProcessSystem: System {
     fn reducible(&self, state: &[u64]) -> &[Pid];
 
     fn privacy(&self, pid: Pid, state: &[u64]) -> Privacy;
+
+    /// Private steps need only commute up to this, for a model that cannot tell some states apart.
+    fn identity(&self, state: &[u64]) -> Vec<u64> {
+        state.to_vec()
+    }
 }
 
 /// Whether the next steps of a process, if it has any and they are stable, are an ample set: they

@@ -112,7 +112,15 @@ impl<E, M: ProcessSystem, P: ProcessExpander, V: Evaluator> Auditor<'_, E, M, P,
             is_invisible,
             "a private step of process {pid} can be observed"
         );
-        for step in all.successors.iter() {
+        // A step whose changes the model cannot tell need not stay possible.
+        let (model, identity) = (self.model, self.model.identity(state));
+        let changes = |next: &[u64]| next == state || model.identity(next) != identity;
+        let is_telling = after_own.iter().any(|next| changes(next));
+        for step in all
+            .successors
+            .iter()
+            .filter(|it| is_telling && changes(shape.state(it)))
+        {
             let label = shape.label(step);
             if label.first_mover() != pid && !label.has(ENDS_RUN) {
                 let commutes = self.commutes(pid, &after_own, step)?;
@@ -146,6 +154,9 @@ impl<E, M: ProcessSystem, P: ProcessExpander, V: Evaluator> Auditor<'_, E, M, P,
             let mut resumed = ends(self, label.last_mover(), &state)?;
             resumed.push(state);
             other_first.push(resumed);
+        }
+        for end in own_first.iter_mut().chain(&mut other_first).flatten() {
+            *end = self.model.identity(end);
         }
         let covers = |these: &[Vec<Vec<u64>>], those: &[Vec<Vec<u64>>]| {
             (these.iter()).all(|ends| those.iter().flatten().any(|end| ends.contains(end)))

@@ -1,14 +1,25 @@
 //! What is true of a model however it is run.
 
-use super::{graph::Flow, uses::all_uses};
+use super::{
+    aliases::Aliases,
+    census::{Census, repetitions},
+    constants::{fold, only_prints},
+    graph::Flow,
+    roles::FutureRoles,
+    uses::all_uses,
+};
 use crate::Setup;
 use bit_set::BitSet;
 use petgraph::Direction;
 use pml_model::{
-    Action, Expr, ExprKind, Initial, LocationId, Model, ProctypeId, Question, Role, Use, VariableId,
+    Action, Expr, ExprKind, Initial, LocationId, Model, ProctypeId, Question, Role, TransitionId,
+    Type, Use, VariableId,
 };
 use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 pub struct Facts<'m> {
     pub model: &'m Model,
@@ -24,6 +35,13 @@ pub struct Facts<'m> {
     continued: BitSet,
     loop_heads: BitSet,
     may_run: BitSet,
+    /// The proctypes that can reach their closing brace.
+    may_finish: BitSet,
+    pub(crate) aliases: Arc<Aliases>,
+    /// The globals that may name a local's channel.
+    assigned_channels: Vec<VariableId>,
+    census: OnceLock<Census>,
+    future_roles: OnceLock<FutureRoles>,
 }
 
 #[derive(Default)]
@@ -37,6 +55,8 @@ pub(crate) struct Features {
     pub asks_enabled: bool,
     /// Some step may never end: it loops in an atomic sequence, or is handed on by rendezvous.
     pub may_diverge: bool,
+    /// Some message has a channel in it.
+    pub carries_channels: bool,
 }
 
 /// Whether the action is executable in every state.
@@ -79,11 +99,32 @@ impl<'m> Facts<'m> {
             continued: BitSet::new(),
             loop_heads: BitSet::new(),
             may_run: BitSet::new(),
+            may_finish: BitSet::new(),
+            aliases: Arc::default(),
+            assigned_channels: Vec::new(),
+            census: OnceLock::new(),
+            future_roles: OnceLock::new(),
         };
         facts.find_features();
         model
             .proctype_ids()
             .for_each(|proctype| facts.follow_flow(proctype));
+        let is_assigned = |id: &VariableId| {
+            model[*id].ty == Type::Chan
+                && (facts.is_written(*id) || !matches!(model[*id].initial, Initial::Channels(_)))
+        };
+        facts.assigned_channels = facts.globals.iter().copied().filter(is_assigned).collect();
+        if model.variables.iter().any(|it| it.ty == Type::Chan) {
+            let observed: Vec<_> = facts.observed_expressions().collect();
+            let may_finish =
+                |site: VariableId| model[site].owner.is_some_and(|it| facts.may_finish(it));
+            facts.aliases = Arc::new(Aliases::new(
+                model,
+                &observed,
+                |it| facts.is_written(it),
+                may_finish,
+            ));
+        }
         facts
     }
 
@@ -131,6 +172,9 @@ impl<'m> Facts<'m> {
             .proctypes
             .iter()
             .any(|proctype| proctype.provided.is_some());
+        features.carries_channels = (model.variables.iter()).any(
+            |it| matches!(&it.initial, Initial::Channels(ty) if ty.fields.contains(&Type::Chan)),
+        );
         features.rendezvous = model
             .variables
             .iter()
@@ -182,6 +226,12 @@ impl<'m> Facts<'m> {
         let before_run = flow.closure(proctype.location_ids().filter(runs), Direction::Incoming);
         self.may_run.extend(before_run.iter().map(|at| at.index()));
 
+        if flow
+            .closure([proctype.entry], Direction::Outgoing)
+            .contains(&proctype.exit)
+        {
+            self.may_finish.insert(id.index());
+        }
         let is_constant = |local: &VariableId| {
             let variable = &model[*local];
             !self.is_written(*local)
@@ -244,7 +294,7 @@ impl<'m> Facts<'m> {
         found
     }
 
-    pub(crate) fn is_written(&self, variable: VariableId) -> bool {
+    pub fn is_written(&self, variable: VariableId) -> bool {
         self.written.contains(variable.index())
     }
 
@@ -254,7 +304,7 @@ impl<'m> Facts<'m> {
     }
 
     /// The scalar locals that keep the value that they are created with.
-    pub(crate) fn constants(&self, proctype: ProctypeId) -> &[VariableId] {
+    pub fn constants(&self, proctype: ProctypeId) -> &[VariableId] {
         &self.constants[proctype.index()]
     }
 
@@ -301,6 +351,80 @@ impl<'m> Facts<'m> {
             .collect();
         firsts.sort_unstable();
         firsts
+    }
+
+    pub fn may_finish(&self, proctype: ProctypeId) -> bool {
+        self.may_finish.contains(proctype.index())
+    }
+
+    /// The proctype that a `run` starts.
+    pub fn started_by(&self, transition: TransitionId) -> Option<ProctypeId> {
+        match self.model[transition].action {
+            Action::Run { proctype, .. } => Some(proctype),
+            _ => None,
+        }
+    }
+
+    /// The proctypes that any `run` starts.
+    pub fn started(&self) -> BTreeSet<ProctypeId> {
+        self.model
+            .transition_ids()
+            .filter_map(|id| self.started_by(id))
+            .collect()
+    }
+
+    /// The `run`s that a process here can still reach, and may take more than once.
+    pub fn repeated_runs_from(&self, location: LocationId) -> Vec<TransitionId> {
+        let owner = self.model[location].owner;
+        let ahead =
+            Flow::new(self.model, owner, |_, _| true).closure([location], Direction::Outgoing);
+        let ahead: FxHashSet<_> = ahead.into_iter().collect();
+        let runs = repetitions(self.model, owner).into_iter();
+        runs.filter(|&((at, _), times)| times > 1 && ahead.contains(&at))
+            .map(|((_, id), _)| id)
+            .collect()
+    }
+
+    pub(crate) fn census(&self) -> Census {
+        *self.census.get_or_init(|| Census::new(self))
+    }
+
+    pub(crate) fn future_roles(&self) -> &FutureRoles {
+        self.future_roles.get_or_init(|| FutureRoles::new(self))
+    }
+
+    pub(crate) fn assigned_channels(&self) -> &[VariableId] {
+        &self.assigned_channels
+    }
+
+    /// Whether it is a `printf` that cannot fail in any process.
+    pub(crate) fn only_prints(&self, action: &Action) -> bool {
+        only_prints(self.model, action, |it| fold(it, &|_| None), |_| false)
+    }
+
+    /// The outermost expressions of a proctype, but for those that are only printed.
+    pub(crate) fn observed_in(&self, id: ProctypeId) -> impl Iterator<Item = &'m Expr> {
+        let model = self.model;
+        let actions = model[id].transition_ids().map(move |it| &model[it].action);
+        let operands = actions
+            .filter(|it| !self.only_prints(it))
+            .flat_map(Action::operands);
+        model
+            .initialisers(id)
+            .chain(&model[id].provided)
+            .chain(operands)
+    }
+
+    /// As [`Facts::observed_in`], of the whole model and its properties.
+    pub(crate) fn observed_expressions(&self) -> impl Iterator<Item = &'m Expr> {
+        let model = self.model;
+        let initial = self
+            .globals
+            .iter()
+            .flat_map(move |&id| model[id].initial.values());
+        (model.proctype_ids().flat_map(|id| self.observed_in(id)))
+            .chain(initial)
+            .chain(stated_propositions(model))
     }
 
     pub fn reads_timeout(&self) -> bool {

@@ -5,6 +5,9 @@
 //! ample set (Peled 1994). A step on a channel with one sender, or one receiver, is private too unless
 //! it finds the channel full, or empty, which the code reports as it runs.
 //!
+//! Where processes come and go, a channel may have one sender only in some states: see `holders`. And if
+//! they are anonymous, starting and removing them is private too: see `anonymity`.
+//!
 //! As in two-phase reduction (Nalumasu and Gopalakrishnan 2002), private steps are taken without
 //! storing the states between them, and every stored state is expanded in full. So no process is ever
 //! ignored and no cycle proviso is needed: the reduced graph is a function of the model alone, and
@@ -15,7 +18,7 @@
 //! And the state after a `timeout` is stored, as it may be the only one in which `timeout` is false.
 
 use super::{
-    Constants, Liveness,
+    Constants, Liveness, Roles,
     effort::{endless_choices, seems_single},
     graph::Flow,
     privacy::{Privacy, PrivacyAnalysis},
@@ -24,7 +27,7 @@ use super::{
 };
 use crate::{Ample, Facts, Layout, Setup, layout::Actor};
 use petgraph::Direction;
-use pml_model::{Action, LocationId, Model, ProctypeId, Transition, TransitionId};
+use pml_model::{Action, LocationId, Model, ProctypeId, Transition, TransitionId, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -43,6 +46,15 @@ pub(crate) struct Independence {
     free: FxHashMap<(Actor, LocationId), Freedom>,
     /// Those whose code must report full and empty channels.
     watchful: FxHashSet<Actor>,
+    needs: FxHashMap<(Actor, LocationId), Vec<Need>>,
+}
+
+/// A step is private if nobody else has this role on the channel that this element names.
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    pub variable: VariableId,
+    pub element: u32,
+    pub role: Roles,
 }
 
 impl Independence {
@@ -161,7 +173,17 @@ impl Independence {
         for (&location, &privacy) in privacy.iter().filter(|&(&at, _)| !model[at].in_d_step) {
             let stored = (!merged(location) && analysis.facts.is_interruptible(location))
                 || arrived_at.contains(&location);
-            let ample = if stored { Ample::Always } else { Ample::Never };
+            let ample = match privacy {
+                _ if !stored => Ample::Never,
+                Privacy::IfExclusive => Ample::IfExclusive,
+                _ => Ample::Always,
+            };
+            if ample == Ample::IfExclusive {
+                let needs = model[location]
+                    .transitions()
+                    .filter_map(|it| analysis.need(it));
+                self.needs.insert((actor, location), needs.collect());
+            }
             self.free.insert(
                 (actor, location),
                 Freedom {
@@ -169,19 +191,27 @@ impl Independence {
                     ample,
                 },
             );
-            if privacy == Privacy::WhileStable {
+            if privacy != Privacy::Private {
                 self.watchful.insert(actor);
             }
         }
-        if analysis.exit_is_private() {
-            self.free.insert(
-                (actor, model[id].exit),
-                Freedom {
-                    merged: false,
-                    ample: Ample::IfNoRunIsLeft,
-                },
-            );
-        }
+        let layout = analysis.constants.layout;
+        let ample = match layout.anonymous {
+            true if layout.is_pooled(actor.pid) => Ample::IfSingle,
+            false if analysis.exit_is_private() => Ample::IfNoRunIsLeft,
+            _ => return,
+        };
+        self.free.insert(
+            (actor, model[id].exit),
+            Freedom {
+                merged: false,
+                ample,
+            },
+        );
+    }
+
+    pub fn needs(&self, actor: Actor, location: LocationId) -> &[Need] {
+        &self.needs[&(actor, location)]
     }
 
     pub fn at(&self, actor: Actor, location: LocationId) -> Freedom {

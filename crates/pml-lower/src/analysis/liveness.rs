@@ -38,7 +38,7 @@ impl Liveness {
         liveness.live = vec![BitSet::new(); model.locations.len()];
         model
             .proctype_ids()
-            .for_each(|proctype| liveness.solve(model, proctype));
+            .for_each(|proctype| liveness.solve(facts, setup, proctype));
 
         for location in model
             .location_ids()
@@ -96,7 +96,8 @@ impl Liveness {
         }
     }
 
-    fn solve(&mut self, model: &Model, id: ProctypeId) {
+    fn solve(&mut self, facts: &Facts, setup: &Setup, id: ProctypeId) {
+        let model = facts.model;
         let proctype = &model[id];
         let (mut variables, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut number = |variable: VariableId| {
@@ -120,6 +121,9 @@ impl Liveness {
                     Use::WriteAll(variable) => killed.extend(number(variable)),
                     Use::Evaluate(_) => {}
                 });
+            if setup.ignores_prints() && facts.only_prints(&model[transition].action) {
+                read.clear();
+            }
             effects.push((read, killed));
         }
         self.numbered.push((variables, numbers));

@@ -1,20 +1,25 @@
 //! Decides which of one instance's steps are private, from everybody's usage.
 
 use super::{
-    Constants, Liveness,
+    Constants, Liveness, Need, Roles,
     graph::Flow,
     users::{ChannelUsers, Usage, Users, VariableUsers},
-    uses::{reads_timeout, receives},
+    uses::{all_uses, reads_timeout, receives},
 };
-use crate::{Facts, Setup, layout::Actor};
+use crate::{ChannelLayout, Facts, Setup, layout::Actor};
 use petgraph::Direction;
-use pml_model::{Action, ChannelQuery, ExprKind, LocationId, Place, TransitionId, Use, VariableId};
+use pml_model::{
+    Action, ChannelQuery, ExprKind, Initial, LocationId, Place, ProctypeId, TransitionId, Use,
+    VariableId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Privacy {
     Shared,
+    /// As the next, in a state in which nobody else has a use for its channels.
+    IfExclusive,
     /// Private unless a channel is found full or empty.
     WhileStable,
     Private,
@@ -59,6 +64,15 @@ impl PrivacyAnalysis<'_, '_> {
         {
             privacy.insert(at, Privacy::Shared);
         }
+        // Who holds a channel is asked only of the state that a step starts in.
+        let leads_to_question = |at: &LocationId| {
+            model[*at]
+                .transitions()
+                .map(|it| &model[it])
+                .any(|it| model.goes_on(it) && privacy[&it.target] == Privacy::IfExclusive)
+        };
+        let early: Vec<_> = model[id].location_ids().filter(leads_to_question).collect();
+        privacy.extend(early.into_iter().map(|at| (at, Privacy::Shared)));
         for level in [Privacy::WhileStable, Privacy::Shared] {
             let starts: Vec<_> = model[id]
                 .location_ids()
@@ -128,12 +142,15 @@ impl PrivacyAnalysis<'_, '_> {
         let mut privacy = match &transition.action {
             _ if self.usage.is_watched(self.actor, transition.target) => Privacy::Shared,
             _ if self.offers_rendezvous(transition.target) => Privacy::Shared,
+            action if self.constants.is_silent(self.setup, action) => return Privacy::Private,
+            _ if self.need(id).is_some() => Privacy::IfExclusive,
             Action::Send {
                 channel,
                 sorted: false,
                 ..
             } => self.channel(channel, Self::may_send),
             Action::Receive { receive, .. } => self.channel(&receive.channel, Self::may_receive),
+            &Action::Run { proctype, .. } if self.may_start(proctype) => Privacy::Private,
             Action::Print { .. } if self.setup.events => Privacy::Shared,
             Action::Send { .. }
             | Action::Run { .. }
@@ -145,6 +162,58 @@ impl PrivacyAnalysis<'_, '_> {
             .action
             .for_each_use(&mut |used| privacy = privacy.min(self.use_privacy(used)));
         privacy
+    }
+
+    /// For a send or a receive that the text cannot prove private, but a state might.
+    pub fn need(&self, id: TransitionId) -> Option<Need> {
+        let (model, layout) = (self.facts.model, self.constants.layout);
+        let (place, role, proved) = match &model[id].action {
+            Action::Send {
+                channel,
+                sorted: false,
+                ..
+            } => (channel, Roles::SEND, self.channel(channel, Self::may_send)),
+            Action::Receive { receive, .. } => (
+                &receive.channel,
+                Roles::RECEIVE,
+                self.channel(&receive.channel, Self::may_receive),
+            ),
+            _ => return None,
+        };
+        let mut named = self.constants.channels(place);
+        let is_worth_asking = proved == Privacy::Shared
+            && (layout.pool.is_some() || self.constants.channel_ids(place).is_none())
+            && named.clone().any(|it| it.ty.capacity > 0)
+            && named.all(|it| it.owner.is_some());
+        let element = self
+            .constants
+            .element(place)
+            .filter(|_| is_worth_asking && !self.fair && !self.facts.aliases.is_forged)?;
+        Some(Need {
+            variable: place.variable,
+            element,
+            role,
+        })
+    }
+
+    /// Whether nothing can tell that a process of this type was started sooner.
+    fn may_start(&self, proctype: ProctypeId) -> bool {
+        let (model, mut is_private) = (self.facts.model, self.constants.layout.anonymous);
+        let outside = PrivacyAnalysis {
+            constants: Constants {
+                actor: None,
+                ..self.constants
+            },
+            usage: self.usage.clone(),
+            ..*self
+        };
+        all_uses(model.initialisers(proctype), &mut |used| {
+            is_private &= outside.use_privacy(used) == Privacy::Private
+        });
+        let entry = model[proctype].entry;
+        is_private
+            && !self.usage.watched.iter().any(|&(_, at)| at == entry)
+            && !outside.offers_rendezvous(entry)
     }
 
     /// `timeout` is private: it is false for as long as the process has another step.
@@ -200,8 +269,17 @@ impl PrivacyAnalysis<'_, '_> {
                 .is_none_or(|it| it.at_most(self.actor.pid, element))
     }
 
-    /// A younger process's channel could vanish, which makes using it an error.
+    /// A younger process's channel could vanish, which makes using it an error. Among anonymous
+    /// processes, only an ancestor is sure to be older.
     fn channel(&self, place: &Place, allowed: impl Fn(&Self, &ChannelUsers) -> bool) -> Privacy {
+        let lasts = |channel: &ChannelLayout| {
+            let is_confined = !(self.constants.layout.anonymous
+                && self.facts.aliases.may_dangle(channel.declared.0));
+            !channel.is_pooled()
+                && channel.owner.is_none_or(|(owner, _)| {
+                    owner == self.actor.pid || (owner < self.actor.pid && is_confined)
+                })
+        };
         let private = self.constants.channel_ids(place).is_some_and(|ids| {
             ids.iter().all(|&id| {
                 self.constants
@@ -212,9 +290,7 @@ impl PrivacyAnalysis<'_, '_> {
             })
         }) && self.constants.channels(place).all(|channel| {
             channel.ty.capacity > 0
-                && channel
-                    .owner
-                    .is_none_or(|(owner, _)| owner <= self.actor.pid)
+                && lasts(channel)
                 && allowed(self, &self.usage.channels[channel.id as usize])
         });
         if private {
@@ -269,7 +345,10 @@ impl PrivacyAnalysis<'_, '_> {
         let instance = self.constants.layout.instance(self.actor);
         let proctype = &self.facts.model[instance.proctype];
         !self.usage.counts_processes
-            && instance.channels.is_empty()
+            && !proctype.locals.iter().any(|&it| {
+                matches!(self.facts.model[it].initial, Initial::Channels(_))
+                    && self.facts.aliases.may_dangle(it)
+            })
             && !self.usage.is_watched(self.actor, proctype.exit)
             && !proctype
                 .locals

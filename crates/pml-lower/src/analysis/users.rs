@@ -5,7 +5,7 @@
 //! merely claim, so those are never trusted.
 
 use super::{Constants, Liveness, graph::Flow, uses::all_uses};
-use crate::{CLAIM, Facts, Layout, Pid, Setup, layout::Actor, layout::CHANNEL_IDS};
+use crate::{CLAIM, Facts, Layout, Pid, Plan, Setup, Stable, layout::Actor};
 use bit_set::BitSet;
 use petgraph::Direction;
 use pml_model::{
@@ -14,7 +14,7 @@ use pml_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Observers count as the pid [`CLAIM`].
+/// Observers count as the pid [`CLAIM`], and a proctype in the pool counts as many.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Users {
     #[default]
@@ -24,9 +24,9 @@ pub(super) enum Users {
 }
 
 impl Users {
-    fn add(&mut self, pid: Pid) {
-        *self = if self.at_most(pid) {
-            Users::One(pid)
+    fn add(&mut self, user: Users) {
+        *self = if *self == Users::Nobody || *self == user {
+            user
         } else {
             Users::Many
         };
@@ -46,13 +46,13 @@ pub(super) struct VariableUsers {
 }
 
 impl VariableUsers {
-    fn add(&mut self, pid: Pid, element: Option<u32>) {
-        self.any.add(pid);
+    fn add(&mut self, user: Users, element: Option<u32>) {
+        self.any.add(user);
         element
             .map_or(&mut self.unknown, |element| {
                 self.elements.entry(element).or_default()
             })
-            .add(pid);
+            .add(user);
     }
 
     pub fn at_most(&self, pid: Pid, element: Option<u32>) -> bool {
@@ -103,7 +103,7 @@ impl Usage {
         let mut all = Self {
             readers: FxHashMap::default(),
             writers: FxHashMap::default(),
-            channels: vec![ChannelUsers::default(); CHANNEL_IDS as usize],
+            channels: vec![ChannelUsers::default(); layout.channel_id_limit()],
             watched: Default::default(),
             remote_locals: BitSet::new(),
             counts_processes: false,
@@ -117,7 +117,8 @@ impl Usage {
             all: &mut all,
             liveness,
             constants: outside,
-            pid: CLAIM,
+            user: Users::One(CLAIM),
+            setup,
         };
         all_uses(&setup.propositions, &mut |used| observer.record(used, &[]));
         for id in model.proctype_ids() {
@@ -135,7 +136,7 @@ impl Usage {
             (setup.accept_labels && at.accept) || (setup.progress_labels && at.progress)
         });
 
-        let alone = prologue(facts, layout);
+        let alone = prologue(facts);
         for actor in layout.actors() {
             let constants = Constants {
                 actor: Some(actor),
@@ -145,14 +146,18 @@ impl Usage {
                 all: &mut all,
                 liveness,
                 constants,
-                pid: actor.pid,
+                user: if layout.is_pooled(actor.pid) {
+                    Users::Many
+                } else {
+                    Users::One(actor.pid)
+                },
+                setup,
             };
             let proctype = &model[layout.instance(actor).proctype];
             let guards = d_step_guards(facts, proctype.location_ids());
-            for location in proctype
-                .location_ids()
-                .filter(|at| actor.pid > Pid(0) || !alone.contains(at.index()))
-            {
+            for location in proctype.location_ids().filter(|at| {
+                actor.pid > Pid(0) || layout.is_pooled(actor.pid) || !alone.contains(at.index())
+            }) {
                 let has_else = model[location]
                     .transitions()
                     .any(|id| matches!(model[id].action, Action::Else));
@@ -182,18 +187,11 @@ impl Usage {
 
 /// The locations at which the only active process is surely still alone, or in the same step as when
 /// it last was. What it does there is concurrent with nothing.
-fn prologue(facts: &Facts, layout: &Layout) -> BitSet {
+pub(super) fn prologue(facts: &Facts) -> BitSet {
     let model = facts.model;
-    let actives: u32 = model
-        .proctypes
-        .iter()
-        .filter(|it| it.role == Role::Process)
-        .map(|it| it.active)
-        .sum();
-    if actives != 1 {
+    let [Stable { proctype: id, .. }] = Plan::new(facts).stable[..] else {
         return BitSet::new();
-    }
-    let id = layout.processes[0].instances[0].proctype;
+    };
     let flow = Flow::new(model, id, |_, _| true);
     let runs = model[id]
         .transition_ids()
@@ -247,34 +245,38 @@ struct Recorder<'a, 'm> {
     all: &'a mut Usage,
     liveness: &'a Liveness,
     constants: Constants<'a, 'm>,
-    pid: Pid,
+    setup: &'a Setup,
+    user: Users,
 }
 
 impl Recorder<'_, '_> {
     fn record_action(&mut self, transition: TransitionId, blocking: bool) {
-        let (action, pid) = (&self.constants.model[transition].action, self.pid);
+        let (action, user) = (&self.constants.model[transition].action, self.user);
+        if self.constants.is_silent(self.setup, action) {
+            return;
+        }
         let mut awaited = Vec::new();
         match action {
             Action::Condition(condition) if blocking => conjuncts(condition, &mut awaited),
             Action::Send {
                 channel, sorted, ..
             } => self.on_channels(channel, |users| {
-                users.senders.add(pid);
+                users.senders.add(user);
                 if blocking && !sorted {
                     &mut users.waiting_for_room
                 } else {
                     &mut users.sense_receives
                 }
-                .add(pid);
+                .add(user);
             }),
             Action::Receive { receive, .. } => self.on_channels(&receive.channel, |users| {
-                users.receivers.add(pid);
+                users.receivers.add(user);
                 if blocking {
                     &mut users.waiting
                 } else {
                     &mut users.sense_sends
                 }
-                .add(pid);
+                .add(user);
             }),
             Action::Event { pattern, .. } => self.sense(&pattern.channel),
             _ => {}
@@ -284,7 +286,7 @@ impl Recorder<'_, '_> {
 
     /// `awaited` are the expressions that the process merely waits for.
     fn record(&mut self, used: Use, awaited: &[&Expr]) {
-        let pid = self.pid;
+        let user = self.user;
         match used {
             Use::Read(place) => self.access(place.variable, self.constants.element(place), false),
             Use::Write(place) => self.access(place.variable, self.constants.element(place), true),
@@ -294,8 +296,8 @@ impl Recorder<'_, '_> {
                 match &expression.kind {
                     ExprKind::Channel(ChannelQuery::NotFull, channel) if waits => {
                         self.on_channels(channel, |users| {
-                            users.waiting_for_room.add(pid);
-                            users.sense_sends.add(pid);
+                            users.waiting_for_room.add(user);
+                            users.sense_sends.add(user);
                         })
                     }
                     ExprKind::Channel(ChannelQuery::NotEmpty, channel)
@@ -303,8 +305,8 @@ impl Recorder<'_, '_> {
                         if waits =>
                     {
                         self.on_channels(channel, |users| {
-                            users.waiting.add(pid);
-                            users.sense_receives.add(pid);
+                            users.waiting.add(user);
+                            users.sense_receives.add(user);
                         });
                     }
                     ExprKind::Channel(_, channel)
@@ -314,6 +316,7 @@ impl Recorder<'_, '_> {
                             .pid
                             .as_ref()
                             .and_then(|pid| self.constants.value(pid)?.try_into().ok().map(Pid));
+                        let pid = pid.map(|pid| self.constants.layout.specialised_for(pid));
                         self.all
                             .watched
                             .extend(locations.iter().map(|&at| (pid, at)));
@@ -336,15 +339,15 @@ impl Recorder<'_, '_> {
             } else {
                 &mut self.all.readers
             };
-            users.entry(variable).or_default().add(self.pid, element);
+            users.entry(variable).or_default().add(self.user, element);
         }
     }
 
     fn sense(&mut self, channel: &Place) {
-        let pid = self.pid;
+        let user = self.user;
         self.on_channels(channel, |users| {
-            users.sense_sends.add(pid);
-            users.sense_receives.add(pid);
+            users.sense_sends.add(user);
+            users.sense_receives.add(user);
         });
     }
 

@@ -1,7 +1,7 @@
 //! Finds the channel that a variable names, and what statements and expressions do with it.
 
 use super::{Lowering, scratch};
-use crate::{ChannelLayout, Problem, protocol::Note};
+use crate::{CLAIM, ChannelLayout, Pool, Problem, protocol::Note};
 use pml_ir::{Address, BlockId, Operand, Operator, Width};
 use pml_model::{ChannelQuery, ChannelType, Expr, Pattern, Place, Receive};
 use std::ops::RangeInclusive;
@@ -23,91 +23,115 @@ impl<'m> Lowering<'_, 'm> {
         place: &Place,
         mut body: impl FnMut(&mut Self, &Channel<'m>),
     ) {
-        let id = self.read(place);
+        let (id, layout) = (self.read(place), self.layout);
         let possible = self
             .constants()
             .channels(place)
-            .filter(|it| id.constant().is_none_or(|id| id == it.id as i32));
+            .filter(|it| it.is_pooled() || id.constant().is_none_or(|id| id == it.id as i32));
         let possible: Vec<_> = possible.collect();
-        if let Some(offset) = self.offset_in_array(id, &possible, place) {
-            let possible_ids = possible.iter().map(|it| it.id).collect();
-            return self.within(self.frame, |it| {
-                body(
-                    it,
-                    &Channel {
-                        ty: possible[0].ty,
-                        id,
-                        possible_ids,
-                        offset,
-                        offsets: possible[0].offset..=possible[possible.len() - 1].offset,
-                    },
-                )
-            });
+        let alike = |ty: &'m ChannelType, offset: Operand| {
+            let same = possible.iter().filter(|it| it.ty == ty);
+            let beyond = |it: &ChannelLayout| {
+                layout
+                    .pool
+                    .filter(|_| it.is_pooled())
+                    .map_or(0, Pool::most_shift)
+            };
+            let (first, last) = (
+                same.clone().map(|it| it.offset).min(),
+                same.clone().map(|it| it.offset + beyond(it)).max(),
+            );
+            Channel {
+                ty,
+                id,
+                possible_ids: same.map(|it| it.id).collect(),
+                offset,
+                offsets: first.unwrap_or(0)..=last.unwrap_or(0),
+            }
+        };
+        if let Some(first) = possible.first() {
+            let mut only = alike(first.ty, 0.into());
+            if let Some(offset) = self
+                .offset_of_declared(first, place)
+                .or_else(|| self.offset_in_array(id, &possible, place))
+            {
+                only.offset = offset;
+                return self.within(self.frame, |it| body(it, &only));
+            }
         }
-
-        let (offset, unset, next) = (self.b.register(), self.b.cold_block(), self.b.block());
-        let same_ids: Vec<_> = possible
-            .chunk_by(|a, b| a.id == b.id)
-            .map(|same| (same, self.b.block()))
-            .collect();
+        let mut types: Vec<&ChannelType> = Vec::new();
+        possible
+            .iter()
+            .for_each(|it| types.extend((!types.contains(&it.ty)).then_some(it.ty)));
+        let offset = self.b.register();
+        let by_type: Vec<_> = types.iter().map(|ty| alike(ty, offset.into())).collect();
+        let by_type: Vec<_> = by_type.into_iter().map(|it| (it, self.b.block())).collect();
+        let (unset, next) = (self.b.cold_block(), self.b.block());
+        let go_on = |it: &mut Self, ty: &ChannelType, start: Operand| {
+            let (channel, block) = by_type
+                .iter()
+                .find(|(it, _)| it.ty == ty)
+                .expect("each type has a block");
+            let beyond =
+                it.b.compute(Operator::Subtract, start, *channel.offsets.start());
+            it.b.set(offset, beyond);
+            it.b.jump(*block);
+        };
+        let (pooled, fixed): (Vec<&ChannelLayout>, Vec<_>) =
+            possible.iter().partition(|it| it.is_pooled());
+        let (cases, in_pool): (Vec<_>, _) = (
+            fixed.into_iter().map(|it| (it, self.b.block())).collect(),
+            self.b.block(),
+        );
         self.b.switch(
             id,
-            same_ids
+            cases
                 .iter()
-                .map(|&(same, block)| (same[0].id as i32, block))
+                .map(|&(it, block)| (it.id as i32, block))
                 .collect(),
-            unset,
+            in_pool,
         );
-        let offsets_of = |ty| {
-            let offsets = possible.iter().filter(|it| it.ty == ty).map(|it| it.offset);
-            offsets.clone().min().unwrap_or(0)..=offsets.max().unwrap_or(0)
-        };
-        let mut by_type: Vec<(Channel, BlockId)> = Vec::new();
-        for (same, block) in same_ids {
+        for (channel, block) in cases {
             self.b.enter(block);
-            for channel in same {
-                let known = by_type
-                    .iter()
-                    .position(|(it, _)| it.ty == channel.ty)
-                    .unwrap_or_else(|| {
-                        by_type.push((
-                            Channel {
-                                ty: channel.ty,
-                                id,
-                                possible_ids: Vec::new(),
-                                offset: offset.into(),
-                                offsets: offsets_of(channel.ty),
-                            },
-                            self.b.block(),
-                        ));
-                        by_type.len() - 1
-                    });
-                let absent = self.b.block();
-                if let Some((pid, instance)) =
-                    channel.owner.filter(|_| !self.surely_exists(channel))
-                {
-                    self.require_instance(
-                        self.layout.process(pid),
-                        |number, _| number == instance,
-                        absent,
-                    );
-                }
-                let alike = &mut by_type[known].0;
-                alike.possible_ids.push(channel.id);
-                self.b.set(offset, channel.offset - alike.offsets.start());
-                self.b.jump(by_type[known].1);
-                self.b.enter(absent);
+            if let Some((owner, _)) = channel.owner.filter(|_| !self.surely_exists(channel)) {
+                let counter = self.load(self.layout.process(owner).counter);
+                self.b.jump_if(Operator::Equal, counter, 0, unset);
             }
-            self.b.jump(unset);
+            go_on(self, channel.ty, channel.offset.into());
+        }
+        self.b.enter(in_pool);
+        if !pooled.is_empty() {
+            let (start, kind) = self.look_up_channel(id);
+            for ty in types
+                .into_iter()
+                .filter(|&ty| pooled.iter().any(|it| it.ty == ty))
+            {
+                self.when(Operator::Equal, kind, self.kind_of(ty), |it| {
+                    go_on(it, ty, start)
+                });
+            }
         }
         self.b.enter(unset);
         self.fail(Problem::UnsetChannel, place.span);
-        for (channel, block) in by_type {
-            self.b.enter(block);
-            self.within(self.frame, |it| body(it, &channel));
+        for (channel, block) in &by_type {
+            self.b.enter(*block);
+            self.within(self.frame, |it| body(it, channel));
             self.b.jump(next);
         }
         self.b.enter(next);
+    }
+
+    /// In the pool, a process's own channels lie in its own frame.
+    fn offset_of_declared(&mut self, first: &ChannelLayout, place: &Place) -> Option<Operand> {
+        self.layout
+            .instance(self.constants().actor?)
+            .declared
+            .get(&place.variable)?;
+        let element = self.element(place);
+        let bytes = self
+            .b
+            .compute(Operator::Multiply, element, ChannelLayout::bytes(first.ty));
+        Some(self.b.compute(Operator::Add, bytes, self.frame.shift))
     }
 
     /// Computes the offset, if the channels are alike and evenly spaced.
@@ -146,14 +170,8 @@ impl<'m> Lowering<'_, 'm> {
 
     /// Older processes outlive younger ones.
     fn surely_exists(&self, channel: &ChannelLayout) -> bool {
-        channel.owner.is_none_or(|(owner, instance)| {
-            self.frame.actor.is_some_and(|actor| {
-                (actor.pid, actor.instance) == (owner, instance)
-                    || (owner < actor.pid
-                        && actor.pid != crate::CLAIM
-                        && self.layout.process(owner).instances.len() == 1)
-            })
-        })
+        let is_older = |owner| self.pid().is_some_and(|pid| owner <= pid && pid != CLAIM);
+        !channel.is_pooled() && channel.owner.is_none_or(|(owner, _)| is_older(owner))
     }
 
     pub(super) fn start_of(&mut self, channel: &Channel) -> Address {
@@ -245,7 +263,7 @@ impl<'m> Lowering<'_, 'm> {
                 .collect();
             it.commit();
             let position = it.insert_message(channel, length, &fields, sorted);
-            it.announce(true, it.actor().pid.into(), channel, position, &fields);
+            it.announce(true, it.frame.pid, channel, position, &fields);
             it.arrive();
         });
     }
@@ -266,7 +284,7 @@ impl<'m> Lowering<'_, 'm> {
             it.bind(channel, &receive.patterns, &fields);
             if !keep {
                 it.remove_message(channel, position);
-                it.announce(false, it.actor().pid.into(), channel, position, &fields);
+                it.announce(false, it.frame.pid, channel, position, &fields);
             }
             it.arrive();
         });

@@ -4,7 +4,7 @@ use super::{
     Lowering, Request,
     lowering::{Commit, Frame, SOURCE, Step},
 };
-use crate::CLAIM;
+
 use pml_ir::{BlockId, Operator};
 use pml_model::{Action, LocationId, TransitionId};
 use pml_system::Flags;
@@ -22,7 +22,6 @@ impl Lowering<'_, '_> {
             commit,
             ..self.frame
         };
-        self.pending.mover = self.pid();
 
         let at = &self.model[location];
         if let Some(first) = at.transitions().next() {
@@ -105,12 +104,12 @@ impl Lowering<'_, '_> {
         else {
             return;
         };
-        let own = self.load(own);
+        let own = self.load_own(own);
         for process in self
             .layout
             .processes
             .iter()
-            .filter(|process| process.pid != actor.pid && actor.pid != CLAIM)
+            .filter(|process| process.pid != actor.pid || self.layout.is_pooled(actor.pid))
         {
             let other = process
                 .priority

@@ -8,7 +8,7 @@ use super::{
     lowering::{Commit, Frame, TARGET},
 };
 use crate::{
-    CLAIM, Pid, Problem, is_certain,
+    CLAIM, Problem, is_certain,
     protocol::{ANSWER_FAIL, LOOP_PERIOD, Note},
 };
 use pml_ir::{BlockId, Operator, Register};
@@ -23,8 +23,6 @@ const ROUTINE_BUDGET: usize = 1_500;
 /// The locations that the present step goes on from, each with whether `timeout` may be true.
 #[derive(Default)]
 pub(super) struct Pending {
-    /// The process whose routine this is.
-    pub mover: Option<Pid>,
     blocks: FxHashMap<(LocationId, bool), BlockId>,
     unlowered: Vec<(LocationId, bool)>,
     spent_on_routine: usize,
@@ -87,7 +85,7 @@ impl Lowering<'_, '_> {
             self.forget(variable);
         }
         if !self.model[target].in_d_step {
-            self.store(
+            self.store_own(
                 self.layout.process(actor.pid).counter,
                 self.counter_at(target),
             );
@@ -106,7 +104,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn set_last(&mut self) {
         if let Some(last) = self.layout.last.filter(|_| self.pid() != Some(CLAIM)) {
-            self.store(last, self.actor().pid);
+            self.store(last, self.frame.pid);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Values, conditions and variables.
 
 use super::{Lowering, scratch};
-use crate::{CLAIM, Pid, Problem, analysis::operator, protocol::Note, width_of};
+use crate::{CLAIM, Problem, analysis::operator, protocol::Note, width_of};
 use pml_ir::{Address, BlockId, Operand, Operator, Width};
 use pml_model::{BinaryOp, Expr, ExprKind, Place, Type, UnaryOp, VariableId};
 
@@ -47,7 +47,7 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Channel(query, channel) => self.query(*query, channel),
             ExprKind::RemoteRead(remote, place) => self.remote_read(remote, place),
-            ExprKind::Pid => self.pid().unwrap_or_default().into(),
+            ExprKind::Pid => self.frame.actor.map_or(0.into(), |_| self.frame.pid),
             ExprKind::ProcessCount => self.process_count(),
             ExprKind::Last => self.layout.last.map_or(0.into(), |last| self.load(last)),
             ExprKind::Timeout if self.pid() == Some(CLAIM) => self.is_stuck(),
@@ -149,22 +149,18 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub(super) fn address(
-        &mut self,
-        pid: Option<Pid>,
-        variable: VariableId,
-        element: Operand,
-    ) -> (Width, Address) {
-        let first = self.layout.element(self.model, pid, variable, 0);
+    /// Of a global, or of a local of the frame's process.
+    pub(super) fn address(&mut self, variable: VariableId, element: Operand) -> (Width, Address) {
+        let first = self.layout.element(self.model, self.pid(), variable, 0);
+        let start = match self.model[variable].owner {
+            Some(_) => self.own(first.offset),
+            None => self.frame.state.plus(first.offset),
+        };
         let bytes = self
             .b
             .compute(Operator::Multiply, element, first.width.bytes());
         let most = (self.model[variable].elements() - 1) * first.width.bytes();
-        (
-            first.width,
-            self.b
-                .index(self.frame.state.plus(first.offset), bytes, most),
-        )
+        (first.width, self.b.index(start, bytes, most))
     }
 
     pub(super) fn read(&mut self, place: &Place) -> Operand {
@@ -177,7 +173,7 @@ impl Lowering<'_, '_> {
         if let Some((known, element)) = known.zip(element.constant()) {
             return known[element as usize].into();
         }
-        let (width, address) = self.address(self.pid(), place.variable, element);
+        let (width, address) = self.address(place.variable, element);
         self.b.load(width, address)
     }
 
@@ -218,13 +214,13 @@ impl Lowering<'_, '_> {
         if self.is_unread(variable) {
             return;
         }
-        let (width, address) = self.address(self.pid(), variable, element);
-        if let Some(pid) = self
-            .pid()
-            .filter(|_| self.is_stepwise() && !self.frame.creating)
-        {
+        let (width, address) = self.address(variable, element);
+        if self.is_stepwise() && !self.frame.creating {
             let old = self.b.load(width, address);
-            self.note(Note::Wrote { pid, variable }, vec![element, old, value]);
+            self.note(
+                Note::Wrote(variable),
+                vec![self.frame.pid, element, old, value],
+            );
         }
         self.b.store(width, address, value);
     }
@@ -265,7 +261,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn forget(&mut self, variable: VariableId) {
-        let (_, address) = self.address(self.pid(), variable, 0.into());
+        let (_, address) = self.address(variable, 0.into());
         self.b.clear(
             address,
             self.model[variable].elements() * width_of(self.model[variable].ty).bytes(),

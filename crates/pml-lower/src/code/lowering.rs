@@ -1,6 +1,6 @@
 //! The state of lowering one routine, and the small pieces that all its parts use.
 
-use super::{Code, Request, Style, continuation::Pending, scratch};
+use super::{Code, Request, Style, continuation::Pending, pool::shift_of, scratch};
 use crate::{
     CLAIM, Encoding, Layout, Pid, Problem, Slot, analysis::Constants, layout::Actor, protocol::Note,
 };
@@ -18,6 +18,8 @@ pub(super) struct Lowering<'c, 'm> {
     pub layout: &'c Layout<'m>,
     pub model: &'m Model,
     pub request: Request,
+    /// Of the process whose routine this is.
+    pub own_pid: Operand,
     pub b: Builder,
     pub frame: Frame,
     pub step: Step,
@@ -40,6 +42,10 @@ pub(super) struct Lowered {
 pub(super) struct Frame {
     /// Whose locals and pid an expression means.
     pub actor: Option<Actor>,
+    /// The claim's, for no process.
+    pub pid: Operand,
+    /// How far the process lies from where its actor is laid out: 0 unless it is in the pool.
+    pub shift: Operand,
     /// The actor is being created, so its constants are not checked yet.
     pub creating: bool,
     /// The state that is read and written.
@@ -95,8 +101,17 @@ impl Step {
 impl<'c, 'm> Lowering<'c, 'm> {
     pub fn new(code: &'c Code<'m>, actor: Option<Actor>, request: Request) -> Self {
         let (encoding, mut b) = (&*code.encoding, Builder::default());
+        let (pid, shift) = match (actor, encoding.layout.pool) {
+            (Some(actor), Some(pool)) if actor.pid == pool.first => {
+                let pid = b.load(Width::U8, scratch::PID);
+                (pid, shift_of(&mut b, pool, pid))
+            }
+            _ => (actor.map_or(CLAIM, |it| it.pid).into(), 0.into()),
+        };
         let frame = Frame {
             actor,
+            pid,
+            shift,
             creating: false,
             state: SOURCE,
             commit: Commit::Copy(SOURCE),
@@ -112,6 +127,7 @@ impl<'c, 'm> Lowering<'c, 'm> {
             layout: &encoding.layout,
             model: encoding.facts.model,
             request,
+            own_pid: pid,
             frame,
             step: Step::new(&mut b, None),
             moved: b.variable(0),
@@ -173,6 +189,23 @@ impl<'c, 'm> Lowering<'c, 'm> {
             .store(field.width, self.frame.state.plus(field.offset), value);
     }
 
+    /// Where the frame's process has what its actor has at this offset.
+    pub fn own(&mut self, offset: u32) -> Address {
+        let most = self.layout.pool.map_or(0, |pool| pool.most_shift());
+        self.b
+            .index(self.frame.state.plus(offset), self.frame.shift, most)
+    }
+
+    pub fn load_own(&mut self, slot: Slot) -> Operand {
+        let address = self.own(slot.offset);
+        self.b.load(slot.width, address)
+    }
+
+    pub fn store_own(&mut self, slot: Slot, value: impl Into<Operand>) {
+        let address = self.own(slot.offset);
+        self.b.store(slot.width, address, value);
+    }
+
     pub fn state_bytes(&self) -> u32 {
         8 * self.layout.state_words as u32
     }
@@ -217,13 +250,16 @@ impl<'c, 'm> Lowering<'c, 'm> {
 
     /// The label that a record starts with.
     pub fn movers(&mut self) -> Operand {
-        let pid = u32::from(self.pid().unwrap_or(CLAIM).0);
         let first = match self.request {
             Request::Receive => self.b.load(Width::I32, scratch::SENDER_FLAGS),
-            _ => (pid << Label::FIRST_SHIFT).into(),
+            _ => self
+                .b
+                .compute(Operator::ShiftLeft, self.frame.pid, Label::FIRST_SHIFT),
         };
-        self.b
-            .compute(Operator::Or, first, pid << Label::LAST_SHIFT)
+        let last = self
+            .b
+            .compute(Operator::ShiftLeft, self.frame.pid, Label::LAST_SHIFT);
+        self.b.compute(Operator::Or, first, last)
     }
 
     pub fn raise(&mut self, flags: Flags) {
@@ -238,20 +274,15 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     pub fn emit_with(&mut self, flags: Operand, more_flags: Flags) {
-        if let Some((transition, pid)) = self
-            .step
-            .first
-            .zip(self.pending.mover)
-            .filter(|_| self.is_stepwise())
-        {
-            let mut sender = Vec::new();
+        if let Some(transition) = self.step.first.filter(|_| self.is_stepwise()) {
+            let mut arguments = vec![self.own_pid];
             if self.request == Request::Receive {
-                sender = vec![
+                arguments.extend([
                     self.sender(),
                     self.b.load(Width::I32, scratch::SENDER_TRANSITION),
-                ];
+                ]);
             }
-            self.note(Note::Moved { pid, transition }, sender);
+            self.note(Note::Moved(transition), arguments);
         }
         let flags = self.b.compute(Operator::Or, flags, more_flags);
         self.b.emit(flags);
@@ -275,20 +306,16 @@ impl<'c, 'm> Lowering<'c, 'm> {
     /// Tells the host of a problem, if the code is stepwise.
     pub fn narrate(&mut self, problem: Problem, span: Span, arguments: Vec<Operand>) {
         if self.is_stepwise() && !self.is_probing() && self.b.is_reachable() {
-            let (pid, transition) = (
-                self.pid().filter(|&pid| pid != CLAIM),
-                self.frame.statement.map(|(_, id)| id),
-            );
+            let transition = self.frame.statement.map(|(_, id)| id);
             let begun = self.frame.commit == Commit::Done;
             self.note(
                 Note::Fault {
                     problem,
                     span,
-                    pid,
                     transition,
                     begun,
                 },
-                arguments,
+                [vec![self.frame.pid], arguments].concat(),
             );
         }
     }
@@ -368,12 +395,45 @@ impl<'c, 'm> Lowering<'c, 'm> {
         self.b.enter(found);
     }
 
-    /// Puts a request to whoever has `pid`, about the present state.
-    pub fn ask(&mut self, pid: Pid, counter: Operand, request: Request) -> Operand {
-        self.b.call(
-            self.code.routines(pid, request),
+    /// Puts a request, about the present state, to the process that has `pid` and is laid out as `like`.
+    pub fn ask(&mut self, like: Pid, pid: Operand, counter: Operand, request: Request) -> Operand {
+        let is_pooled = self.layout.is_pooled(like);
+        if is_pooled {
+            self.b.store(Width::U8, scratch::PID, pid);
+        }
+        let answer = self.b.call(
+            self.code.routines(like, request),
             counter,
             self.frame.state.space,
-        )
+        );
+        // This routine starts again if it runs out of room for records.
+        if is_pooled {
+            self.b.store(Width::U8, scratch::PID, self.own_pid);
+        }
+        answer
+    }
+
+    /// The frame of a process whose pid is known.
+    pub fn frame_of(&self, pid: Pid, instance: usize) -> Frame {
+        let pool = self.layout.pool.filter(|_| self.layout.is_pooled(pid));
+        Frame {
+            actor: Some(Actor {
+                pid: self.layout.specialised_for(pid),
+                instance,
+            }),
+            pid: pid.into(),
+            shift: pool.map_or(0, |it| it.shift(pid)).into(),
+            ..self.frame
+        }
+    }
+
+    /// The frame of a trace, or of anything else that is no process.
+    pub fn frame_outside(&self) -> Frame {
+        Frame {
+            actor: None,
+            pid: CLAIM.into(),
+            shift: 0.into(),
+            ..self.frame
+        }
     }
 }

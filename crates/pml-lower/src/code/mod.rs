@@ -1,15 +1,18 @@
 //! Lowers an encoding to routines. This is the only place that says what a statement does.
 //!
-//! Each instance has a routine for each location, made when it is first called, so pids, addresses
-//! and most channels are constants, and code that never runs is never lowered.
+//! Each stable process, and each proctype of the pool, has a routine for each location, made when it is
+//! first called. For the first, pids, addresses and most channels are constants. For the second they
+//! are values, and the lowering is the same.
 
 mod channel;
 mod choice;
 mod continuation;
 mod coverage;
+mod creation;
 mod expression;
 mod footprint;
 mod lowering;
+mod pool;
 mod process;
 mod queue;
 mod rendezvous;
@@ -64,8 +67,10 @@ pub struct Code<'m> {
     style: Style,
     pub shape: Shape,
     scratch: Scratch,
-    /// The first routine of each process, then of the claim, then the number of routines.
+    /// The first routine of each stable process, of the pool and of the claim, then the number of routines.
     first_routines: Vec<u32>,
+    /// The same, by pid.
+    first_by_pid: [u32; 256],
     /// For each channel id, the pids and counters at which a rendezvous on it may be received.
     listeners: OnceLock<Vec<Vec<(Pid, u32)>>>,
 }
@@ -78,6 +83,9 @@ impl<'m> Code<'m> {
     /// Evaluates the setup's propositions; see [`Code::valuation`].
     pub const PROPOSITIONS: RoutineId = RoutineId(2);
 
+    /// Looks for a channel in the pool.
+    const FIND_CHANNEL: RoutineId = RoutineId(3);
+
     pub fn new(encoding: Arc<Encoding<'m>>, style: Style, process_words: usize) -> Self {
         let (layout, features) = (&encoding.layout, &encoding.facts.features);
         let probes = features.priorities || features.asks_enabled || layout.claim.is_some();
@@ -86,13 +94,18 @@ impl<'m> Code<'m> {
         } else {
             1 + u32::from(features.rendezvous)
         };
-        let mut first_routines = vec![Self::PROPOSITIONS.0 + 1];
-        for process in layout.processes.iter().chain(&layout.claim) {
+        let mut first_routines = vec![Self::FIND_CHANNEL.0 + 1];
+        for process in layout.distinct_processes().iter().chain(&layout.claim) {
             first_routines.push(
                 first_routines[first_routines.len() - 1] + requests * process.counter_limit(),
             );
         }
+        let distinct = layout.distinct_processes().len();
+        let first_of = |pid: usize| {
+            first_routines[layout.specialised_for(Pid(pid as u8)).index().min(distinct)]
+        };
         Self {
+            first_by_pid: std::array::from_fn(first_of),
             scratch: Scratch::new(&encoding),
             shape: Shape {
                 state_words: layout.state_words,
@@ -105,7 +118,8 @@ impl<'m> Code<'m> {
         }
     }
 
-    /// The routine that emits the steps of one process, or of the claim.
+    /// The routine that emits the steps of one process, or of the claim. The scratch space must
+    /// hold its [`PID`](crate::protocol::PID).
     #[inline]
     pub fn moves_of(&self, pid: Pid, state: &[u64]) -> RoutineId {
         RoutineId(
@@ -130,9 +144,10 @@ impl<'m> Code<'m> {
         expression: &Expr,
         process: Option<(Pid, usize)>,
     ) -> (Routine, Vec<Note>) {
-        let actor = process.map(|(pid, instance)| Actor { pid, instance });
-        let lowered =
-            Lowering::new(self, actor, Request::Move).lower(|it| it.evaluation(expression));
+        let lowered = Lowering::new(self, None, Request::Move).lower(|it| {
+            it.frame = process.map_or(it.frame, |(pid, instance)| it.frame_of(pid, instance));
+            it.evaluation(expression)
+        });
         (lowered.routine, lowered.notes)
     }
 
@@ -145,15 +160,17 @@ impl<'m> Code<'m> {
         id: TransitionId,
     ) -> Option<(Routine, Vec<Note>)> {
         self.encoding.facts.features.priorities.then(|| {
-            let lowering = Lowering::new(self, Some(Actor { pid, instance }), Request::CanMove);
-            let lowered = lowering.lower(|it| it.executability(source, id));
+            let lowered = Lowering::new(self, None, Request::CanMove).lower(|it| {
+                it.frame = it.frame_of(pid, instance);
+                it.executability(source, id)
+            });
             (lowered.routine, lowered.notes)
         })
     }
 
     #[inline]
     fn first_routine(&self, pid: Pid) -> u32 {
-        self.first_routines[pid.index().min(self.encoding.layout.processes.len())]
+        self.first_by_pid[pid.index()]
     }
 
     /// One for each value of the process's counter.
@@ -169,12 +186,13 @@ impl<'m> Code<'m> {
             Self::START => return whole().lower(Lowering::start),
             Self::MOVES => return whole().lower(Lowering::all_moves),
             Self::PROPOSITIONS => return whole().lower(Lowering::propositions),
+            Self::FIND_CHANNEL => return whole().lower(Lowering::find_channel),
             _ => {}
         }
         let (layout, id) = (&self.encoding.layout, id.0);
         let number = self.first_routines.partition_point(|&first| first <= id) - 1;
         let process = layout
-            .processes
+            .distinct_processes()
             .get(number)
             .unwrap_or_else(|| layout.process(CLAIM));
         let within = id - self.first_routines[number];

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Pid, Problem,
     analysis::{Constants, receives},
-    layout::{Actor, CHANNEL_IDS},
+    layout::Actor,
 };
 use pml_ir::{BlockId, Operand, Operator, Width};
 use pml_model::{Action, Expr, LocationId, Receive, TransitionId};
@@ -20,8 +20,8 @@ impl Code<'_> {
     fn listeners(&self, id: u32) -> &[(Pid, u32)] {
         let (facts, layout) = (&self.encoding.facts, &self.encoding.layout);
         &self.listeners.get_or_init(|| {
-            let mut listeners = vec![Vec::new(); CHANNEL_IDS as usize];
-            for process in &layout.processes {
+            let mut listeners = vec![Vec::new(); layout.channel_id_limit()];
+            for process in layout.distinct_processes() {
                 for (counter, instance, location) in process.points(facts) {
                     let constants = Constants {
                         model: facts.model,
@@ -85,12 +85,12 @@ impl Lowering<'_, '_> {
             .flat_map(|&id| self.code.listeners(id))
             .copied()
             .collect();
-        listeners.retain(|&(listener, _)| listener != pid);
+        listeners.retain(|&(listener, _)| listener != pid || self.layout.is_pooled(pid));
         listeners.sort_unstable();
         listeners.dedup();
         let listeners: Vec<_> = listeners.chunk_by(|a, b| a.0 == b.0).collect();
         let someone = self.b.block();
-        self.each_listening(&listeners, |it, _, _| it.b.jump(someone));
+        self.each_listening(&listeners, |it, _, _, _| it.b.jump(someone));
         self.b.jump(blocked);
         self.b.enter(someone);
 
@@ -106,9 +106,10 @@ impl Lowering<'_, '_> {
             self.stage(source, id);
         }
         let accepted = self.b.variable(0);
-        let ask = |it: &mut Self, listener, counter| {
+        let ask = |it: &mut Self, like, pid, counter| {
             let answer = it.ask(
-                listener,
+                like,
+                pid,
                 counter,
                 if probing {
                     Request::CanReceive
@@ -119,9 +120,9 @@ impl Lowering<'_, '_> {
             it.b.update(accepted, Operator::Or, answer);
         };
         match listeners[..] {
-            [&[(only, _), ..]] => {
+            [&[(only, _), ..]] if !self.layout.is_pooled(only) => {
                 let counter = self.load(self.layout.process(only).counter);
-                ask(self, only, counter);
+                ask(self, only, only.into(), counter);
             }
             _ => self.each_listening(&listeners, ask),
         }
@@ -139,25 +140,32 @@ impl Lowering<'_, '_> {
         self.b.jump(self.step.done);
     }
 
-    /// Runs `body` for each process that stands at one of its listening counters.
+    /// Runs `body` for each other process that stands at one of its listening counters, with the pid that
+    /// it is laid out like, its own pid and its counter.
     fn each_listening(
         &mut self,
         listeners: &[&[(Pid, u32)]],
-        mut body: impl FnMut(&mut Self, Pid, Operand),
+        mut body: impl FnMut(&mut Self, Pid, Operand, Operand),
     ) {
         for points in listeners {
-            let (pid, next) = (points[0].0, self.b.block());
-            let counter = self.load(self.layout.process(pid).counter);
-            self.require_among(
-                counter,
-                &points
-                    .iter()
-                    .map(|&(_, counter)| counter)
-                    .collect::<Vec<_>>(),
-                next,
-            );
-            body(self, pid, counter);
-            self.b.enter(next);
+            let (like, sender) = (points[0].0, self.frame.pid);
+            let counters: Vec<_> = points.iter().map(|&(_, counter)| counter).collect();
+            let mut visit = |it: &mut Self, pid: Operand, counter| {
+                let next = it.b.block();
+                it.require_among(counter, &counters, next);
+                it.b.jump_if(Operator::Equal, pid, sender, next);
+                body(it, like, pid, counter);
+                it.b.enter(next);
+            };
+            match self.layout.pool.filter(|pool| pool.first == like) {
+                Some(pool) => {
+                    _ = self.each_pooled(pool, |it, counter| visit(it, it.frame.pid, counter))
+                }
+                None => {
+                    let counter = self.load(self.layout.process(like).counter);
+                    visit(self, like.into(), counter);
+                }
+            }
         }
     }
 
@@ -172,11 +180,11 @@ impl Lowering<'_, '_> {
             },
             |it| it.settle(source, id),
         );
-        self.b.store(
-            Width::I32,
-            scratch::SENDER_FLAGS,
-            Label::new(labels, self.actor().pid, Pid(0)).word() as u32,
-        );
+        let sender = self
+            .b
+            .compute(Operator::ShiftLeft, self.frame.pid, Label::FIRST_SHIFT);
+        let label = self.b.compute(Operator::Or, sender, labels);
+        self.b.store(Width::I32, scratch::SENDER_FLAGS, label);
         if self.is_stepwise() {
             self.b.store(Width::I32, scratch::SENDER_TRANSITION, id.0);
         }
@@ -203,7 +211,7 @@ impl Lowering<'_, '_> {
             let sender = it.sender();
             it.announce(true, sender, channel, 0.into(), &fields);
             it.bind(channel, &receive.patterns, &fields);
-            it.announce(false, it.actor().pid.into(), channel, 0.into(), &fields);
+            it.announce(false, it.frame.pid, channel, 0.into(), &fields);
             it.arrive();
         });
     }

@@ -10,9 +10,12 @@ const fn at(offset: u32) -> Address {
 
 pub(super) const UNSTABLE: Address = at(protocol::UNSTABLE as u32);
 pub(super) const TIMEOUT: Address = at(protocol::TIMEOUT as u32);
+pub(super) const PID: Address = at(protocol::PID as u32);
 /// Of the rendezvous on offer.
 pub(super) const SENDER_FLAGS: Address = at(4);
 pub(super) const SENDER_TRANSITION: Address = at(8);
+/// The id that [`Code::FIND_CHANNEL`](super::Code::FIND_CHANNEL) is given, and then the kind it finds.
+pub(super) const CHANNEL: Address = at(12);
 const ASKING: u32 = 16;
 const MESSAGES: u32 = ASKING + 256;
 

@@ -42,6 +42,7 @@ impl Lowering<'_, '_> {
             Action::Exit => return self.exit(blocked),
             Action::Event { .. } => return self.b.jump(blocked),
             Action::Skip | Action::Else => {}
+            action if self.constants().is_silent(&self.encoding.setup, action) => {}
             Action::Condition(condition) => self.require(condition, blocked),
             Action::Assign(place, value) => {
                 let value = self.value_as(value, self.model[place.variable].ty);

@@ -2,46 +2,57 @@
 
 use super::{
     Lowering, Request,
+    creation::{Birth, DEFAULT_PRIORITY},
     lowering::{Commit, Frame},
-    process::DEFAULT_PRIORITY,
     scratch,
 };
-use crate::{CLAIM, ProcessLayout, analysis::Constants, layout::Actor};
-use pml_ir::{Operator, Width};
-use pml_model::{Action, Expr, LocationId, Role};
+use crate::{CLAIM, Plan, ProcessLayout, analysis::Constants, layout::Actor};
+use pml_ir::{Operand, Operator, Width};
+use pml_model::{Action, Expr, LocationId};
 use pml_system::Flags;
 
 impl Lowering<'_, '_> {
     pub(super) fn start(&mut self) {
         self.commit();
         self.frame.creating = true;
-        self.initialise(self.encoding.facts.variables(None), 1);
-        let actives = self
-            .model
-            .proctypes
+        let facts = &self.encoding.facts;
+        self.initialise(facts.variables(None), 1.into());
+        let (actives, mut channels) = (Plan::new(facts).stable, facts.channel_count(None));
+        let claim = self
+            .encoding
+            .setup
+            .claim
+            .map(|claim| (claim, self.layout.process(CLAIM)));
+        for (proctype, process) in actives
             .iter()
-            .filter(|it| it.role == Role::Process);
-        let actives =
-            actives.flat_map(|proctype| std::iter::repeat_n(proctype, proctype.active as usize));
-        for (proctype, process) in actives.zip(&self.layout.processes) {
+            .map(|it| it.proctype)
+            .zip(&self.layout.processes)
+            .chain(claim)
+        {
+            let instance = process
+                .instances
+                .iter()
+                .position(|it| it.proctype == proctype);
+            let instance = instance.expect("a plan covers the active processes");
+            let priority = self.model[proctype].priority.unwrap_or(DEFAULT_PRIORITY);
             self.create(
-                Actor {
-                    pid: process.pid,
-                    instance: 0,
+                self.frame_of(process.pid, instance),
+                Birth {
+                    proctype,
+                    arguments: &[],
+                    priority,
                 },
-                &[],
-                proctype.priority.unwrap_or(DEFAULT_PRIORITY),
+                (channels + 1).into(),
             );
+            channels += process.instances[instance].channels.len() as u32;
         }
-        if self.layout.claim.is_some() {
-            self.create(
-                Actor {
-                    pid: CLAIM,
-                    instance: 0,
-                },
-                &[],
-                DEFAULT_PRIORITY,
-            );
+        for (tally, count) in self
+            .layout
+            .tallies
+            .into_iter()
+            .zip([actives.len() as u32, channels])
+        {
+            tally.into_iter().for_each(|tally| self.store(tally, count));
         }
         for &(trace, field) in &self.layout.traces {
             self.store(field, self.encoding.facts.rank(self.model[trace].entry));
@@ -61,20 +72,14 @@ impl Lowering<'_, '_> {
     pub(super) fn all_moves(&mut self) {
         let (everyone, finished) = (self.b.block(), self.b.block());
         self.b.enter(everyone);
-        for process in &self.layout.processes {
-            let (next, constants) = (self.b.block(), self.constants());
-            let may_move = |instance, at| may_begin_step(constants, process, instance, at);
-            let often_idle = process
-                .points(&self.encoding.facts)
-                .any(|(_, instance, at)| !may_move(instance, at));
-            let counter = if often_idle {
-                self.require_location(process, may_move, next)
-            } else {
-                self.load(process.counter)
-            };
-            let moved = self.ask(process.pid, counter, Request::Move);
-            self.b.update(self.moved, Operator::Or, moved);
-            self.b.enter(next);
+        for process in self.layout.stable_processes() {
+            let counter = self.load(process.counter);
+            self.let_move(process, process.pid.into(), counter);
+        }
+        if let Some(pool) = self.layout.pool {
+            self.each_pooled(pool, |it, counter| {
+                it.let_move(it.layout.process(pool.first), it.frame.pid, counter)
+            });
         }
         if self.encoding.facts.features.timeout {
             let timed_out = self.b.load(Width::U8, scratch::TIMEOUT);
@@ -86,6 +91,23 @@ impl Lowering<'_, '_> {
         }
         self.b.enter(finished);
         self.b.finish_with(0);
+    }
+
+    fn let_move(&mut self, like: &ProcessLayout, pid: Operand, counter: Operand) {
+        let (next, constants) = (self.b.block(), self.constants());
+        let points = like.points(&self.encoding.facts);
+        let (busy, idle): (Vec<_>, Vec<_>) =
+            points.partition(|&(_, instance, at)| may_begin_step(constants, like, instance, at));
+        if !idle.is_empty() {
+            self.require_among(
+                counter,
+                &busy.iter().map(|it| it.0).collect::<Vec<_>>(),
+                next,
+            );
+        }
+        let moved = self.ask(like.pid, pid, counter, Request::Move);
+        self.b.update(self.moved, Operator::Or, moved);
+        self.b.enter(next);
     }
 
     /// A proposition with a run-time error is marked, as the formula may not need it.

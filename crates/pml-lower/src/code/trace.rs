@@ -1,6 +1,6 @@
 //! `trace` and `notrace`: automata over the sends and receives on the channels that they name.
 
-use super::{Lowering, lowering::Frame};
+use super::Lowering;
 use crate::{Problem, Slot};
 use pml_ir::{BlockId, Operand, Operator, Register};
 use pml_model::{Action, ProctypeId, Role, TransitionId};
@@ -35,13 +35,7 @@ impl Lowering<'_, '_> {
             if let Action::Event { send, pattern } = &self.model[transition].action
                 && *send == event.sent
             {
-                let named = self.within(
-                    Frame {
-                        actor: None,
-                        ..self.frame
-                    },
-                    |it| it.read(&pattern.channel),
-                );
+                let named = self.within(self.frame_outside(), |it| it.read(&pattern.channel));
                 self.b
                     .jump_if(Operator::Equal, named, event.channel, in_scope);
             }
@@ -77,13 +71,9 @@ impl Lowering<'_, '_> {
     fn try_option(&mut self, option: TransitionId, counter: Slot, event: Event, matched: Register) {
         let (transition, next) = (&self.model[option], self.b.block());
         let (trace, target) = (&self.model[transition.owner], transition.target);
-        self.within(
-            Frame {
-                actor: None,
-                ..self.frame
-            },
-            |it| it.require_event(option, event, next),
-        );
+        self.within(self.frame_outside(), |it| {
+            it.require_event(option, event, next)
+        });
         self.when(Operator::NotEqual, matched.into(), 0, |it| {
             if !matches!(transition.action, Action::Else) {
                 it.violate(Problem::TraceChoice, Flags::TRACE);

@@ -1,7 +1,7 @@
 //! The notes that lowered code has made, record by record.
 
 use crate::{Fault, Move, Pid, Problem};
-use pml_lower::protocol::Note;
+use pml_lower::{CLAIM, protocol::Note};
 use pml_model::{TransitionId, VariableId};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -50,17 +50,17 @@ pub struct Entry<'a> {
 impl Log {
     pub fn push(&mut self, record: usize, note: Note, arguments: &[i32], target: &[u64]) {
         match note {
-            Note::Wrote { .. } | Note::Message { .. } | Note::Printed(_) if !self.narrates => {
+            Note::Wrote(_) | Note::Message { .. } | Note::Printed(_) if !self.narrates => {
                 return;
             }
-            Note::Wrote { pid, variable } if self.len() >= LONGEST_NARRATION => {
-                let next = self.arguments.len() + 2;
-                let last = *self
-                    .merged_writes
-                    .entry((record, pid, variable, arguments[0]))
-                    .or_insert(next);
+            Note::Wrote(variable) if self.len() >= LONGEST_NARRATION => {
+                let (cell, next) = (
+                    (record, Pid(arguments[0] as u8), variable, arguments[1]),
+                    self.arguments.len() + 3,
+                );
+                let last = *self.merged_writes.entry(cell).or_insert(next);
                 if last != next {
-                    self.arguments[last] = arguments[2];
+                    self.arguments[last] = arguments[3];
                     return;
                 }
             }
@@ -126,13 +126,13 @@ impl Log {
             .partition_point(|it| it.record <= record)
             .checked_sub(1)?];
         match (last.note, self.entry(last).arguments) {
-            (Note::Moved { pid, transition }, &[sender, sent]) => Some(Move {
+            (Note::Moved(transition), &[pid, sender, sent]) => Some(Move {
                 pid: Pid(sender as u8),
                 transition: TransitionId(sent as u32),
-                partner: Some((pid, transition)),
+                partner: Some((Pid(pid as u8), transition)),
             }),
-            (Note::Moved { pid, transition }, _) => Some(Move {
-                pid,
+            (Note::Moved(transition), &[pid]) => Some(Move {
+                pid: Pid(pid as u8),
                 transition,
                 partner: None,
             }),
@@ -154,7 +154,6 @@ impl Entry<'_> {
         let Note::Fault {
             mut problem,
             span,
-            pid,
             transition,
             ..
         } = self.note
@@ -162,8 +161,9 @@ impl Entry<'_> {
             return None;
         };
         if let Problem::Index { index, .. } = &mut problem {
-            *index = self.arguments[0];
+            *index = self.arguments[1];
         }
+        let pid = Some(Pid(self.arguments[0] as u8)).filter(|&pid| pid != CLAIM);
         Some(Fault {
             problem,
             span,

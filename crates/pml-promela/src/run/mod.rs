@@ -3,6 +3,7 @@
 mod confirm;
 mod divergence;
 mod graph;
+mod removals;
 mod sampling;
 mod snapshot;
 mod steps;
@@ -10,14 +11,17 @@ mod view;
 
 pub use confirm::{confirm, confirm_with_facts};
 pub use graph::{Node, enumerate_states};
+pub use removals::Removals;
 pub use sampling::sample_plan;
 pub use snapshot::Snapshot;
 pub use view::*;
 
 use crate::{Check, Execution, Fault, Move, Pid, Problem, Subject, host::Host};
 use pml_exec::{Processor, Program};
+use pml_lower::protocol::{Note, PID};
 use pml_lower::{CLAIM, Code, Encoding, Facts, Layout, Plan, Setup, Style};
 use pml_memory::Budget;
+use pml_model::ProctypeId;
 use pml_system::{Flags, Processes, Records};
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -78,7 +82,7 @@ impl<'a> Run<'a> {
         check: Check,
         stop: &'a AtomicBool,
     ) -> Result<Self, Fault> {
-        let mut plan = Plan::new(&facts);
+        let plan = Plan::new(&facts);
         let mut processor = processor(
             &facts,
             &plan,
@@ -93,10 +97,6 @@ impl<'a> Run<'a> {
             return Err(fault);
         }
         state.copy_from_slice(records.shape().state(records.get(0)));
-        host.log
-            .entries()
-            .for_each(|entry| plan.learn(&entry.note, entry.arguments));
-        plan.learn_globals(&facts, &processor.library().encoding.layout, &state);
         Ok(Self {
             subject,
             facts,
@@ -153,12 +153,6 @@ impl<'a> Run<'a> {
 
     pub(crate) fn state_bytes(&self) -> usize {
         size_of_val(&*self.state)
-    }
-
-    /// All that the run has learnt about which processes can exist.
-    pub(crate) fn into_plan(mut self) -> Plan {
-        self.plan.trim();
-        self.plan
     }
 
     /// What can happen next: only the moves of the process in an atomic sequence, if it has any.
@@ -316,12 +310,11 @@ impl<'a> Run<'a> {
                 Turn::Everyone => Code::MOVES,
                 Turn::Only(pid) => self.processor.library().moves_of(pid, &self.state),
             };
+            if let Turn::Only(pid) = turn {
+                self.processor.scratch_mut()[PID] = pid.0;
+            }
             self.processor
                 .call(routine, &self.state, &mut self.records, &mut self.host);
-            self.host
-                .log
-                .entries()
-                .for_each(|entry| self.plan.learn(&entry.note, entry.arguments));
             let shape = self.records.shape();
             if self
                 .records
@@ -335,12 +328,31 @@ impl<'a> Run<'a> {
         self.records.len()
     }
 
-    /// After a step that halted: either the plan has just grown, or the run cannot go on.
+    /// Everything that a `run` may start shares the pool at once, so that few new layouts are needed.
+    fn admit(&mut self, pid: Pid, proctype: ProctypeId) {
+        self.plan.admit(&self.facts, pid, proctype);
+        self.plan.pool(&self.facts, self.facts.started());
+    }
+
+    /// After a step that halted: either the plan must grow, or the run cannot go on.
     fn recover(&mut self) {
-        if self.plan.outgrows(self.layout()) {
-            self.plan.reserve(&self.facts);
+        let snapshot = self.snapshot();
+        let unplanned = self
+            .host
+            .log
+            .entries()
+            .filter_map(|entry| match entry.note {
+                Note::Unplanned(proctype) => Some((Pid(entry.arguments[0] as u8), proctype)),
+                _ => None,
+            });
+        let unplanned: Vec<_> = unplanned.collect();
+        if !unplanned.is_empty() {
+            unplanned
+                .into_iter()
+                .for_each(|(pid, proctype)| self.admit(pid, proctype));
+            self.lay_out();
         }
-        self.restore(&self.snapshot());
+        self.restore(&snapshot);
         self.over = self.host.interruption.take().is_some();
         self.was_cut_short |= self.over;
     }

@@ -1,7 +1,7 @@
 //! States that do not depend on a layout.
 
 use super::Run;
-use pml_model::LocationId;
+use pml_model::{LocationId, ProctypeId};
 use pml_system::{Pid, Processes, bytes, bytes_mut};
 
 /// A moment of a run. Equal snapshots are the same state.
@@ -44,29 +44,36 @@ impl Run<'_> {
         }
     }
 
+    fn instance_of(&self, pid: Pid, proctype: ProctypeId) -> Option<usize> {
+        let instances = &self.layout().processes.get(pid.index())?.instances;
+        instances
+            .binary_search_by_key(&proctype, |it| it.proctype)
+            .ok()
+    }
+
     /// Goes to a snapshot of any run of the same model and check.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let model = self.subject.model;
-        let proctypes = snapshot
-            .processes
-            .iter()
-            .map(|&(location, _)| model[location].owner);
-        let instances = self.plan.cover(&self.facts, proctypes);
-        if self.plan.outgrows(self.layout()) {
+        let processes = snapshot.processes.iter().zip((0..).map(Pid));
+        let unplanned: Vec<_> = processes
+            .map(|(&(at, _), pid)| (pid, model[at].owner))
+            .filter(|&(pid, proctype)| self.instance_of(pid, proctype).is_none())
+            .collect();
+        if !unplanned.is_empty() {
+            unplanned
+                .into_iter()
+                .for_each(|(pid, proctype)| self.admit(pid, proctype));
             self.lay_out();
         }
-
         let layout = self.layout();
         let mut words = vec![0; layout.state_words];
 
         let (shared, mut rest) = snapshot.bytes.split_at(layout.shared_bytes as usize);
         bytes_mut(&mut words)[..shared.len()].copy_from_slice(shared);
-        for ((process, instance), &(location, length)) in layout
-            .processes
-            .iter()
-            .zip(instances)
-            .zip(&snapshot.processes)
-        {
+        for (process, &(location, length)) in layout.processes.iter().zip(&snapshot.processes) {
+            let instance = self
+                .instance_of(process.pid, model[location].owner)
+                .expect("it was admitted");
             let own;
             (own, rest) = rest.split_at(length as usize);
             let counter = process.instances[instance].counters.start + self.facts.rank(location);
@@ -74,6 +81,7 @@ impl Run<'_> {
             bytes_mut(&mut words)[process.counter.end() as usize..][..own.len()]
                 .copy_from_slice(own);
         }
+        layout.number_channels(&mut words);
         self.diverging = snapshot.diverging.as_deref().copied().unwrap_or_default();
         (self.state, self.holder, self.over, self.offered) =
             (words, snapshot.holder, snapshot.over, None);

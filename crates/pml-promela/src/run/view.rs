@@ -156,10 +156,7 @@ impl<'a> Run<'a> {
 
     /// The live channels have the ids from 1 to some number.
     pub fn channel(&self, id: ChannelId) -> Option<Channel<'a>> {
-        let channel =
-            self.layout().channels.iter().find(|it| {
-                it.id == u32::from(id.0) && self.layout().is_alive(it.owner, &self.state)
-            })?;
+        let channel = self.layout().channel(id.0.into(), &self.state)?;
         let (variable, element) = channel.declared;
         Some(Channel {
             declared: Cell {
@@ -176,11 +173,11 @@ impl<'a> Run<'a> {
         let (model, mut effects) = (self.subject.model, Effects::default());
         for entry in self.host.log.of_record(record) {
             match (entry.note, entry.arguments) {
-                (Note::Wrote { pid, variable }, &[element, old, new])
-                    if pid != pml_lower::CLAIM || model[variable].owner.is_none() =>
+                (Note::Wrote(variable), &[pid, element, old, new])
+                    if Pid(pid as u8) != pml_lower::CLAIM || model[variable].owner.is_none() =>
                 {
                     let cell = Cell {
-                        pid: model[variable].owner.and(Some(pid)),
+                        pid: model[variable].owner.and(Some(Pid(pid as u8))),
                         variable,
                         element: element as u32,
                     };
@@ -200,7 +197,7 @@ impl<'a> Run<'a> {
                 (Note::Printed(transition), values) => effects
                     .printed
                     .push(crate::host::printed(model, transition, values)),
-                (Note::Created { pid, .. }, _) => effects.created.push(pid),
+                (Note::Created, &[pid]) => effects.created.push(Pid(pid as u8)),
                 _ => effects.faults.extend(entry.fault()),
             }
         }

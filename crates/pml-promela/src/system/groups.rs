@@ -85,10 +85,9 @@ impl GroupExpander for Stepper<'_, '_> {
         if group.pid == CLAIM {
             return self.expand(state, out);
         } else if self.model.encoding.layout.divergence(state).is_none() {
-            let routine = self.processor.library().moves_of(group.pid, state);
             let begin = |stepper: &mut Self, out: &mut Expansion| {
                 stepper.processor.scratch_mut()[TIMEOUT] = group.on_timeout.into();
-                let flags = stepper.call(routine, state, out);
+                let flags = stepper.call_process(group.pid, state, out);
                 stepper.processor.scratch_mut()[TIMEOUT] = 0;
                 flags
             };

@@ -193,12 +193,16 @@ impl ProcessSystem for Promela<'_> {
     }
 
     #[inline]
-    fn reducible(&self, _: &[u64]) -> &[Pid] {
-        &self.points.reducible
+    fn reducible(&self, state: &[u64]) -> &[Pid] {
+        self.points.reducible_in(state)
     }
 
     #[inline]
     fn privacy(&self, pid: Pid, state: &[u64]) -> Privacy {
-        self.points.privacy(pid, state)
+        self.points.privacy(&self.encoding, pid, state)
+    }
+
+    fn identity(&self, state: &[u64]) -> Vec<u64> {
+        self.encoding.identity(state)
     }
 }

@@ -3,6 +3,7 @@
 use pml_lower::{Ample, Encoding, ProcessLayout};
 use pml_model::Location;
 use pml_system::{Flags, Pid, Privacy, Slot};
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -27,7 +28,8 @@ fn marks_of(location: &Location) -> Flags {
 
 struct Counter {
     slot: Slot,
-    points: Vec<Point>,
+    /// Shared by the processes of the pool.
+    points: Arc<[Point]>,
 }
 
 impl Counter {
@@ -46,7 +48,7 @@ impl Counter {
         }
         Self {
             slot: process.counter,
-            points,
+            points: points.into(),
         }
     }
 
@@ -59,6 +61,7 @@ impl Counter {
 pub struct Points {
     processes: Vec<Counter>,
     traces: Vec<Counter>,
+    has_pool: bool,
     /// The processes that have a private step somewhere.
     pub reducible: Vec<Pid>,
 }
@@ -66,9 +69,20 @@ pub struct Points {
 impl Points {
     pub fn new(encoding: &Encoding) -> Self {
         let (layout, facts) = (&encoding.layout, &encoding.facts);
-        let processes: Vec<_> = (layout.processes.iter())
-            .map(|process| Counter::new(encoding, process))
-            .collect();
+        let mut processes: Vec<Counter> = Vec::new();
+        for process in &layout.processes {
+            let counter = match processes
+                .last()
+                .filter(|_| layout.pool.is_some_and(|pool| process.pid > pool.first))
+            {
+                Some(older) => Counter {
+                    slot: process.counter,
+                    points: older.points.clone(),
+                },
+                None => Counter::new(encoding, process),
+            };
+            processes.push(counter);
+        }
         let traces = layout.traces.iter().map(|&(trace, slot)| {
             let point = |&at| Point {
                 marks: marks_of(&facts.model[at]),
@@ -93,12 +107,13 @@ impl Points {
                 .filter(is_reducible)
                 .collect(),
             traces: traces.collect(),
+            has_pool: layout.pool.is_some(),
             processes,
         }
     }
 
     #[inline]
-    pub fn privacy(&self, pid: Pid, state: &[u64]) -> Privacy {
+    pub fn privacy(&self, encoding: &Encoding, pid: Pid, state: &[u64]) -> Privacy {
         match self.processes[pid.index()].at(state).ample {
             Ample::Never => Privacy::Shared,
             // Following each choice only pays by sparing its interleavings with others.
@@ -106,7 +121,23 @@ impl Points {
             Ample::IfNoRunIsLeft if self.processes.iter().any(|it| it.at(state).may_run) => {
                 Privacy::Shared
             }
-            Ample::Always | Ample::IfSingle | Ample::IfNoRunIsLeft => Privacy::PrivateIfSingle,
+            Ample::IfExclusive if !encoding.is_exclusive(pid, state) => Privacy::Shared,
+            Ample::Always | Ample::IfSingle | Ample::IfExclusive | Ample::IfNoRunIsLeft => {
+                Privacy::PrivateIfSingle
+            }
+        }
+    }
+
+    /// Those of [`Points::reducible`] that exist, or all of them if there is no pool.
+    #[inline]
+    pub fn reducible_in(&self, state: &[u64]) -> &[Pid] {
+        match self.has_pool {
+            true => {
+                &self.reducible[..self
+                    .reducible
+                    .partition_point(|pid| self.processes[pid.index()].slot.read(state) != 0)]
+            }
+            false => &self.reducible,
         }
     }
 

@@ -7,7 +7,10 @@ use super::{Promela, lock};
 use crate::{Interruption, host::Host};
 use pml_exec::Processor;
 use pml_ir::RoutineId;
-use pml_lower::{CLAIM, Code, protocol::UNSTABLE};
+use pml_lower::{
+    CLAIM, Code,
+    protocol::{Note, PID, UNSTABLE},
+};
 use pml_model::LocationId;
 use pml_system::{
     Expander, Expansion, Flags, Halt, Label, Pid, ProcessExpander, Shape, Slot, Stability, Status,
@@ -23,6 +26,7 @@ pub struct Stepper<'s, 'a> {
     /// The slots that few models have, at hand.
     divergence: Option<Slot>,
     monitor: Option<Slot>,
+    watches_channels: bool,
     /// What the last routine returned.
     result: i32,
     pub endless: FxHashSet<LocationId>,
@@ -43,6 +47,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
             shape: model.shape(),
             divergence: encoding.layout.divergence,
             monitor: encoding.layout.observer.filter(|_| encoding.setup.events),
+            watches_channels: encoding.watches_channels(),
             result: 0,
             endless: FxHashSet::default(),
             parent: vec![0; model.shape().record_words()],
@@ -115,6 +120,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
         source: &[u64],
         out: &mut Expansion,
     ) -> Result<Flags, Halt> {
+        self.processor.scratch_mut()[PID] = pid.0;
         self.call(self.processor.library().moves_of(pid, source), source, out)
     }
 
@@ -134,10 +140,27 @@ impl<'s, 'a> Stepper<'s, 'a> {
             begin(self, out)?;
             self.explore_as_graph(start, source, out)?;
         }
+        if self.watches_channels {
+            self.watch_channels(start, out)?;
+        }
         match self.monitor {
             Some(monitor) => self.end_lines(monitor, start, out),
             None => Ok(()),
         }
+    }
+
+    /// Processes are anonymous only while nobody holds a channel of one that has finished.
+    #[inline(never)]
+    fn watch_channels(&mut self, start: usize, out: &Expansion) -> Result<(), Halt> {
+        let mut whole = out
+            .successors
+            .iter_from(start)
+            .filter(|it| !self.shape.label(it).has(Flags::FATAL | Flags::ENDLESS));
+        if whole.any(|record| self.model.encoding.has_dangling_channel(record)) {
+            self.host.log.push(0, Note::NotAnonymous, &[], &[]);
+            return Err(Halt);
+        }
+        Ok(())
     }
 
     /// The monitor reads what each step has printed after its last line break.

@@ -1,11 +1,12 @@
 //! A state as a vector of numbers, and which such vectors are well formed.
 
-use crate::{Encoding, Layout, ProcessLayout, Slot};
+use crate::{Encoding, ProcessLayout, Slot};
 use pml_ir::Width;
+
 use pml_system::{Flags, InvalidState};
 
 impl Encoding<'_> {
-    /// In order of offset. Where instances share a pid, and so overlay their locals, each byte is a slot.
+    /// In order of offset. In the pool, where proctypes overlay each other, each byte is a slot.
     pub fn slots(&self) -> Vec<Slot> {
         let (facts, layout) = (&*self.facts, &self.layout);
         let elements = |pid, owner| {
@@ -18,28 +19,33 @@ impl Encoding<'_> {
         slots.extend(
             [layout.last, layout.divergence, layout.observer]
                 .into_iter()
+                .chain(layout.tallies)
                 .flatten(),
         );
         slots.extend(layout.traces.iter().map(|&(_, counter)| counter));
         for process in layout.processes.iter().chain(&layout.claim) {
             slots.push(process.counter);
             slots.extend(process.priority);
-            match &process.instances[..] {
-                [only] => slots.extend(elements(Some(process.pid), Some(only.proctype))),
-                _ => slots.extend(process.locals.clone().map(|offset| Slot {
+            if layout.is_pooled(process.pid) {
+                slots.extend(layout.last_channel(process.pid));
+                slots.extend(process.locals.clone().map(|offset| Slot {
                     offset,
                     width: Width::U8,
-                })),
+                }));
+            } else {
+                slots.extend(elements(
+                    Some(process.pid),
+                    Some(process.instances[0].proctype),
+                ));
             }
         }
-        for channel in &layout.channels {
-            if channel
-                .owner
-                .is_none_or(|(pid, _)| layout.process(pid).instances.len() == 1)
-            {
-                slots.extend(channel.slots());
-            }
-        }
+        slots.extend(
+            layout
+                .channels
+                .iter()
+                .filter(|it| !it.is_pooled())
+                .flat_map(|it| it.slots()),
+        );
         slots.sort_unstable_by_key(|slot| slot.offset);
         slots
     }
@@ -87,23 +93,13 @@ impl Encoding<'_> {
             layout.divergence(state).is_none_or(is_endless),
             "it diverges in no known way",
         )?;
-        let mut live = layout
-            .channels
-            .iter()
-            .filter(|it| layout.is_alive(it.owner, state));
+        let mut numbered = state.to_vec();
+        layout.number_channels(&mut numbered);
+        require(numbered == state, "its channels are numbered wrongly")?;
+        let mut live = layout.live_channels(state);
         require(
             live.all(|it| it.length(state) <= it.ty.capacity),
             "a channel holds more messages than it can",
         )
-    }
-}
-
-impl Layout<'_> {
-    /// Of a channel's owner: a pid and the number of its instance, or none for a global.
-    pub fn is_alive(&self, owner: Option<(crate::Pid, usize)>, state: &[u64]) -> bool {
-        owner.is_none_or(|(pid, instance)| {
-            let process = self.process(pid);
-            process.instance_at(process.counter.read(state) as u32) == Some(instance)
-        })
     }
 }
