@@ -66,6 +66,14 @@ impl Request {
         self
     }
 
+    /// Lets the model's `#include` read only the files in these folders, and looks for them there.
+    pub fn include_only(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        let folders: Vec<_> = folders.into_iter().map(Into::into).collect();
+        self.setup.input.include_dirs.extend(folders.clone());
+        self.setup.input.include_only = Some(folders);
+        self
+    }
+
     /// Everything that the model states, beside the checks that are named.
     pub fn stated(self) -> Self {
         self.with(Named::Stated)
@@ -118,6 +126,12 @@ impl Request {
         self.query(Query::Reach(expression.to_owned()))
     }
 
+    /// A [`Request::reach`] with a name, which holds no `=`. It adds to the checks that would be
+    /// made without it.
+    pub fn goal(self, name: &str, expression: &str) -> Self {
+        self.query(Query::Goal(format!("{name}={expression}")))
+    }
+
     /// Holds if the events that each run prints satisfy an RML specification.
     pub fn monitor(mut self, specification: impl Into<PathBuf>) -> Self {
         self.setup.monitor = Some(specification.into());
@@ -157,8 +171,11 @@ impl Request {
         };
 
         let mut checks = Vec::new();
-        let unnamed = self.named.is_empty().then_some(&Named::Stated);
-        for named in self.named.iter().chain(unnamed) {
+        let queries = &self.setup.input.queries;
+        let is_goal =
+            |it: &Named| matches!(*it, Named::Query(at) if matches!(queries[at], Query::Goal(_)));
+        let unnamed = self.named.iter().all(is_goal).then_some(&Named::Stated);
+        for named in unnamed.into_iter().chain(&self.named) {
             match named {
                 Named::Stated => {
                     require_blocks(None)?;

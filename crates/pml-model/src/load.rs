@@ -21,6 +21,8 @@ pub struct Input {
     /// Names and values, as in `-D NAME=VALUE`. A bare `-D NAME` has the value `1`.
     pub defines: Vec<(String, String)>,
     pub include_dirs: Vec<PathBuf>,
+    /// If given, the model's `#include` reads only the files in these folders.
+    pub include_only: Option<Vec<PathBuf>>,
     /// Its `ltl` blocks replace the model's.
     pub properties_file: Option<PathBuf>,
     pub queries: Vec<Query>,
@@ -35,6 +37,8 @@ pub enum Query {
     Ltl(String),
     Invariant(String),
     Reach(String),
+    /// A `Reach` with a name of its own, as `NAME=EXPRESSION`.
+    Goal(String),
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +128,11 @@ fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
         None => reader.add_file(&input.path)?,
     };
     reader.configure(&input.defines, &input.include_dirs)?;
+    if let Some(folders) = &input.include_only {
+        reader.confine_includes(folders);
+    }
     let mut items = reader.items(file)?;
+    reader.end_model(file);
     if let Some(path) = &input.properties_file {
         let file = reader.add_file(path)?;
         let formulas = reader.items(file)?;
@@ -166,6 +174,11 @@ fn read_query(reader: &mut Reader, query: &Query, blocks: &[String]) -> Outcome<
         },
         Query::Invariant(text) => ("--invariant", text, Asked::Invariant),
         Query::Reach(text) => ("--reach", text, Asked::Reach),
+        Query::Goal(goal) => {
+            let (name, text) = goal.split_once('=').unwrap_or((goal, ""));
+            let file = reader.add_text("--goal", text);
+            return Ok(Asked::Goal(name.into(), reader.formula(file)?));
+        }
     };
     let file = reader.add_text(option, text);
     reader.formula(file).map(asked)

@@ -20,5 +20,6 @@ mod unsupported;
 pub use errors::{defined_twice, wrong_count};
 pub use lex::{one_line, unescape};
 pub use operator::{BinaryOp, ChannelQuery, UnaryOp};
+pub use preprocess::BorrowedMacro;
 pub use reader::Reader;
 pub use token::{Symbol, Symbols, word};

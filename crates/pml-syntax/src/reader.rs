@@ -3,7 +3,7 @@
 use crate::ast::{Expr, Item};
 use crate::inline::expand_inlines;
 use crate::parse::{self, Context, SideTables};
-use crate::preprocess::Preprocessor;
+use crate::preprocess::{BorrowedMacro, Preprocessor};
 use crate::separators::insert_line_ends;
 use crate::token::{Class, Symbol, Symbols, Token, word};
 use crate::unsupported::refuse_unsupported;
@@ -44,6 +44,25 @@ impl Reader {
     ) -> Result<()> {
         self.preprocessor.include_dirs = include_dirs.to_vec();
         self.preprocessor.define_all(defines).map_err(alone)
+    }
+
+    /// Lets the model's `#include` read only the files in these folders.
+    pub fn confine_includes(&mut self, folders: &[PathBuf]) {
+        self.preprocessor.include_only = Some(folders.to_vec());
+    }
+
+    /// Each later text is a question about `model`, whose macros can only stand for operands there.
+    pub fn end_model(&mut self, model: FileId) {
+        self.preprocessor.end_model(model);
+    }
+
+    /// Whether `span` was written outside the model and its includes.
+    pub fn is_question(&self, span: Span) -> bool {
+        self.preprocessor.is_question(span)
+    }
+
+    pub fn borrowed_macros(&self) -> &[BorrowedMacro] {
+        self.preprocessor.borrowed_macros()
     }
 
     pub fn add_file(&mut self, path: &Path) -> Result<FileId> {

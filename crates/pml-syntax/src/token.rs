@@ -52,6 +52,15 @@ words! {
 }
 
 impl Symbol {
+    /// The variables that no model declares.
+    pub const PREDEFINED: [Symbol; 5] = [
+        word::UNDERSCORE,
+        word::OWN_PID,
+        word::NR_PR,
+        word::LAST,
+        word::OWN_PRIORITY,
+    ];
+
     pub(crate) fn is_keyword(self) -> bool {
         self <= word::XS
     }

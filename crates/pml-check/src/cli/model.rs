@@ -20,12 +20,20 @@ pub struct ModelArguments {
     /// Look for #include files in this folder too
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     include_dirs: Vec<PathBuf>,
+
+    /// Let #include read only the files in this folder, or none; repeatable
+    #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true)]
+    #[arg(value_hint = ValueHint::DirPath, hide_short_help = true)]
+    include_only: Option<Vec<PathBuf>>,
 }
 
 impl ModelArguments {
     pub fn request(&self) -> Request {
         let request = with_defines(Request::new(&self.path), &self.defines);
-        self.include_dirs.iter().fold(request, Request::include)
+        let request = self.include_dirs.iter().fold(request, Request::include);
+        self.include_only
+            .iter()
+            .fold(request, Request::include_only)
     }
 
     /// Loads it for the checks that `name_checks` adds, and shows the warnings.

@@ -5,6 +5,7 @@
 
 mod action;
 mod body;
+mod capture;
 mod declare;
 mod expression;
 mod guards;
@@ -87,6 +88,7 @@ pub(crate) fn model(
         }
     }
     resolver.find_awaited_locals();
+    resolver.refuse_hiding_macros(&cfgs);
     let queries = resolver.properties(&blocks, asked);
     resolver.check_links(&cfgs);
     resolver.check_whole(file);

@@ -4,17 +4,11 @@ use super::Resolver;
 use super::types::Shape;
 use crate::{MtypeId, VariableId};
 use pml_source::{Diagnostic, Span, closest};
+use pml_syntax::Symbol;
 use pml_syntax::ast::Name;
-use pml_syntax::{Symbol, word};
 use rustc_hash::FxHashMap;
 
-pub(super) const PREDEFINED: [Symbol; 5] = [
-    word::UNDERSCORE,
-    word::OWN_PID,
-    word::NR_PR,
-    word::LAST,
-    word::OWN_PRIORITY,
-];
+pub(super) const PREDEFINED: [Symbol; 5] = Symbol::PREDEFINED;
 
 #[derive(Clone, Copy)]
 pub(super) enum Binding {

@@ -14,6 +14,7 @@ pub(crate) enum Asked {
     Ltl(ast::Expr),
     Invariant(ast::Expr),
     Reach(ast::Expr),
+    Goal(String, ast::Expr),
 }
 
 fn blocks(items: &[Item]) -> impl Iterator<Item = (Option<ast::Name>, &ast::Expr, Span)> {
@@ -55,6 +56,7 @@ impl Resolver<'_> {
         let queries = asked.iter().filter_map(|asked| {
             let (kind, written, question) = match asked {
                 Asked::Block(block) => return ids[*block],
+                Asked::Goal(name, written) => return self.goal(name, written),
                 Asked::Ltl(written) => ("formula", written, self.asked_ltl(written, &names)),
                 Asked::Invariant(written) => (
                     "invariant",
@@ -77,7 +79,19 @@ impl Resolver<'_> {
         queries.collect()
     }
 
+    fn goal(&mut self, name: &str, written: &ast::Expr) -> Option<PropertyId> {
+        let span = self.reader.sources().in_body(written.span);
+        if let Some(first) = self.model.properties.iter().find(|it| it.name == name) {
+            return self.refuse(defined_twice(&format!("`{name}`"), span, first.span));
+        }
+        let question = Question::Reach(self.expression(written)?);
+        Some(self.add_property(name.into(), span, question))
+    }
+
     fn add_property(&mut self, name: String, span: Span, question: Question) -> PropertyId {
+        if self.reader.is_question(self.reader.sources().in_body(span)) {
+            self.refuse_captured_names(&question);
+        }
         self.model.properties.push(Property {
             name,
             span,

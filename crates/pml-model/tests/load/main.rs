@@ -1,5 +1,6 @@
 //! Tests of `load`, in one binary.
 
+mod capture;
 mod data;
 mod diagnostics;
 mod files;

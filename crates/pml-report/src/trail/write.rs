@@ -113,6 +113,7 @@ fn query_parts(query: &Query) -> (&'static str, &str) {
         Query::Ltl(text) => ("ltl", text),
         Query::Invariant(text) => ("invariant", text),
         Query::Reach(text) => ("reach", text),
+        Query::Goal(text) => ("goal", text),
     }
 }
 

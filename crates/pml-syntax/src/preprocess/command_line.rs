@@ -1,4 +1,4 @@
-//! Macros given with `-D`, which win over the model's own definitions.
+//! Macros given with `-D`, which win over the model's own `#define` and `#undef`.
 
 use super::macros::Macro;
 use super::{Preprocessor, Result};
@@ -69,6 +69,19 @@ impl Preprocessor {
             None => Rc::new(written),
         };
         self.macros.insert(definition.name, definition);
+    }
+
+    pub(super) fn undefine(&mut self, name: Symbol, span: Span) {
+        let mut given = self.given.iter().map(|given| &given.definition);
+        match given.find(|definition| definition.name == name) {
+            Some(definition) => {
+                let given = self.sources.text(definition.span.file);
+                let message = format!("`-D {given}` stays defined in spite of this");
+                self.warnings
+                    .push(Diagnostic::warning("overridden-define", message).at(span));
+            }
+            None => drop(self.macros.remove(&name)),
+        }
     }
 
     /// The definition of `name`, which now counts as read.

@@ -16,7 +16,7 @@ impl Preprocessor {
             let parenthesised = at > 1 && tokens[at - 1].symbol == word::OPEN;
             tokens[at].spent = tokens[at - 1 - usize::from(parenthesised)].symbol == word::DEFINED;
         }
-        let expanded = self.expand_alone(&tokens)?;
+        let expanded = self.expand_in_directive(&tokens)?;
         let mut evaluator = Evaluator {
             preprocessor: self,
             rest: &expanded,

@@ -44,7 +44,7 @@ impl Preprocessor {
             "elif" | "else" | "endif" => self.next_branch(&name, span, operand)?,
             _ if skipping => {}
             "define" => self.define(Macro::parse(span, operand)?),
-            "undef" => drop(self.macros.remove(&macro_name(span, operand)?)),
+            "undef" => self.undefine(macro_name(span, operand)?, span),
             "include" => self.include(span, operand)?,
             "error" => return Err(Diagnostic::error(one_line(self.sources.excerpt(span))).at(span)),
             "warning" => {
@@ -89,6 +89,11 @@ impl Preprocessor {
     }
 
     fn test(&mut self, directive: &str, span: Span, operand: &[Token]) -> Result<bool> {
+        match (directive, operand) {
+            ("ifndef", [name, ..]) if self.guards_same_macro(name) => return Ok(true),
+            ("ifdef" | "ifndef", [name, ..]) => self.refuse_foreign_macro(name)?,
+            _ => {}
+        }
         match directive {
             "ifdef" => Ok(self.look_up(macro_name(span, operand)?).is_some()),
             "ifndef" => Ok(self.look_up(macro_name(span, operand)?).is_none()),

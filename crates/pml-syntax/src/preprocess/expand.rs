@@ -15,15 +15,26 @@ struct Argument {
 impl Preprocessor {
     /// If `name` starts a use of a macro, reads the rest of it and pushes back its replacement.
     pub(super) fn expand_macro(&mut self, name: Token) -> Result<bool> {
-        let Some(definition) = self.look_up(name.symbol) else {
+        let Some((replacement, _)) = self.replacement(name)? else {
             return Ok(false);
+        };
+        self.expanding.insert(name.symbol);
+        self.pending.push(Pending::EndOfMacro(name.symbol));
+        self.push_back(&replacement);
+        Ok(true)
+    }
+
+    /// The body with its arguments in place, and the span of the whole use.
+    pub(super) fn replacement(&mut self, name: Token) -> Result<Option<(Vec<Token>, Span)>> {
+        let Some(definition) = self.look_up(name.symbol) else {
+            return Ok(None);
         };
         let (mut arguments, mut used_at) = (Vec::new(), name.span);
         if definition.parameters.is_some() {
             let next = self.next_token()?;
             if next.is_none_or(|next| next.symbol != word::OPEN) {
                 self.push_back(next.as_slice());
-                return Ok(false);
+                return Ok(None);
             }
             (arguments, used_at) = self.arguments(&definition, name.span)?;
         }
@@ -44,10 +55,7 @@ impl Preprocessor {
         if let Some(first) = replacement.first_mut() {
             first.gap = Gap::None;
         }
-        self.expanding.insert(name.symbol);
-        self.pending.push(Pending::EndOfMacro(name.symbol));
-        self.push_back(&replacement);
-        Ok(true)
+        Ok(Some((replacement, used_at)))
     }
 
     /// Reads up to the closing parenthesis. Also gives the span of the whole use.

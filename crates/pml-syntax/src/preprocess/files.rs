@@ -6,12 +6,12 @@ use crate::lex::lex;
 use crate::limits;
 use crate::token::{Class, Gap, Token, word};
 use pml_source::{Diagnostic, FileId, SOURCE_MEBIBYTES, Span};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{cell::Cell, rc::Rc};
 
 #[derive(Clone)]
 pub(super) struct File {
-    id: FileId,
+    pub id: FileId,
     pub tokens: Rc<Vec<Token>>,
     /// It has said `#pragma once`.
     pub once: Rc<Cell<bool>>,
@@ -30,6 +30,12 @@ impl OpenFile {
             next: 0,
             conditionals: Vec::new(),
         }
+    }
+
+    pub fn next_line(&self) -> &[Token] {
+        let rest = &self.file.tokens[self.next..];
+        let mut lines = rest.chunk_by(|_, next| next.gap != Gap::Line);
+        lines.next().unwrap_or_default()
     }
 
     pub fn is_skipping(&self) -> bool {
@@ -103,17 +109,14 @@ impl Preprocessor {
         let name = match self.included_name(operand) {
             Some(name) => Some(name),
             None => {
-                let expanded = self.expand_alone(operand)?;
+                let expanded = self.expand_in_directive(operand)?;
                 self.included_name(&expanded)
             }
         };
         let name = name
             .ok_or_else(|| Diagnostic::error("`#include` needs a file name in quotes").at(span))?;
-        let (path, identity) = self.find_include(&name).ok_or_else(|| {
-            Diagnostic::error(format!("cannot find the file `{name}`"))
-                .at(span)
-                .help("it is looked for beside this file, then in each folder given with `-I`")
-        })?;
+        let (path, identity) =
+            (self.find_include(&name)).ok_or_else(|| self.not_found(&name).at(span))?;
         let file = match self.files.get(&identity) {
             Some(file) => file.clone(),
             None => {
@@ -153,6 +156,27 @@ impl Preprocessor {
             .chain(self.include_dirs.iter().map(PathBuf::as_path));
         folders
             .map(|folder| folder.join(name))
-            .find_map(|path| self.file_system.identify(&path).map(|file| (path, file)))
+            .filter_map(|path| self.file_system.identify(&path).map(|file| (path, file)))
+            .find(|(_, file)| self.may_include(file))
+    }
+
+    /// An identity holds no link and no `..`, so none of those leads out of a folder.
+    fn may_include(&self, identity: &Path) -> bool {
+        let holds = |folder: &PathBuf| identity.starts_with(self.file_system.resolve(folder));
+        let is_plain = identity.components().all(|it| it != Component::ParentDir);
+        (self.include_only.as_ref()).is_none_or(|folders| is_plain && folders.iter().any(holds))
+    }
+
+    /// It does not tell whether a file that may not be read exists.
+    fn not_found(&self, name: &str) -> Diagnostic {
+        let help = match self.include_only.as_deref() {
+            None => "it is looked for beside this file, then in each folder given with `-I`".into(),
+            Some([]) => "this model may include no file".into(),
+            Some(folders) => {
+                let each = Vec::from_iter(folders.iter().map(|it| format!("`{}`", it.display())));
+                format!("this model may include only files in {}", each.join(", "))
+            }
+        };
+        Diagnostic::error(format!("cannot find the file `{name}`")).help(help)
     }
 }

@@ -9,8 +9,11 @@ mod directive;
 mod expand;
 mod files;
 mod macros;
+mod questions;
 #[cfg(test)]
 mod tests;
+
+pub use questions::BorrowedMacro;
 
 use crate::limits::Budget;
 use crate::token::{Class, Gap, Symbol, Symbols, Token, word};
@@ -27,6 +30,9 @@ pub(crate) struct Preprocessor {
     pub warnings: Vec<Diagnostic>,
     pub file_system: Files,
     pub include_dirs: Vec<PathBuf>,
+    /// If given, `#include` reads only files that really lie in these folders.
+    pub include_only: Option<Vec<PathBuf>>,
+    questions: questions::Questions,
     macros: FxHashMap<Symbol, Rc<macros::Macro>>,
     /// Where a directive first defines or tests each name.
     mentioned: FxHashMap<Symbol, Span>,
@@ -71,10 +77,15 @@ impl Preprocessor {
         while let Some(mut token) = self.next_token()? {
             gap = gap.max(token.gap);
             if token.class == Class::Word && !token.spent {
-                if self.expand_macro(token)? {
+                let is_expanded = match self.foreign_macro(&token) {
+                    Some(_) => self.borrow_macro(token, output)?,
+                    None => self.expand_macro(token)?,
+                };
+                if is_expanded {
                     continue;
                 }
                 if matches!(token.symbol, word::LINE | word::FILE) {
+                    self.refuse_borrowed_position(&token)?;
                     token = self.position_macro(token);
                 }
             }

@@ -63,6 +63,10 @@ pub struct Checks {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     reach: Vec<String>,
 
+    /// A --reach with a name, beside the other checks; repeatable
+    #[arg(long, value_name = "NAME=EXPR", value_parser = goal, hide_short_help = true)]
+    goal: Vec<(String, String)>,
+
     /// The JSON events that each run prints satisfy this RML specification
     #[arg(long, value_name = "SPEC", value_hint = ValueHint::FilePath, hide_short_help = true)]
     monitor: Option<PathBuf>,
@@ -226,6 +230,9 @@ impl Arguments {
                 .iter()
                 .fold(request, |request, text| add(request, text));
         }
+        for (name, expression) in &checks.goal {
+            request = request.goal(name, expression);
+        }
         let request = checks.properties.iter().fold(request, Request::properties);
         checks.monitor.iter().fold(request, Request::monitor)
     }
@@ -273,6 +280,21 @@ impl Search {
 fn fairness() -> impl TypedValueParser<Value = Fairness> {
     PossibleValuesParser::new(Fairness::ALL.iter().map(|each| each.word()))
         .map(|word| Fairness::from_word(&word).unwrap_or_default())
+}
+
+fn goal(text: &str) -> Result<(String, String), String> {
+    let is_plain = |c: char| c.is_alphanumeric() || "_- ".contains(c);
+    match text.split_once('=') {
+        Some((name @ ("safety" | "accept" | "progress" | "monitor"), _)) => {
+            Err(format!("`{name}` is the name of another check"))
+        }
+        Some((name, rest))
+            if !name.is_empty() && name.chars().all(is_plain) && !rest.starts_with('=') =>
+        {
+            Ok((name.to_owned(), rest.to_owned()))
+        }
+        _ => Err("expected NAME=EXPR, with a name of letters, digits, `_` and `-`".to_owned()),
+    }
 }
 
 /// `4G` is 4 GiB, as it is to `ulimit`, Docker and Slurm.
