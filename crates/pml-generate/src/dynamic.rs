@@ -32,15 +32,16 @@ enum Trait {
     Atomic,
     Prints,
     SecondRoot,
+    Bystander,
 }
 
 use Trait::*;
 
 #[rustfmt::skip]
-const CHANCES: [(Trait, u8); 19] = [
+const CHANCES: [(Trait, u8); 20] = [
     (Pids, 8), (ProcessCount, 6), (ChannelNumbers, 6), (Comparisons, 8), (Remote, 8), (ManyChannels, 10),
     (Forgets, 35), (Mails, 30), (Server, 25), (Leaks, 15), (Shares, 30), (Senses, 30), (Rendezvous, 30),
-    (Timeout, 15), (Loops, 30), (Labels, 20), (Atomic, 25), (Prints, 25), (SecondRoot, 30),
+    (Timeout, 15), (Loops, 30), (Labels, 20), (Atomic, 25), (Prints, 25), (SecondRoot, 30), (Bystander, 25),
 ];
 
 const FORMULAS: [&str; 5] = [
@@ -87,6 +88,10 @@ pub fn generate_dynamic(seed: u64) -> String {
         program.line(format!("{root} {{"));
         program.body(0, root == "init");
         program.line("}");
+    }
+    // A process that never stops, so that fairness can matter.
+    if program.has(Bystander) {
+        program.line("active proctype bystander() {\n  do\n  :: cells[1] = 1 - cells[1];\n  od\n}");
     }
     let formula = program.pick(&FORMULAS);
     program.line(format!("ltl f {{ {formula} }}"));

@@ -38,7 +38,7 @@ fn every_way_of_verifying_agrees_where_processes_come_and_go() {
         }
     }
     assert!(
-        tally.shrunk >= 25 && tally.holding.min(tally.violated) >= 50,
+        tally.shrunk >= 25 && tally.need_weak > 0 && tally.holding.min(tally.violated) >= 50,
         "{tally:?}"
     );
 }

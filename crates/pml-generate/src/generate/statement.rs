@@ -51,6 +51,11 @@ impl Generator {
             self.line("locked = false;");
         } else if self.is_full() && self.has(Buffered) && self.has(Atomic) && self.uses(DStep, 20) {
             self.talk_after_d_step(inner);
+        } else if self.is_full() && !self.channels.is_empty() && self.uses(Endless, 40) {
+            let way_out = self.guard();
+            self.line(format!(
+                "atomic {{ do :: a = (a + 1) % 2 :: {way_out} -> break od }};"
+            ));
         } else if self.uses(Atomic, 30) {
             self.block("atomic {", "};", |it| {
                 it.sequence(

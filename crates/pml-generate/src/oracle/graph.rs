@@ -43,7 +43,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// None if there are more states than `most`, or the model or a proposition cannot be evaluated.
+    /// None if there are more states than `most`, more processes than a set of pids holds, or the model
+    /// or a proposition cannot be evaluated.
     pub fn explore(subject: Subject, most: usize) -> Option<Self> {
         let (model, stop) = (subject.model, AtomicBool::new(false));
         let mut run = Run::start(subject, Check::Safety, &stop).ok()?;
@@ -57,7 +58,11 @@ impl Graph {
             }
         })
         .ok()?;
-        let distinct: FxHashSet<_> = nodes.iter().map(|node| &node.state.0).collect();
+        let observed = nodes.iter().map(|node| {
+            run.restore(&node.state.0);
+            run.observed_snapshot()
+        });
+        let distinct: FxHashSet<_> = observed.collect();
         let unlabelled_states = distinct.len();
         let states = nodes.into_iter().map(|node| {
             run.restore(&node.state.0);
@@ -116,6 +121,9 @@ fn ways(model: &Model, run: &mut Run, most: usize) -> Option<Vec<(Events, Option
         let from = can_end.len();
         can_end.push(false);
         run.restore(&state);
+        if run.processes().len() > Pids::BITS as usize {
+            return None;
+        }
         for chosen in run.moves() {
             run.restore(&state);
             let (own, is_fatal) = take(model, run, chosen);

@@ -45,6 +45,8 @@ impl Facts<'_> {
             _ => None,
         });
         let results: Vec<_> = results.collect();
+        // A pid that does not fit is warned of.
+        found |= results.iter().any(|&it| model[it].ty.bits() < u8::BITS);
         for expression in self.observed_expressions() {
             expression.for_each_use(&mut |used| found |= matches!(used, Use::Read(place) | Use::Evaluate(Expr { kind: ExprKind::RemoteRead(_, place), .. }) if results.contains(&place.variable)));
         }

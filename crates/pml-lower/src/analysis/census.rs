@@ -47,7 +47,7 @@ impl Census {
             processes: 1,
             channels: facts.channel_count(Some(proctype)),
         };
-        for ((_, id), times) in repetitions(facts.model, proctype) {
+        for ((_, id), times) in repetitions(facts.model, proctype, is_run) {
             if let Action::Run { proctype, .. } = facts.model[id].action {
                 census = census.plus(Self::of(facts, proctype, known), times);
             }
@@ -68,16 +68,22 @@ impl Census {
     }
 }
 
-/// At most how often one process can take each `run`, from each location that offers it.
-pub(super) fn repetitions(model: &Model, proctype: ProctypeId) -> FxHashMap<Edge, u32> {
+pub(super) fn is_run(action: &Action) -> bool {
+    matches!(action, Action::Run { .. })
+}
+
+/// At most how often one process can take each wanted statement, from each location that offers it.
+pub(super) fn repetitions(
+    model: &Model,
+    proctype: ProctypeId,
+    is_wanted: fn(&Action) -> bool,
+) -> FxHashMap<Edge, u32> {
     let locations = model[proctype].location_ids();
     let all: Vec<Edge> = locations
         .flat_map(|at| model[at].transitions().map(move |id| (at, id)))
         .collect();
-    let runs = all
-        .iter()
-        .filter(|(_, id)| matches!(model[*id].action, Action::Run { .. }));
-    let mut times: FxHashMap<Edge, u32> = runs.map(|&edge| (edge, 1)).collect();
+    let wanted = all.iter().filter(|(_, id)| is_wanted(&model[*id].action));
+    let mut times: FxHashMap<Edge, u32> = wanted.map(|&edge| (edge, 1)).collect();
     let mut pending = vec![all.iter().copied().collect::<FxHashSet<_>>()];
     while let Some(edges) = pending.pop().filter(|_| !times.is_empty()) {
         for cycle in Flow::new(model, proctype, |at, id| edges.contains(&(at, id))).cycles() {

@@ -2,7 +2,7 @@
 
 use super::{
     aliases::Aliases,
-    census::{Census, repetitions},
+    census::{Census, is_run, repetitions},
     constants::{fold, only_prints},
     graph::Flow,
     roles::FutureRoles,
@@ -41,6 +41,8 @@ pub struct Facts<'m> {
     /// The globals that may name a local's channel.
     assigned_channels: Vec<VariableId>,
     census: OnceLock<Census>,
+    /// The sends and receives that one process may take without end.
+    recurring: OnceLock<BitSet>,
     future_roles: OnceLock<FutureRoles>,
 }
 
@@ -103,6 +105,7 @@ impl<'m> Facts<'m> {
             aliases: Arc::default(),
             assigned_channels: Vec::new(),
             census: OnceLock::new(),
+            recurring: OnceLock::new(),
             future_roles: OnceLock::new(),
         };
         facts.find_features();
@@ -379,10 +382,23 @@ impl<'m> Facts<'m> {
         let ahead =
             Flow::new(self.model, owner, |_, _| true).closure([location], Direction::Outgoing);
         let ahead: FxHashSet<_> = ahead.into_iter().collect();
-        let runs = repetitions(self.model, owner).into_iter();
+        let runs = repetitions(self.model, owner, is_run).into_iter();
         runs.filter(|&((at, _), times)| times > 1 && ahead.contains(&at))
             .map(|((_, id), _)| id)
             .collect()
+    }
+
+    /// Of a send or a receive, in any one process.
+    pub(crate) fn is_taken_finitely_often(&self, id: TransitionId) -> bool {
+        let recurring = self.recurring.get_or_init(|| {
+            let counts = (self.model.proctype_ids())
+                .flat_map(|it| repetitions(self.model, it, |action| action.channel().is_some()));
+            counts
+                .filter(|&(_, times)| times == u32::MAX)
+                .map(|((_, id), _)| id.index())
+                .collect()
+        });
+        !recurring.contains(id.index())
     }
 
     pub(crate) fn census(&self) -> Census {

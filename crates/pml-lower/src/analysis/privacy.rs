@@ -129,10 +129,13 @@ impl PrivacyAnalysis<'_, '_> {
                 is_unopposed &= is_private || !model[at].in_d_step;
             }
         }
-        let pinned: FxHashSet<_> = Flow::continuing(model, id)
-            .closure(pinned, Direction::Outgoing)
+        let continuing = Flow::continuing(model, id);
+        let mut pinned: FxHashSet<_> = (continuing.closure(pinned, Direction::Outgoing))
             .into_iter()
             .collect();
+        // A loop with another choice spins in place of waiting, and is a deadlock if the operation is its way out.
+        let looping = continuing.cycles().into_iter().flatten().map(|(at, _)| at);
+        pinned.extend(looping.filter(|&at| model[at].choices.len() > 1));
         candidates.retain(|at| !pinned.contains(at));
         candidates
     }
@@ -180,6 +183,9 @@ impl PrivacyAnalysis<'_, '_> {
             ),
             _ => return None,
         };
+        // Fairness looks only at the tail of a run, which has no step that is taken finitely often.
+        let keeps_fairness =
+            || !self.fair || (layout.anonymous && self.facts.is_taken_finitely_often(id));
         let mut named = self.constants.channels(place);
         let is_worth_asking = proved == Privacy::Shared
             && (layout.pool.is_some() || self.constants.channel_ids(place).is_none())
@@ -188,7 +194,7 @@ impl PrivacyAnalysis<'_, '_> {
         let element = self
             .constants
             .element(place)
-            .filter(|_| is_worth_asking && !self.fair && !self.facts.aliases.is_forged)?;
+            .filter(|_| is_worth_asking && keeps_fairness() && !self.facts.aliases.is_forged)?;
         Some(Need {
             variable: place.variable,
             element,

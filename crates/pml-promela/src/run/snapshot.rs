@@ -22,6 +22,17 @@ impl Run<'_> {
         self.snapshot_of(&self.state)
     }
 
+    /// Equal for the states that no property can tell apart: a diverging process is at no location.
+    pub fn observed_snapshot(&self) -> Snapshot {
+        let (model, mut snapshot) = (self.subject.model, self.snapshot());
+        for ((location, _), pid) in snapshot.processes.iter_mut().zip((0..).map(Pid)) {
+            if self.is_diverging(pid) {
+                *location = model[model[*location].owner].entry;
+            }
+        }
+        snapshot
+    }
+
     pub(super) fn snapshot_of(&self, words: &[u64]) -> Snapshot {
         let (state, layout) = (bytes(words), self.layout());
         let mut bytes = state[..layout.shared_bytes as usize].to_vec();
