@@ -2,6 +2,7 @@
 
 mod commands;
 mod corpus;
+mod engines;
 mod files;
 mod lectures;
 mod library;

@@ -109,6 +109,7 @@ impl Checker {
             deadlocks: settings.deadlocks,
             assertions: settings.assertions,
             reduce: settings.reduce,
+            engine: settings.engine(),
             threads: settings.threads(),
             max_memory: settings.max_memory(&self.model),
             audit: false,

@@ -38,6 +38,7 @@ impl Outcome<'_> {
             .results
             .iter()
             .find_map(|result| match &result.verdict {
+                Verdict::Incomplete(Shortfall::NotSymbolic) => Some(engine_error(model, result)),
                 Verdict::Incomplete(why) => event_error(model, why),
                 _ => None,
             })?;
@@ -100,6 +101,17 @@ impl Outcome<'_> {
         }
         Ok(())
     }
+}
+
+fn engine_error(model: &Model, result: &CheckResult) -> Diagnostic {
+    let name = result.check.name(model);
+    Diagnostic::error(format!(
+        "the symbolic engine cannot make the check `{name}`"
+    ))
+    .help(
+        "it seeks no cycles, follows no claim or monitor, and takes neither `--all-violations` nor \
+         `--bitstate`; choose other checks, or leave out `--engine`",
+    )
 }
 
 fn event_error(model: &Model, why: &Shortfall) -> Option<Diagnostic> {

@@ -1,7 +1,7 @@
 //! How to search.
 
 use crate::memory_for_searches;
-use pml_engine::{Clock, Execution, Fairness, Kind, SystemClock, Threads};
+use pml_engine::{Clock, Engine, Execution, Fairness, Kind, SystemClock, Threads};
 use pml_model::Model;
 use std::num::NonZero;
 use std::time::Duration;
@@ -17,6 +17,8 @@ pub struct Settings {
     pub assertions: bool,
     /// Whether reductions may leave out states that change no verdict.
     pub reduce: bool,
+    /// By default [`Engine::Auto`], or the explicit one where there is no reduction.
+    pub engine: Option<Engine>,
     /// By default, up to as many as there are cores.
     pub threads: Option<Threads>,
     /// Bytes for the searches alone; see [`memory_for_searches`], which is the default.
@@ -39,6 +41,7 @@ impl Default for Settings {
             deadlocks: true,
             assertions: true,
             reduce: true,
+            engine: None,
             threads: None,
             max_memory: None,
             max_time: None,
@@ -59,6 +62,14 @@ impl Settings {
             (true, false) => &[Kind::Assertion],
             (false, false) => &[Kind::Deadlock, Kind::Assertion],
         }
+    }
+
+    /// [`Settings::engine`], or its default.
+    pub fn engine(&self) -> Engine {
+        self.engine.unwrap_or(match self.reduce {
+            true => Engine::Auto,
+            false => Engine::Explicit,
+        })
     }
 
     /// [`Settings::threads`], or its default.

@@ -233,6 +233,10 @@ impl Job {
         }
     }
 
+    pub fn checks(&self) -> Vec<Check> {
+        self.goals.iter().map(|&(check, _)| check).collect()
+    }
+
     pub fn wanted(&self) -> Goals {
         match self.seeks_error {
             true => [SAFETY_GOAL].into_iter().collect(),

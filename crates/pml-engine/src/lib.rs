@@ -3,10 +3,12 @@
 //! - `job`: the checks that share a search, and what that search observes and may reduce.
 //! - `stack`: the layers for a job, over the model.
 //! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
+//! - `engines`: the symbolic search, and its race with the explicit one.
 //! - `evidence`, `retrace` and `trail`: from a search's path to a confirmed counterexample.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
 mod clock;
+mod engines;
 mod evidence;
 mod job;
 mod observer;
@@ -30,6 +32,7 @@ pub use pml_promela::{
     enumerate_states,
 };
 pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
+pub use pml_symbolic::BigUint;
 pub use pml_system::{Fairness, Pid, Processes};
 pub use result::*;
 pub use verify::verify;

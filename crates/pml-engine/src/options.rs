@@ -9,6 +9,7 @@ pub struct Options<'a> {
     pub deadlocks: bool,
     pub assertions: bool,
     pub reduce: bool,
+    pub engine: Engine,
     pub threads: Threads,
     /// Bytes for the searches; the caller keeps headroom for the rest.
     pub max_memory: usize,
@@ -24,6 +25,15 @@ pub struct Options<'a> {
     /// Set this for a time limit or Ctrl-C.
     pub stop: &'a AtomicBool,
     pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// The explicit search and, once that has proved large, the symbolic one beside it.
+    Auto,
+    Explicit,
+    /// Saturation on decision diagrams, for checks that need no cycle.
+    Symbolic,
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! What a verification found.
 
-use crate::{Check, Counterexample, Kind, Statistics};
+use crate::{BigUint, Check, Counterexample, Kind, Statistics};
 use pml_model::{Model, Question};
 use pml_source::{Diagnostic, Span};
 use std::time::Duration;
@@ -18,6 +18,8 @@ pub struct CheckResult {
     pub verdict: Verdict,
     /// Of the search that decided it, which other checks may have shared.
     pub statistics: Statistics,
+    /// The number of states, if it is too large for [`Statistics::states`].
+    pub large_count: Option<BigUint>,
     pub time: Duration,
     /// Each one confirmed by the interpreter. A `--reach` has one if it holds, and none if it is
     /// violated. Any other check has at least one if it is violated. One that a run-time error left
@@ -37,11 +39,17 @@ impl CheckResult {
             check,
             verdict,
             statistics: Statistics::default(),
+            large_count: None,
             time: Duration::ZERO,
             counterexamples: Vec::new(),
             shortest: false,
             is_partial: false,
         }
+    }
+
+    /// Exact at any size.
+    pub fn states(&self) -> BigUint {
+        (self.large_count.clone()).unwrap_or_else(|| self.statistics.states.into())
     }
 
     pub fn shows_runtime_error(&self) -> bool {
@@ -105,6 +113,8 @@ pub enum Shortfall {
     },
     /// No run prints an event for the monitor to judge. That is bad input.
     NoEvent,
+    /// The symbolic engine was named, and cannot make this check. That is bad input.
+    NotSymbolic,
     /// A fault in pml-check itself, such as a counterexample that does not re-execute.
     Internal(String),
 }

@@ -1,15 +1,16 @@
 //! Runs a job's search, again if the plan was wrong, and shortens what it finds.
 
+use crate::engines;
 use crate::evidence::{Evidence, Examiner, Found};
 use crate::stack::{Stack, audited};
-use crate::{Check, Fairness, Options, Progress, Statistics, Subject, Threads, job::Job};
+use crate::{BigUint, Check, Fairness, Options, Progress, Statistics, Subject, Threads, job::Job};
 use pml_layers::{OWN_GOAL, Summary};
 use pml_lower::{Encoding, Facts, Layout, Plan, Reduction, Setup, protocol::Note};
 use pml_memory::Budget;
 use pml_promela::{Conditions, Interruption, Observations, Promela, Run, sample_plan};
-use pml_search::{End, Method, Query, Settings};
+use pml_search::{End, Method, Outcome, Query, Settings};
 use pml_system::{DynSystem, Flags, Goals};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
@@ -27,10 +28,10 @@ const VIOLATION_BYTES: usize = 8 << 10;
 
 pub struct Searcher<'a> {
     subject: Subject<'a>,
-    options: &'a Options<'a>,
+    pub options: &'a Options<'a>,
     pub facts: Arc<Facts<'a>>,
     /// For processes with names, and for anonymous ones. Each is sampled when it is first needed.
-    plans: [Option<Plan>; 2],
+    plans: [OnceLock<Plan>; 2],
     /// False once a search has found that it could matter when processes are removed.
     may_be_anonymous: bool,
 }
@@ -38,6 +39,8 @@ pub struct Searcher<'a> {
 pub struct Searched {
     pub end: End,
     pub statistics: Statistics,
+    /// The number of states, if it is too large for the statistics.
+    pub large_count: Option<BigUint>,
     pub summary: Summary,
     pub observations: Observations,
     /// The goals that it met, where a cycle counts as [`OWN_GOAL`].
@@ -59,6 +62,7 @@ impl Searched {
         Self {
             end: End::Halted,
             statistics: Statistics::default(),
+            large_count: None,
             summary: Summary::default(),
             observations: Observations {
                 interruption: Some(why),
@@ -71,14 +75,24 @@ impl Searched {
 }
 
 /// What differs between a check's search and the further ones that serve it.
-struct Effort {
-    reduction: Reduction,
-    query: Query,
-    method: Method,
-    threads: Threads,
-    max_transitions: u64,
+pub struct Effort {
+    pub reduction: Reduction,
+    pub query: Query,
+    pub method: Method,
+    pub threads: Threads,
+    pub max_transitions: u64,
     /// Whether it tells of its progress, and works out counterexamples.
-    is_shown: bool,
+    pub is_shown: bool,
+}
+
+impl Effort {
+    pub fn setup(&self, job: &Job) -> Setup {
+        Setup {
+            reduction: self.reduction,
+            coverage: self.method == Method::Exhaustive && self.is_shown,
+            ..job.setup.clone()
+        }
+    }
 }
 
 impl<'a> Searcher<'a> {
@@ -90,15 +104,20 @@ impl<'a> Searcher<'a> {
             subject,
             options,
             facts,
-            plans: [None, None],
+            plans: Default::default(),
             may_be_anonymous: true,
         })
     }
 
     fn plan(&mut self, setup: &Setup) -> &mut Plan {
         let anonymous = self.may_be_anonymous && self.facts.allows_anonymity(setup);
+        self.sampled_plan(anonymous);
+        (self.plans[usize::from(anonymous)].get_mut()).expect("it has been sampled")
+    }
+
+    pub fn sampled_plan(&self, anonymous: bool) -> &Plan {
         let (options, budget) = (self.options, Budget::new(self.options.max_memory));
-        self.plans[usize::from(anonymous)].get_or_insert_with(|| {
+        self.plans[usize::from(anonymous)].get_or_init(|| {
             sample_plan(self.subject, &self.facts, anonymous, options.stop, &budget)
         })
     }
@@ -122,7 +141,7 @@ impl<'a> Searcher<'a> {
         self.run(
             job,
             &Effort {
-                reduction,
+                reduction: engines::reduction(self.options.engine, reduction),
                 query,
                 method,
                 threads: self.options.threads,
@@ -197,11 +216,7 @@ impl<'a> Searcher<'a> {
     fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
         let (started, facts) = (self.options.clock.now(), self.facts.clone());
         loop {
-            let setup = Setup {
-                reduction: effort.reduction,
-                coverage: effort.method == Method::Exhaustive && effort.is_shown,
-                ..job.setup.clone()
-            };
+            let setup = effort.setup(job);
             let encoding = Encoding::new(facts.clone(), self.plan(&setup), setup.clone());
             let state_bytes = encoding.layout.state_words * size_of::<u64>();
             if state_bytes > MAX_STATE_BYTES {
@@ -209,8 +224,7 @@ impl<'a> Searcher<'a> {
             } else if state_bytes * STATES_IN_HAND > self.options.max_memory {
                 return Searched::not_begun(Interruption::OutOfMemory);
             }
-
-            let searched = self.attempt(job, effort, encoding, started);
+            let searched = self.attempt_on_engines(job, effort, encoding, started);
             if !is_surprised(searched.end, &searched.observations) {
                 return searched;
             }
@@ -223,35 +237,49 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    fn attempt(
+    pub fn conditions<'c>(&self, fair: bool, budget: &'c Budget) -> Conditions<'c>
+    where
+        'a: 'c,
+    {
+        Conditions {
+            subject: self.subject,
+            fair,
+            execution: self.options.execution,
+            budget,
+            stop: self.options.stop,
+        }
+    }
+
+    pub fn stack<'j>(&self, job: &'j Job, fair: bool) -> Stack<'j> {
+        Stack {
+            observer: &job.observer,
+            fair,
+            deadlocks: self.options.deadlocks && job.checks().contains(&Check::Safety),
+            assertions: self.options.assertions && !job.seeks_error,
+            summary: Mutex::default(),
+        }
+    }
+
+    pub fn attempt(
         &self,
         job: &Job,
         effort: &Effort,
         encoding: Encoding<'a>,
         started: Duration,
+        budget: &Budget,
+        search: impl FnOnce(&dyn DynSystem, &Settings) -> Outcome,
     ) -> Searched {
         let options = self.options;
-        let (checks, elapsed): (Vec<_>, _) =
-            (job.goals.iter().map(|&(check, _)| check).collect(), || {
-                options.clock.now() - started
-            });
-        let budget = Budget::new(options.max_memory);
+        let (checks, elapsed) = (job.checks(), || options.clock.now() - started);
         let model_budget = match effort.method {
             Method::Bitstate { .. } => Budget::new(options.max_memory / BITSTATE_MODEL_SHARE),
             Method::Exhaustive | Method::Shortest => budget.clone(),
         };
         let fair = (effort.query.cycles).is_some_and(|fairness| fairness != Fairness::None);
-        let conditions = Conditions {
-            subject: self.subject,
-            fair,
-            execution: options.execution,
-            budget: &model_budget,
-            stop: options.stop,
-        };
         let settings = Settings {
             method: effort.method,
             threads: effort.threads,
-            budget: &budget,
+            budget,
             max_transitions: match effort.method {
                 Method::Shortest => effort
                     .max_transitions
@@ -269,22 +297,17 @@ impl<'a> Searcher<'a> {
                 }
             },
         };
-        let model = Promela::new(conditions, encoding);
-        let stack = Stack {
-            observer: &job.observer,
-            fair,
-            deadlocks: options.deadlocks && checks.contains(&Check::Safety),
-            assertions: options.assertions && !job.seeks_error,
-            summary: Mutex::default(),
-        };
+        let model = Promela::new(self.conditions(fair, &model_budget), encoding);
+        let stack = self.stack(job, fair);
         stack.over(&model, |system| {
-            let search =
-                |system: &dyn DynSystem| pml_search::search(system, &effort.query, &settings);
-            let outcome = if options.audit {
+            let search = |system: &dyn DynSystem| search(system, &settings);
+            let mut outcome = if options.audit {
                 audited(system, &model, search)
             } else {
                 search(system)
             };
+            outcome.statistics.techniques.bitstate =
+                matches!(effort.method, Method::Bitstate { .. });
             let (summary, observations) = (
                 *stack.summary.lock().expect("no panic holds this lock"),
                 model.take_observations(),
@@ -308,6 +331,7 @@ impl<'a> Searcher<'a> {
             Searched {
                 end: outcome.end,
                 statistics,
+                large_count: None,
                 summary,
                 observations,
                 met: (outcome.witnesses.iter().map(|it| it.goal))

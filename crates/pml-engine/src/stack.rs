@@ -96,12 +96,17 @@ impl Stack<'_> {
     }
 
     fn finish(&self, inner: &impl System, body: &mut dyn FnMut(&dyn DynSystem)) {
-        body(&Safety {
+        body(&self.safety(inner));
+    }
+
+    /// The top layer.
+    pub fn safety<'t, S>(&'t self, inner: &'t S) -> Safety<'t, S> {
+        Safety {
             inner,
             failures: self.failures(),
             deadlocks: self.deadlocks,
             summary: &self.summary,
-        });
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Gives each check its verdict.
 
+use crate::engines;
 use crate::job::{self, Job};
 use crate::searcher::{Searched, Searcher};
 use crate::warnings::{self, Vacuity};
@@ -25,6 +26,15 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
         .iter()
         .map(|&check| unsearched(check, Verdict::Incomplete(Shortfall::RuntimeError)))
         .collect();
+    if let Some(check) = engines::refused(subject.model, checks, options) {
+        return Verification {
+            results: vec![unsearched(
+                check,
+                Verdict::Incomplete(Shortfall::NotSymbolic),
+            )],
+            warnings: Vec::new(),
+        };
+    }
     let Some(mut searcher) = Searcher::new(subject, options) else {
         let (kind, fairness) = (Kind::RuntimeError, options.fairness);
         let counterexamples = vec![Counterexample {
@@ -85,6 +95,7 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
         for (check, goal) in job.goals.iter().copied().chain(extra) {
             let mut result = CheckResult {
                 statistics: searched.statistics,
+                large_count: searched.large_count.clone(),
                 time: options.clock.now() - started,
                 ..decide(subject, check, goal, &mut searched)
             };
@@ -134,7 +145,9 @@ fn needs_every_order(job: &Job, searched: &Searched) -> bool {
     let has_erred =
         searched.summary.seen.contains(Flags::FATAL) && job.goals.iter().any(is_undecided);
     let lacks_trail = job.setup.claim.is_some() && !searched.found.is_empty();
-    matches!(job.reduction, Reduction::Order { .. }) && (has_erred || lacks_trail)
+    matches!(job.reduction, Reduction::Order { .. })
+        && !searched.statistics.techniques.symbolic
+        && (has_erred || lacks_trail)
 }
 
 fn decide(subject: Subject, check: Check, goal: Goal, searched: &mut Searched) -> CheckResult {

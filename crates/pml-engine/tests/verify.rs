@@ -19,6 +19,7 @@ fn verified(text: &str, reduce: bool) -> Verified {
     let model = pml_model::load(&input).unwrap().model;
     let reported = Mutex::new(Vec::new());
     let options = Options {
+        engine: pml_engine::Engine::Auto,
         fairness: Fairness::None,
         deadlocks: true,
         assertions: true,

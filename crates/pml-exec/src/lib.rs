@@ -10,6 +10,8 @@ mod abi;
 mod compiler;
 mod processor;
 mod program;
+mod watch;
 
 pub use processor::{Host, Processor};
 pub use program::{Execution, Program};
+pub use watch::Watch;

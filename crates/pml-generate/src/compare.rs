@@ -6,7 +6,7 @@ use pml_engine::{
     Check, CheckResult, Execution, Fairness, Options, Shortfall, Subject, Threads, Verdict,
     Verification, verify,
 };
-use pml_model::{Input, Query, Question};
+use pml_model::{Input, Model, Query, Question};
 use pml_monitor::{Automaton, Specification};
 use std::{fmt, panic, sync::atomic::AtomicBool};
 
@@ -45,9 +45,9 @@ impl fmt::Display for Disagreement {
     }
 }
 
-type Agreement<T = ()> = Result<T, Disagreement>;
+pub type Agreement<T = ()> = Result<T, Disagreement>;
 
-fn same<T: PartialEq + fmt::Debug>(about: &'static str, expected: T, found: T) -> Agreement {
+pub fn same<T: PartialEq + fmt::Debug>(about: &'static str, expected: T, found: T) -> Agreement {
     if expected == found {
         return Ok(());
     }
@@ -57,9 +57,7 @@ fn same<T: PartialEq + fmt::Debug>(about: &'static str, expected: T, found: T) -
     })
 }
 
-/// A model with more than `most_states` is passed over. `turn` chooses the cases that also run in the
-/// costly ways; with None, all do.
-pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Tally) -> Agreement {
+pub fn load(text: &str) -> Agreement<Model> {
     let queries = [
         Query::Reach(GOAL.into()),
         Query::Invariant(format!("!{GOAL}")),
@@ -77,7 +75,37 @@ pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Ta
         about: "refused",
         detail: refusal.to_string(),
     };
-    let model = pml_model::load(&input).map_err(refused)?.model;
+    Ok(pml_model::load(&input).map_err(refused)?.model)
+}
+
+/// The explicit search, with no reduction.
+pub fn plain_options(stop: &AtomicBool) -> Options<'_> {
+    Options {
+        fairness: Fairness::None,
+        deadlocks: true,
+        assertions: true,
+        reduce: false,
+        engine: pml_engine::Engine::Explicit,
+        threads: Threads::Exactly(1),
+        max_memory: 1 << 28,
+        bitstate: None,
+        max_violations: 1,
+        execution: Execution::Interpreted,
+        stop,
+        audit: false,
+        clock: &pml_engine::SystemClock,
+        progress: &|_| {},
+    }
+}
+
+pub fn warnings(of: &Verification) -> Vec<impl PartialEq + fmt::Debug> {
+    (of.warnings.iter().map(|it| (&it.message, it.span()))).collect()
+}
+
+/// A model with more than `most_states` is passed over. `turn` chooses the cases that also run in the
+/// costly ways; with None, all do.
+pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Tally) -> Agreement {
+    let model = load(text)?;
     let monitor = text.contains("printf").then(|| {
         Automaton::new(
             &Specification::from_text("generated.rml", MONITOR)
@@ -120,21 +148,8 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn all_checks(&mut self) -> Agreement {
         let model = self.subject.model;
-        let plain = Options {
-            fairness: Fairness::None,
-            deadlocks: true,
-            assertions: true,
-            reduce: false,
-            threads: Threads::Exactly(1),
-            max_memory: 1 << 28,
-            bitstate: None,
-            max_violations: 1,
-            execution: Execution::Interpreted,
-            stop: &AtomicBool::new(false),
-            audit: false,
-            clock: &pml_engine::SystemClock,
-            progress: &|_| {},
-        };
+        let stop = AtomicBool::new(false);
+        let plain = plain_options(&stop);
         // With nothing to stop at, the search sees every state, and warns of all that it should.
         let (_, stored) = self.case(
             Check::Safety,
@@ -309,12 +324,6 @@ impl Comparison<'_> {
                 _ => alike.statistics.states,
             };
             same("states", states, found.statistics.states)?;
-            let warnings = |it: &Verification| -> Vec<_> {
-                it.warnings
-                    .iter()
-                    .map(|it| (it.message.clone(), it.span()))
-                    .collect()
-            };
             same("warnings", warnings(plain), warnings(last))?;
         }
         Ok(())

@@ -4,15 +4,18 @@
 //! - `dynamic`: a program whose processes come and go, from a seed.
 //! - `oracle`: the answers, from an explicit graph, with no reduction and none of the search's code.
 //! - `compare`: holds every way of running the engine to the oracle, and to each other.
+//! - `engines`: holds the symbolic engine to the explicit one.
 //! - `shrink`: cuts a model down to what a disagreement needs.
 
 mod compare;
 mod dynamic;
+mod engines;
 mod generate;
 mod oracle;
 mod shrink;
 
 pub use compare::{Disagreement, Tally, compare};
 pub use dynamic::generate_dynamic;
+pub use engines::{EngineTally, compare_engines};
 pub use generate::{Dialect, generate};
 pub use shrink::shrink;

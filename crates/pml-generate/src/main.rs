@@ -1,7 +1,9 @@
 //! Writes random models, or compares the engine's results on them.
 
 use clap::Parser;
-use pml_generate::{Dialect, Tally, compare, generate, generate_dynamic, shrink};
+use pml_generate::{
+    Dialect, EngineTally, Tally, compare, compare_engines, generate, generate_dynamic, shrink,
+};
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
 /// Removing a line can make a model infinite.
@@ -29,6 +31,14 @@ enum Command {
         /// Pass over larger models: many small ones find more
         #[arg(long, default_value_t = 1500)]
         most_states: usize,
+        /// Programs whose processes come and go
+        #[arg(long)]
+        dynamic: bool,
+    },
+    /// Compares the symbolic engine with the explicit one, on the model of each seed
+    Engines {
+        start: u64,
+        end: u64,
         /// Programs whose processes come and go
         #[arg(long)]
         dynamic: bool,
@@ -82,10 +92,29 @@ fn main() -> io::Result<ExitCode> {
             }
             println!("{tally:?}");
         }
+        Command::Engines {
+            start,
+            end,
+            dynamic,
+        } => {
+            let mut tally = EngineTally::default();
+            for seed in start..end {
+                if let Err(disagreement) =
+                    compare_engines(&model(seed, Dialect::Full, dynamic), &mut tally)
+                {
+                    println!("seed {seed}: {disagreement}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
         Command::Shrink { model } => {
             let text = fs::read_to_string(model)?;
-            let disagreement =
-                |text: &str| compare(text, SHRINKING_STATES, None, &mut Tally::default()).err();
+            let disagreement = |text: &str| {
+                compare(text, SHRINKING_STATES, None, &mut Tally::default())
+                    .and_then(|()| compare_engines(text, &mut EngineTally::default()))
+                    .err()
+            };
             if let Some(first) = disagreement(&text) {
                 let small = shrink(&text, |text| {
                     disagreement(text).is_some_and(|it| it.about == first.about)

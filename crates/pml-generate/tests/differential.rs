@@ -1,6 +1,8 @@
 //! The engine on random models. For a longer run: `cargo run --release -p pml-generate compare 0 10000`.
 
-use pml_generate::{Dialect, Tally, compare, generate, generate_dynamic, shrink};
+use pml_generate::{
+    Dialect, EngineTally, Tally, compare, compare_engines, generate, generate_dynamic, shrink,
+};
 use std::fs;
 
 const MOST_STATES: usize = 300;
@@ -75,4 +77,17 @@ fn shrinking_removes_lines_and_the_braces_around_what_stays() {
         is_balanced(text) && text.contains("needed")
     });
     assert_eq!(small, "needed\n");
+}
+
+#[test]
+fn the_symbolic_engine_agrees_with_the_explicit_one() {
+    let mut tally = EngineTally::default();
+    for seed in 0..100 {
+        let model = generate(seed, Dialect::Full);
+        if let Err(disagreement) = compare_engines(&model, &mut tally) {
+            panic!("{disagreement}\n{model}");
+        }
+    }
+    let plenty = [tally.counted, tally.traced, tally.warnings];
+    assert!(plenty.iter().all(|&it| it >= 50), "{tally:?}");
 }

@@ -16,6 +16,7 @@ const PLAIN: Options = Options {
     deadlocks: true,
     assertions: true,
     reduce: false,
+    engine: pml_engine::Engine::Explicit,
     threads: Threads::Exactly(1),
     max_memory: 1 << 28,
     bitstate: None,

@@ -1,6 +1,6 @@
 //! The reference executor. It checks every access, which makes it the compiler's oracle.
 
-use crate::{Address, Instruction, Operand, Routine, RoutineId, Space, Terminator};
+use crate::{Address, BlockId, Instruction, Operand, Routine, RoutineId, Space, Terminator};
 use std::ops::Range;
 
 /// What both executors panic with at a bad index or divisor.
@@ -14,6 +14,14 @@ pub trait Machine {
     fn emit(&mut self, flags: u32);
     fn call(&mut self, routine: RoutineId, source: Space) -> i32;
     fn host(&mut self, note: u32, arguments: &[i32]) -> i32;
+
+    /// Sees each instruction, with the registers, before it runs.
+    #[inline(always)]
+    fn will_execute(&mut self, _: &Instruction, _: &[i32]) {}
+
+    /// Sees each terminator but a return, with where it goes.
+    #[inline(always)]
+    fn will_jump(&mut self, _: &Terminator, _: BlockId) {}
 }
 
 /// Gives the routine's result, and how many instructions it took.
@@ -29,6 +37,7 @@ pub fn interpret(
     let (mut block, mut work) = (&routine.blocks[0], 0);
     loop {
         for instruction in &block.instructions {
+            machine.will_execute(instruction, frame.0);
             frame.execute(instruction, machine);
         }
         work += block.instructions.len() + 1;
@@ -56,6 +65,7 @@ pub fn interpret(
                 .map_or(otherwise, |found| cases[found].1),
             Terminator::Return(result) => return (frame.value(result), work),
         };
+        machine.will_jump(&block.terminator, next);
         block = &routine.blocks[next.0 as usize];
     }
 }

@@ -34,6 +34,7 @@ mod audit;
 mod chain;
 mod claim;
 pub mod collapse;
+mod grouped;
 mod lift;
 mod marks;
 mod monitor;

@@ -26,20 +26,26 @@ impl<S: System, P: Propositions> System for Product<'_, S, P> {
     same_states!(inner);
 
     fn expander(&self) -> impl Expander {
+        self.over(self.inner.expander(), self.propositions.evaluator())
+    }
+}
+
+impl<'s, S, P> Product<'s, S, P> {
+    pub(crate) fn over<E, V>(&self, inner: E, evaluator: V) -> Follower<'s, E, V> {
         Follower {
-            inner: self.inner.expander(),
-            evaluator: self.propositions.evaluator(),
+            inner,
+            evaluator,
             automaton: self.automaton,
             slot: self.slot,
         }
     }
 }
 
-struct Follower<'s, E, V> {
-    inner: E,
-    evaluator: V,
-    automaton: &'s BuchiTable,
-    slot: Slot,
+pub(crate) struct Follower<'s, E, V> {
+    pub inner: E,
+    pub evaluator: V,
+    pub automaton: &'s BuchiTable,
+    pub slot: Slot,
 }
 
 impl<E: Expander, V: Evaluator> Expander for Follower<'_, E, V> {
@@ -126,6 +132,15 @@ impl BuchiTable {
         Self {
             edges: edges.collect(),
         }
+    }
+
+    /// The propositions that the edges of a state test, some of them twice.
+    pub(crate) fn tested_in(&self, state: usize) -> impl Iterator<Item = usize> {
+        let parts = (self.edges[state].iter()).flat_map(|edge| edge.cubes.iter().flatten());
+        parts.flat_map(|part| {
+            let bits = (0..32).filter(|bit| part.tested >> bit & 1 != 0);
+            bits.map(|bit| 32 * part.word + bit)
+        })
     }
 
     /// Whether any violation needs a cycle to show it.

@@ -40,8 +40,14 @@ impl<S: System> System for Safety<'_, S> {
     same_states!(inner);
 
     fn expander(&self) -> impl Expander {
+        self.over(self.inner.expander())
+    }
+}
+
+impl<'s, S> Safety<'s, S> {
+    pub(crate) fn over<E>(&self, inner: E) -> Checker<'s, E> {
         Checker {
-            inner: self.inner.expander(),
+            inner,
             failures: self.failures,
             deadlocks: self.deadlocks,
             own: Summary::default(),
@@ -50,8 +56,8 @@ impl<S: System> System for Safety<'_, S> {
     }
 }
 
-struct Checker<'s, E> {
-    inner: E,
+pub(crate) struct Checker<'s, E> {
+    pub inner: E,
     failures: Flags,
     deadlocks: bool,
     own: Summary,

@@ -16,17 +16,23 @@ impl<S: System, P: Propositions> System for StateGoals<'_, S, P> {
     same_states!(inner);
 
     fn expander(&self) -> impl Expander {
+        self.over(self.inner.expander(), self.propositions.evaluator())
+    }
+}
+
+impl<S, P> StateGoals<'_, S, P> {
+    pub(crate) fn over<E, V>(&self, inner: E, evaluator: V) -> Seeker<E, V> {
         Seeker {
-            inner: self.inner.expander(),
-            evaluator: self.propositions.evaluator(),
+            inner,
+            evaluator,
             mask: (1 << self.sought) - 1,
         }
     }
 }
 
-struct Seeker<E, V> {
-    inner: E,
-    evaluator: V,
+pub(crate) struct Seeker<E, V> {
+    pub inner: E,
+    pub evaluator: V,
     mask: u64,
 }
 

@@ -1,4 +1,4 @@
-//! What the analyses conclude, which states are valid, and what the routines touch.
+//! What the analyses conclude, which states are valid, and how routines are split.
 
 use pml_lower::{Ample, Code, Encoding, Facts, Plan, Reduction, Setup, Style};
 use pml_model::{Input, Model};
@@ -164,15 +164,13 @@ fn a_state_is_invalid_if_code_could_not_index_by_it() {
 }
 
 #[test]
-fn a_footprint_is_what_the_routine_and_its_continuations_touch() {
-    let model = load(
-        "byte a[3], i, x, y, z; active proctype p() { atomic { a[i] = x; if :: y = 1 :: y = 2 fi }; z++ }",
-    );
-    let encoding = Arc::new(encode(&model, Setup::default()));
-    let slots = encoding.slots();
-    let footprint = Code::new(encoding, Style::Fast, 0).footprint(&slots, Pid(0), 1);
-    let variables =
-        |set: Vec<usize>| -> Vec<_> { set.into_iter().filter(|&slot| slot < 7).collect() };
-    assert_eq!(variables(footprint.reads.iter().collect()), [3, 4]);
-    assert_eq!(variables(footprint.writes.iter().collect()), [0, 1, 2, 5]);
+fn choices_are_lowered_apart_unless_one_may_hold_another_back() {
+    let parts = |body: &str| {
+        let model = load(&format!("byte x; active proctype p() {{ {body} }}"));
+        let code = Code::new(Arc::new(encode(&model, Setup::default())), Style::Fast, 0);
+        code.parts_of(model.proctypes[0].entry)
+    };
+    assert_eq!(parts("if :: x = 1 :: x = 2 :: x > 0 fi"), 3);
+    assert_eq!(parts("if :: x > 1 :: x > 0 :: else fi"), 1);
+    assert_eq!(parts("{ if :: x = 1 :: x = 2 fi } unless { x > 0 }"), 1);
 }

@@ -7,6 +7,7 @@ use pml_model::Model;
 use pml_source::{Diagnostic, Severity, Sources};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -174,7 +175,9 @@ struct CheckObject<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     formula: Option<String>,
     verdict: &'static str,
-    states: u64,
+    engine: &'static str,
+    /// A number of any size.
+    states: Box<RawValue>,
     transitions: u64,
     depth: u64,
     bytes: usize,
@@ -228,7 +231,8 @@ impl<'a> CheckObject<'a> {
             name,
             formula: None,
             verdict: verdict_word(&result.verdict),
-            states: result.statistics.states,
+            engine: crate::words::engine_word(result),
+            states: RawValue::from_string(result.states().to_string()).expect("digits are JSON"),
             transitions: result.statistics.transitions,
             depth: result.statistics.depth,
             bytes: result.statistics.bytes,
@@ -249,6 +253,7 @@ fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
         Shortfall::StateTooLarge => "state-too-large",
         Shortfall::MonitorTooLarge => "monitor-too-large",
         Shortfall::MalformedEvent { .. } | Shortfall::NoEvent => "bad-events",
+        Shortfall::NotSymbolic => "not-symbolic",
         Shortfall::Internal(_) => "internal-error",
     }
 }

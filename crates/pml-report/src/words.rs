@@ -1,6 +1,6 @@
 //! The fixed words that trails and JSON share.
 
-use pml_engine::{CheckResult, Fairness, Kind, Verdict};
+use pml_engine::{CheckResult, Engine, Fairness, Kind, Verdict};
 
 /// A value that files name by one word.
 pub trait Word: Copy + 'static {
@@ -33,6 +33,12 @@ words!(Fairness {
     Strong => "strong",
 });
 
+words!(Engine {
+    Auto => "auto",
+    Explicit => "explicit",
+    Symbolic => "symbolic",
+});
+
 words!(Kind {
     Assertion => "assertion",
     Deadlock => "deadlock",
@@ -52,6 +58,15 @@ pub fn verdict_word(verdict: &Verdict) -> &'static str {
         Verdict::Holds => "holds",
         Verdict::Violated => "violated",
         Verdict::Incomplete(_) => "incomplete",
+    }
+}
+
+/// The engine that decided it.
+pub fn engine_word(result: &CheckResult) -> &'static str {
+    match result.statistics.techniques {
+        it if it.bitstate => "bitstate",
+        it if it.symbolic => Engine::Symbolic.word(),
+        _ => Engine::Explicit.word(),
     }
 }
 

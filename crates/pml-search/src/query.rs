@@ -76,6 +76,9 @@ pub struct Techniques {
     pub threads: usize,
     /// The pieces of the system that came to run as machine code, which only its owner can fill in.
     pub compiled_routines: usize,
+    /// Whether it was a bitstate search, or a symbolic one. Its owner fills these in too.
+    pub bitstate: bool,
+    pub symbolic: bool,
 }
 
 /// A way from the initial state: at each state, the index of the successor taken.

@@ -34,12 +34,21 @@ pub enum Status {
     Deadlocked,
     /// A layer had no use for its steps, so the search may miss states of the model.
     Pruned,
+    /// A [group](crate::Group) has no step, which leaves open whether the state has one.
+    Idle,
+    /// The same, but its process may not rest here.
+    Blocked,
 }
 
 impl Status {
     #[inline]
     pub fn is_stuck(self) -> bool {
         matches!(self, Status::Ended | Status::Deadlocked)
+    }
+
+    /// Of a group: whether it keeps those of later tiers from firing.
+    pub fn is_busy(self) -> bool {
+        matches!(self, Status::Running | Status::TimedOut | Status::Pruned)
     }
 }
 

@@ -16,7 +16,9 @@ mod system;
 
 pub use expansion::{Expansion, Status};
 pub use goals::{Goal, Goals};
-pub use groups::{Footprint, Group, GroupExpander, GroupedSystem};
+pub use groups::{
+    Footprint, Group, GroupEvaluator, GroupExpander, GroupedPropositions, GroupedSystem,
+};
 pub use label::{Flags, Label, Origin};
 pub use model::{
     Evaluator, Privacy, ProcessExpander, ProcessSystem, Propositions, Stability, Valuation,

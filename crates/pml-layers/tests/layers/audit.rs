@@ -43,10 +43,24 @@ fn an_undeclared_read_is_caught() {
     audited_states(&[
         &[Rule {
             reads: &[X],
+            writes: &[X],
             ..shared(0, 1, |state| state[Y] == 1)
         }],
         &TOGGLES_Y,
     ]);
+}
+
+#[test]
+#[should_panic = "has parts that bear on each other"]
+fn an_undeclared_tie_is_caught() {
+    let swaps = shared(0, 0, |state| {
+        (state[X], state[Y]) = ((state[Y] + 1) % 3, state[X]);
+        true
+    });
+    audited_states(&[&[Rule {
+        is_tied: false,
+        ..swaps
+    }]]);
 }
 
 #[test]

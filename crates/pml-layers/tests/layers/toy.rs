@@ -27,6 +27,7 @@ pub struct Rule {
     pub is_private: bool,
     pub reads: &'static [usize],
     pub writes: &'static [usize],
+    pub is_tied: bool,
 }
 
 pub const fn shared(from: u8, to: u8, action: fn(&mut [u8]) -> bool) -> Rule {
@@ -38,6 +39,7 @@ pub const fn shared(from: u8, to: u8, action: fn(&mut [u8]) -> bool) -> Rule {
         is_private: false,
         reads: &[X, Y],
         writes: &[X, Y],
+        is_tied: true,
     }
 }
 
@@ -58,7 +60,6 @@ pub struct Toy {
     /// Those that take part in an expansion. A further one is a claim.
     pids: Vec<Pid>,
     slots: Vec<Slot>,
-    groups: Vec<Group>,
     /// For each origin, the one before it and who moved.
     moves: Mutex<Vec<(Origin, Pid)>>,
 }
@@ -66,18 +67,9 @@ pub struct Toy {
 impl Toy {
     pub fn new(processes: &[&[Rule]]) -> Self {
         let pids: Vec<_> = (0..processes.len() as u8).map(Pid).collect();
-        let group = |pid: Pid| {
-            (0..8).map(move |location| Group {
-                pid,
-                counter: pid.index(),
-                location,
-                on_timeout: false,
-            })
-        };
         Self {
             processes: processes.iter().map(|rules| rules.to_vec()).collect(),
             slots: (0..8).map(slot).collect(),
-            groups: pids.iter().copied().flat_map(group).collect(),
             pids,
             moves: Mutex::default(),
         }
@@ -200,30 +192,59 @@ impl GroupedSystem for Toy {
         &self.slots
     }
 
-    fn groups(&self) -> &[Group] {
-        &self.groups
-    }
-
-    fn footprint(&self, group: Group) -> Footprint {
-        let all = |part: fn(&Rule) -> &'static [usize]| {
-            let declared = self.rules(group.pid, group.location as u8).flat_map(part);
-            declared.copied().chain([group.counter]).collect()
-        };
-        Footprint {
-            reads: all(|rule| rule.reads),
-            writes: all(|rule| rule.writes),
-        }
+    fn groups(&self) -> Vec<Group> {
+        let steps = |process| Group::Steps { process, number: 0 };
+        (0..self.pids.len() as u32).map(steps).collect()
     }
 
     fn group_expander(&self) -> impl GroupExpander {
-        self
+        OneProcess {
+            toy: self,
+            pid: Pid(0),
+            location: 0,
+        }
     }
 }
 
-impl GroupExpander for &Toy {
-    fn fire(&mut self, group: Group, state: &[u64], out: &mut Expansion) -> Result<(), Halt> {
+struct OneProcess<'t> {
+    toy: &'t Toy,
+    pid: Pid,
+    location: u8,
+}
+
+impl Expander for OneProcess<'_> {
+    fn expand(&mut self, source: &[u64], out: &mut Expansion) -> Result<(), Halt> {
         out.clear();
-        self.step(group.pid, state, out).map(|_| out.drop_fatal())
+        self.location = bytes(source)[self.pid.index()];
+        self.toy.step(self.pid, source, out)?;
+        if out.successors.is_empty() {
+            out.status = match self.toy.rules(self.pid, self.location).next() {
+                Some(_) => Status::Blocked,
+                None => Status::Idle,
+            };
+        }
+        out.drop_fatal();
+        Ok(())
+    }
+}
+
+impl GroupExpander for OneProcess<'_> {
+    fn select(&mut self, group: Group) {
+        if let Group::Steps { process, .. } = group {
+            self.pid = Pid(process as u8);
+        }
+    }
+
+    fn take_footprint(&mut self, out: &mut Footprint) {
+        let all = |part: fn(&Rule) -> &'static [usize]| {
+            let declared = self.toy.rules(self.pid, self.location).flat_map(part);
+            (declared.map(|&slot| slot as u32)).chain([self.pid.0.into()])
+        };
+        out.reads.extend(all(|rule| rule.reads));
+        out.writes.extend(all(|rule| rule.writes));
+        if self.toy.rules(self.pid, self.location).all(|it| it.is_tied) {
+            out.tie_all();
+        }
     }
 }
 

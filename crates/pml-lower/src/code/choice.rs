@@ -10,7 +10,8 @@ use pml_model::{Action, LocationId, TransitionId};
 use pml_system::Flags;
 
 impl Lowering<'_, '_> {
-    pub(super) fn offer(&mut self, location: LocationId) {
+    /// With `only`, just the choice of that number, which no other may be able to hold back.
+    pub(super) fn offer(&mut self, location: LocationId, only: Option<usize>) {
         let (yes, finished) = (self.b.block(), self.b.block());
         let listening = matches!(self.request, Request::Receive | Request::CanReceive);
         let commit = match self.request {
@@ -42,7 +43,7 @@ impl Lowering<'_, '_> {
                 );
             }
         }
-        at.choices
+        only.map_or(&at.choices[..], |it| &at.choices[it..=it])
             .iter()
             .for_each(|&id| self.choice(location, id, yes));
         self.b.enter(finished);

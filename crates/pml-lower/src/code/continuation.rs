@@ -61,17 +61,8 @@ impl Lowering<'_, '_> {
         } else if self.may_go_on_in_place(transition.target) {
             self.go_on(transition.target, false);
         } else {
-            self.hand_over(transition.target);
+            self.emit(Flags::CONTINUES);
         }
-    }
-
-    /// Leaves the rest of the step, from where the process now is, to the caller.
-    fn hand_over(&mut self, location: LocationId) {
-        if self.b.is_reachable() {
-            self.continuations
-                .push((self.actor().pid, self.counter_at(location)));
-        }
-        self.emit(Flags::CONTINUES);
     }
 
     pub(super) fn counter_at(&self, location: LocationId) -> u32 {
@@ -221,7 +212,7 @@ impl Lowering<'_, '_> {
         }
         self.emit(Flags::empty());
         self.b.enter(hand_over);
-        self.hand_over(location);
+        self.emit(Flags::CONTINUES);
     }
 
     /// Takes the one executable choice. Goes to `several` if there are more, and on if there is none.

@@ -1,58 +1,54 @@
-//! What a process's steps from one location read and write, taken from the routines that run them.
+//! Routines with small footprints: one choice of a location, or one proposition.
 
-use super::Code;
-use crate::{Pid, Slot};
-use pml_ir::{Access, Instruction, RoutineId, Space};
-use pml_system::Footprint;
-use rustc_hash::FxHashSet;
+use super::{
+    Code, Lowering, Request,
+    lowering::{Commit, Frame},
+};
+use crate::protocol::Note;
+use pml_ir::{Operator, Routine, RoutineId};
+use pml_model::{Action, LocationId, TransitionId};
 
 impl Code<'_> {
-    /// `slots` are the encoding's. It covers each routine that is called, or that the step goes on in.
-    pub fn footprint(&self, slots: &[Slot], pid: Pid, counter: u32) -> Footprint {
-        let mut footprint = Footprint::default();
-        let mut touch = |access: Access| {
-            let first = slots.partition_point(|slot| slot.end() as usize <= access.bytes.start);
-            let end = slots.partition_point(|slot| (slot.offset as usize) < access.bytes.end);
-            let set = if access.writes {
-                &mut footprint.writes
-            } else {
-                &mut footprint.reads
-            };
-            set.extend(first..end);
-        };
-        let (mut pending, mut seen) = (
-            vec![(self.first_routine(pid) + counter)],
-            FxHashSet::default(),
-        );
-        while let Some(id) = pending.pop() {
-            if !seen.insert(id) {
-                continue;
-            }
-            let lowered = self.lower(RoutineId(id));
-            for &(pid, counter) in &lowered.continuations {
-                pending.push(self.first_routine(pid) + counter);
-            }
-            for instruction in lowered.routine.instructions() {
-                match instruction {
-                    Instruction::Call { among, .. } => pending.extend(among.clone()),
-                    // A successor starts as a copy of the whole state, which touches nothing.
-                    Instruction::Copy { bytes, .. }
-                        if *bytes as usize == 8 * self.shape.state_words => {}
-                    _ => (instruction.accesses().filter_map(|it| self.in_state(it)))
-                        .for_each(&mut touch),
-                }
-            }
-        }
-        footprint
+    /// What the routine of a proposition gives at a run-time error.
+    pub const UNDECIDED: i32 = 2;
+
+    /// Into how many parts the steps from a location fall. They stay together if one may hold
+    /// another back.
+    pub fn parts_of(&self, location: LocationId) -> usize {
+        let model = self.encoding.facts.model;
+        let at = &model[location];
+        let is_else = |id: &TransitionId| matches!(model[*id].action, Action::Else);
+        let are_tied = !at.escapes.is_empty()
+            || model[at.owner].deterministic
+            || at.choices.iter().any(is_else);
+        if are_tied { 1 } else { at.choices.len().max(1) }
     }
 
-    /// The half of a rendezvous that is staged in the scratch space is part of the successor.
-    fn in_state(&self, access: Access) -> Option<Access> {
-        let staging = self.scratch.staging().offset as usize;
-        let bytes = match access.space {
-            Space::Source | Space::Target => access.bytes,
-            Space::Scratch => access.bytes.start.checked_sub(staging)?..access.bytes.end - staging,
-        };
-        Some(Access { bytes, ..access })
+    /// Of [`Code::moves_of`] at a location with [several parts](Code::parts_of), just one.
+    pub fn part(&self, moves: RoutineId, number: usize) -> (Routine, Vec<Note>) {
+        let lowered = self.lower(moves, Some(number));
+        (lowered.routine, lowered.notes)
+    }
+
+    /// A routine that gives 0, 1 or [`Code::UNDECIDED`] for one of the setup's propositions.
+    pub fn proposition(&self, number: usize) -> (Routine, Vec<Note>) {
+        let lowered = Lowering::new(self, None, Request::Move).lower(|it| {
+            let fault = it.frame.fault;
+            it.frame = Frame {
+                commit: Commit::Probe(fault),
+                ..it.frame
+            };
+            let value = it.value(&self.encoding.setup.propositions[number]);
+            let truth = it.b.compute(Operator::NotEqual, value, 0);
+            it.b.finish_with(truth);
+            it.b.enter(fault);
+            it.b.finish_with(Self::UNDECIDED);
+        });
+        (lowered.routine, lowered.notes)
+    }
+
+    /// Where the scratch space holds the sender's half of a rendezvous, which is part of the successor.
+    pub fn staging(&self) -> usize {
+        self.scratch.staging().offset as usize
     }
 }

@@ -26,15 +26,12 @@ pub(super) struct Lowering<'c, 'm> {
     /// Whether the routine has emitted anything.
     pub moved: Register,
     pub pending: Pending,
-    pub continuations: Vec<(Pid, u32)>,
     notes: Vec<Note>,
 }
 
 pub(super) struct Lowered {
     pub routine: Routine,
     pub notes: Vec<Note>,
-    /// The pids and counters at which it hands an unfinished step to its caller.
-    pub continuations: Vec<(Pid, u32)>,
 }
 
 /// What is true at one point of the code. Each branch starts from a copy.
@@ -132,7 +129,6 @@ impl<'c, 'm> Lowering<'c, 'm> {
             step: Step::new(&mut b, None),
             moved: b.variable(0),
             pending: Pending::default(),
-            continuations: Vec::new(),
             notes: Vec::new(),
             b,
         }
@@ -143,7 +139,6 @@ impl<'c, 'm> Lowering<'c, 'm> {
         Lowered {
             routine: self.b.finish(),
             notes: self.notes,
-            continuations: self.continuations,
         }
     }
 

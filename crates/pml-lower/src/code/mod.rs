@@ -180,7 +180,7 @@ impl<'m> Code<'m> {
         first..first + count
     }
 
-    fn lower(&self, id: RoutineId) -> Lowered {
+    fn lower(&self, id: RoutineId, only_choice: Option<usize>) -> Lowered {
         let whole = || Lowering::new(self, None, Request::Move);
         match id {
             Self::START => return whole().lower(Lowering::start),
@@ -206,7 +206,7 @@ impl<'m> Code<'m> {
         });
         Lowering::new(self, actor, request).lower(|lowering| {
             match process.location_at(&self.encoding.facts, counter) {
-                Some(location) => lowering.offer(location),
+                Some(location) => lowering.offer(location, only_choice),
                 None => lowering.b.finish_with(0),
             }
         })
@@ -225,7 +225,7 @@ impl Library for Code<'_> {
     }
 
     fn routine(&self, id: RoutineId) -> (Routine, Vec<Note>) {
-        let lowered = self.lower(id);
+        let lowered = self.lower(id, None);
         (lowered.routine, lowered.notes)
     }
 }

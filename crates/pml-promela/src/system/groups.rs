@@ -1,54 +1,76 @@
-//! The model in groups: one for each process and location, and another if `timeout` is read.
+//! The model in groups, whose footprints come from watching its code run.
+//!
+//! Group `number` of a process is the choice of that number, wherever the process is.
 
-use super::{Promela, stepper::Stepper};
-use pml_lower::{CLAIM, Encoding, protocol::TIMEOUT};
+use super::{Promela, lock, stepper::Stepper};
+use crate::host::Host;
+use pml_exec::{Processor, Watch};
+use pml_ir::{Access, Library, Routine, RoutineId, Space};
+use pml_lower::protocol::{Note, PID, TIMEOUT};
+use pml_lower::{Code, Encoding};
 use pml_system::{
-    Expander, Expansion, Flags, Footprint, Group, GroupExpander, GroupedSystem, Halt, Slot,
+    Evaluator, Expander, Expansion, Flags, Footprint, Group, GroupEvaluator, GroupExpander,
+    GroupedPropositions, GroupedSystem, Halt, Pid, Records, Slot, Status, System, Valuation,
 };
+use rustc_hash::FxHashMap;
+use std::cell::Cell;
+
+type Lowered = (Routine, Vec<Note>);
 
 pub struct Grouping {
     slots: Vec<Slot>,
-    groups: Vec<Group>,
-}
-
-fn number_of(slots: &[Slot], slot: Slot) -> usize {
-    slots.partition_point(|it| it.offset < slot.offset)
+    /// For each byte of a state, the number of its slot. The bytes of none are always zero.
+    owners: Vec<Option<u32>>,
 }
 
 impl Grouping {
     fn new(encoding: &Encoding) -> Self {
-        let (slots, mut groups) = (encoding.slots(), Vec::new());
-        for on_timeout in [false, true]
-            .into_iter()
-            .take(1 + usize::from(encoding.facts.reads_timeout()))
-        {
-            for process in &encoding.layout.processes {
-                let counter = number_of(&slots, process.counter);
-                groups.extend(process.points(&encoding.facts).map(|(location, ..)| Group {
-                    pid: process.pid,
-                    counter,
-                    location: location as i32,
-                    on_timeout,
-                }));
+        let slots = encoding.slots();
+        let mut owners = vec![None; encoding.layout.state_words * size_of::<u64>()];
+        for (slot, number) in slots.iter().zip(0..) {
+            owners[slot.offset as usize..slot.end() as usize].fill(Some(number));
+        }
+        Self { slots, owners }
+    }
+
+    fn take_footprint(&self, processor: &mut Processor<Code>, out: &mut Footprint) {
+        let watch = watch_of(processor);
+        let owner = |&byte: &u32| self.owners[byte as usize];
+        out.reads.extend(watch.read().iter().filter_map(owner));
+        for number in watch.written().iter().filter_map(owner) {
+            out.writes.push(number);
+            let slot = self.slots[number as usize];
+            if !(slot.offset..slot.end()).all(|byte| watch.is_written(byte)) {
+                out.reads.push(number);
             }
         }
-        // The step that a diverged state repeats belongs to no process.
-        if let Some(divergence) = encoding.layout.divergence {
-            let all_marks = [Flags::empty(), Flags::ACCEPT, Flags::PROGRESS, Flags::MARKS];
-            groups.extend(all_marks.map(|marks| Group {
-                pid: CLAIM,
-                counter: number_of(&slots, divergence),
-                location: (marks | Flags::ENDLESS).bits().into(),
-                on_timeout: false,
-            }));
-        }
-        Self { slots, groups }
+        let touched = watch.read().iter().chain(watch.written());
+        let classed = touched.filter_map(|byte| Some((watch.class(*byte), owner(byte)?)));
+        let mut classed: Vec<_> = classed.collect();
+        classed.sort_unstable();
+        let ties = classed
+            .windows(2)
+            .filter(|it| it[0].0 == it[1].0 && it[0] != it[1]);
+        out.ties.extend(ties.map(|it| (it[0].1, it[1].1)));
+        out.route.push(watch.route().len() as i32);
+        out.route.extend(watch.route());
+        watch.clear();
     }
 }
 
-impl Promela<'_> {
+fn watch_of<'p>(processor: &'p mut Processor<Code>) -> &'p mut Watch {
+    processor.watch.as_mut().expect("groups run under a watch")
+}
+
+impl<'a> Promela<'a> {
     fn grouping(&self) -> &Grouping {
         self.grouping.get_or_init(|| Grouping::new(&self.encoding))
+    }
+
+    fn watch(&self) -> Option<Box<Watch>> {
+        let (code, bytes) = (self.program.library(), self.grouping().owners.len());
+        let watch = Watch::new(bytes, code.dimensions().scratch_bytes, code.staging());
+        Some(Box::new(watch))
     }
 }
 
@@ -57,44 +79,223 @@ impl GroupedSystem for Promela<'_> {
         &self.grouping().slots
     }
 
-    fn groups(&self) -> &[Group] {
-        &self.grouping().groups
-    }
-
-    fn footprint(&self, group: Group) -> Footprint {
-        let mut footprint = match group.pid {
-            CLAIM => Footprint::default(),
-            pid => (self.program.library()).footprint(self.slots(), pid, group.location as u32),
-        };
-        footprint.reads.insert(group.counter);
-        if let Some(divergence) = self.encoding.layout.divergence {
-            footprint.reads.insert(number_of(self.slots(), divergence));
-            footprint.writes.insert(number_of(self.slots(), divergence));
+    fn groups(&self) -> Vec<Group> {
+        let (encoding, code) = (&self.encoding, self.program.library());
+        let mut groups = vec![Group::Stuck];
+        for (layout, process) in encoding.layout.processes.iter().zip(0..) {
+            let parts = (layout.points(&encoding.facts)).map(|(.., at)| code.parts_of(at));
+            for number in 0..parts.max().unwrap_or(1) as u32 {
+                groups.push(Group::Steps { process, number });
+                if encoding.facts.reads_timeout() {
+                    groups.push(Group::OnTimeout { process, number });
+                }
+            }
         }
-        footprint
+        groups.extend((0..encoding.setup.propositions.len()).map(Group::Proposition));
+        groups
     }
 
     fn group_expander(&self) -> impl GroupExpander {
-        Stepper::new(self)
+        let mut stepper = Stepper::new(self);
+        stepper.processor.watch = self.watch();
+        GroupStepper {
+            stepper,
+            group: Group::Stuck,
+            parts: FxHashMap::default(),
+        }
     }
 }
 
-impl GroupExpander for Stepper<'_, '_> {
-    fn fire(&mut self, group: Group, state: &[u64], out: &mut Expansion) -> Result<(), Halt> {
-        out.clear();
-        if group.pid == CLAIM {
-            return self.expand(state, out);
-        } else if self.model.encoding.layout.divergence(state).is_none() {
-            let begin = |stepper: &mut Self, out: &mut Expansion| {
-                stepper.processor.scratch_mut()[TIMEOUT] = group.on_timeout.into();
-                let flags = stepper.call_process(group.pid, state, out);
-                stepper.processor.scratch_mut()[TIMEOUT] = 0;
-                flags
+struct GroupStepper<'s, 'a> {
+    stepper: Stepper<'s, 'a>,
+    group: Group,
+    parts: FxHashMap<(RoutineId, usize), Lowered>,
+}
+
+impl GroupStepper<'_, '_> {
+    /// For the slots that are touched outside routines.
+    fn touch(&mut self, slot: Slot, writes: bool) {
+        watch_of(&mut self.stepper.processor).note(Access {
+            space: Space::Source,
+            bytes: slot.offset as usize..slot.end() as usize,
+            writes,
+        });
+    }
+
+    fn pin(&mut self, slot: Slot, state: &[u64]) {
+        self.touch(slot, false);
+        watch_of(&mut self.stepper.processor).pin(slot.read(state));
+    }
+
+    fn fire(
+        &mut self,
+        pid: Pid,
+        number: usize,
+        source: &[u64],
+        out: &mut Expansion,
+    ) -> Result<(), Halt> {
+        let model = self.stepper.model;
+        let (encoding, code) = (&model.encoding, model.program.library());
+        let (layout, process) = (&encoding.layout, encoding.layout.process(pid));
+        let is_first = (pid.0, number) == (0, 0);
+        // The step that a diverged state repeats belongs to no process.
+        if let Some(divergence) = layout.divergence {
+            self.pin(divergence, source);
+            match layout.divergence(source) {
+                Some(_) if is_first => return self.stepper.expand(source, out),
+                Some(_) => return Ok(()),
+                None => {}
+            }
+        }
+        self.pin(process.counter, source);
+        if number == 0 && !model.points.may_rest(pid, source) {
+            out.status = Status::Blocked;
+        }
+        let parts = (encoding.location_of(pid, source)).map_or(0, |at| code.parts_of(at));
+        if number >= parts {
+            return Ok(());
+        }
+        let moves = code.moves_of(pid, source);
+        let part = (parts > 1).then(|| {
+            &*(self.parts.entry((moves, number))).or_insert_with(|| code.part(moves, number))
+        });
+        let has_begun = Cell::new(false);
+        let on_timeout = matches!(self.group, Group::OnTimeout { .. });
+        let begin = |stepper: &mut Stepper, out: &mut Expansion| {
+            // It begins again to explore a graph, which compares whole states.
+            if has_begun.replace(true) {
+                watch_of(&mut stepper.processor).tangle();
+            }
+            stepper.processor.scratch_mut()[TIMEOUT] = on_timeout.into();
+            let flags = match part {
+                Some(part) => {
+                    stepper.processor.scratch_mut()[PID] = pid.0;
+                    (stepper.processor).call_once(
+                        part,
+                        source,
+                        &mut out.successors,
+                        &mut stepper.host,
+                    );
+                    stepper.take_in(0, source, out)
+                }
+                None => stepper.call_process(pid, source, out),
             };
-            let flags = begin(self, out)?;
-            self.finish_steps(flags, 0, state, out, begin)?;
-            out.drop_fatal();
+            stepper.processor.scratch_mut()[TIMEOUT] = 0;
+            flags
+        };
+        let flags = begin(&mut self.stepper, out)?;
+        if out.successors.is_empty() {
+            return Ok(());
+        }
+        out.status = Status::Running;
+        self.stepper.finish_steps(flags, 0, source, out, begin)?;
+        out.drop_fatal();
+        if out.seen.contains(Flags::ENDLESS) {
+            (layout.divergence.into_iter()).for_each(|slot| self.touch(slot, true));
+        }
+        if let Some(monitor) = layout.observer.filter(|_| encoding.setup.events) {
+            self.touch(monitor, false);
+            self.touch(monitor, true);
+            watch_of(&mut self.stepper.processor).tangle();
         }
         Ok(())
+    }
+}
+
+impl Expander for GroupStepper<'_, '_> {
+    fn expand(&mut self, source: &[u64], out: &mut Expansion) -> Result<(), Halt> {
+        out.clear();
+        out.status = Status::Idle;
+        match self.group {
+            Group::Steps { process, number } | Group::OnTimeout { process, number } => {
+                return self.fire(Pid(process as u8), number as usize, source, out);
+            }
+            Group::Stuck => out.status = Status::Ended,
+            Group::Proposition(_) => {}
+        }
+        Ok(())
+    }
+
+    fn persist(&mut self) {
+        self.stepper.persist();
+    }
+}
+
+impl GroupExpander for GroupStepper<'_, '_> {
+    fn select(&mut self, group: Group) {
+        self.group = group;
+    }
+
+    fn take_footprint(&mut self, out: &mut Footprint) {
+        (self.stepper.model.grouping()).take_footprint(&mut self.stepper.processor, out);
+    }
+}
+
+impl GroupedPropositions for Promela<'_> {
+    fn group_evaluator(&self) -> impl GroupEvaluator {
+        let count = self.encoding.setup.propositions.len();
+        let mut processor = Processor::new(self.program.clone());
+        processor.watch = self.watch();
+        GroupValuer {
+            model: self,
+            processor,
+            host: Host::new(self.conditions.subject, self.conditions.stop),
+            no_records: Records::new(self.shape()),
+            routines: (0..count).map(|_| None).collect(),
+            selected: Vec::new(),
+            valuation: vec![Valuation::default(); count.div_ceil(32)],
+            ever_true: vec![0; count.div_ceil(32)],
+        }
+    }
+}
+
+struct GroupValuer<'s, 'a> {
+    model: &'s Promela<'a>,
+    processor: Processor<Code<'a>>,
+    host: Host<'a>,
+    no_records: Records,
+    routines: Vec<Option<Lowered>>,
+    selected: Vec<usize>,
+    valuation: Vec<Valuation>,
+    ever_true: Vec<u32>,
+}
+
+impl Evaluator for GroupValuer<'_, '_> {
+    fn evaluate(&mut self, state: &[u64]) -> &[Valuation] {
+        self.valuation.fill(Valuation::default());
+        for &number in &self.selected {
+            let routine = self.routines[number]
+                .get_or_insert_with(|| self.model.program.library().proposition(number));
+            let (word, bit) = (number / 32, 1 << (number % 32));
+            match (self.processor).call_once(routine, state, &mut self.no_records, &mut self.host) {
+                0 => {}
+                Code::UNDECIDED => self.valuation[word].errors |= bit,
+                _ => self.valuation[word].truths |= bit,
+            }
+            self.ever_true[word] |= self.valuation[word].truths;
+        }
+        &self.valuation
+    }
+}
+
+impl GroupEvaluator for GroupValuer<'_, '_> {
+    fn select(&mut self, propositions: impl Iterator<Item = usize>) {
+        self.selected.clear();
+        self.selected.extend(propositions);
+        self.selected.sort_unstable();
+        self.selected.dedup();
+    }
+
+    fn take_footprint(&mut self, out: &mut Footprint) {
+        (self.model.grouping()).take_footprint(&mut self.processor, out);
+        // A long route is left out, but what a layer does next depends on where it ended.
+        let words = self.valuation.iter().flat_map(|it| [it.truths, it.errors]);
+        out.route.extend(words.map(u32::cast_signed));
+    }
+}
+
+impl Drop for GroupValuer<'_, '_> {
+    fn drop(&mut self) {
+        lock(&self.model.observations).note_true(&self.ever_true);
     }
 }

@@ -61,6 +61,11 @@ impl Observations {
     fn note(&mut self, interruption: Option<Interruption>) {
         self.interruption = self.interruption.take().or(interruption);
     }
+
+    fn note_true(&mut self, words: &[u32]) {
+        self.ever_true.resize(words.len(), 0);
+        (self.ever_true.iter_mut().zip(words)).for_each(|(all, own)| *all |= own);
+    }
 }
 
 pub struct Promela<'a> {

@@ -148,6 +148,10 @@ impl Points {
         all.any(|(other, counter)| other != pid.index() && !counter.at(state).finished)
     }
 
+    pub fn may_rest(&self, pid: Pid, state: &[u64]) -> bool {
+        self.processes[pid.index()].at(state).end
+    }
+
     pub fn may_all_rest(&self, state: &[u64]) -> bool {
         self.processes.iter().all(|it| it.at(state).end)
     }

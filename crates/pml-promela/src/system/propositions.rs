@@ -56,10 +56,6 @@ impl Evaluator for Valuer<'_, '_> {
 
 impl Drop for Valuer<'_, '_> {
     fn drop(&mut self) {
-        let all = &mut lock(&self.model.observations).ever_true;
-        all.resize(self.ever_true.len(), 0);
-        all.iter_mut()
-            .zip(&self.ever_true)
-            .for_each(|(all, own)| *all |= own);
+        lock(&self.model.observations).note_true(&self.ever_true);
     }
 }

@@ -63,10 +63,22 @@ impl<'s, 'a> Stepper<'s, 'a> {
         source: &[u64],
         out: &mut Expansion,
     ) -> Result<Flags, Halt> {
-        let (start, shape) = (out.successors.end(), self.shape);
+        let start = out.successors.end();
         self.result = self
             .processor
             .call(routine, source, &mut out.successors, &mut self.host);
+        self.take_in(start, source, out)
+    }
+
+    /// The rest of [`Stepper::call`], for the records from `start` on.
+    #[inline(always)]
+    pub fn take_in(
+        &mut self,
+        start: usize,
+        source: &[u64],
+        out: &mut Expansion,
+    ) -> Result<Flags, Halt> {
+        let shape = self.shape;
         let flags = (out.successors.iter_from(start)).fold(Flags::empty(), |all, record| {
             all | shape.label(record).flags()
         });

@@ -121,6 +121,9 @@ impl Verdicts<'_> {
                         "No verdict for {name}: the search found a run that may decide it, but could not follow that run within the limits. {}.",
                         more_room(shortfall, self.timed_out),
                     )
+                } else if so_far.techniques.symbolic {
+                    let states = states_of(result);
+                    format!("No verdict for {name}: no violation was found in {states}. {remedy}")
                 } else {
                     format!(
                         "No verdict for {name}: nothing is violated in the {} and {} searched, to depth {}. {remedy}",
@@ -137,7 +140,7 @@ impl Verdicts<'_> {
             verdict: crate::verdict_word(&result.verdict),
             detail,
             formula: qualifiers::formula(self.model, result.check),
-            states: count(result.statistics.states, "state"),
+            states: states_of(result),
             time: format!("{:.3} s", result.time.as_secs_f64()),
             advice,
         }
@@ -157,6 +160,23 @@ impl Verdicts<'_> {
 
     pub(super) fn assumption(&self, check: Check) -> Option<String> {
         qualifiers::assumption(self.model, check, self.fairness, self.ignored)
+    }
+}
+
+/// A count that would not fit on the line keeps three digits.
+fn states_of(result: &CheckResult) -> String {
+    let states = match result.large_count.as_ref().map(ToString::to_string) {
+        Some(digits) => format!(
+            "{}.{}e{} states",
+            &digits[..1],
+            &digits[1..3],
+            digits.len() - 1
+        ),
+        None => count(result.statistics.states, "state"),
+    };
+    match result.statistics.techniques.symbolic {
+        true => format!("{states} (symbolic)"),
+        false => states,
     }
 }
 
@@ -227,6 +247,10 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
         Shortfall::NoEvent => (
             "no run prints an event",
             "An event is a line that holds one JSON object.",
+        ),
+        Shortfall::NotSymbolic => (
+            "the symbolic engine cannot make this check",
+            "Leave the choice of engine to pml-check.",
         ),
         Shortfall::Internal(reason) => {
             let remedy = format!(

@@ -81,6 +81,7 @@ impl Case {
             reduce: true,
             threads: Threads::Exactly(1),
             max_memory: 1 << 28,
+            engine: pml_engine::Engine::Auto,
             bitstate: None,
             max_violations: 1,
             execution: Execution::Interpreted,

@@ -26,6 +26,7 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
         .into_iter()
         .chain(shortfalls.map(Verdict::Incomplete));
     let results = Vec::from_iter(verdicts.map(|verdict| CheckResult {
+        large_count: None,
         check: Check::Progress,
         verdict,
         statistics: Statistics {

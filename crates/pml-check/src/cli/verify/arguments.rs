@@ -6,7 +6,9 @@ use crate::cli::model::ModelArguments;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
-use pml_check::{Execution, Fairness, Model, Request, Settings, Threads, memory_for_searches};
+use pml_check::{
+    Engine, Execution, Fairness, Model, Request, Settings, Threads, memory_for_searches,
+};
 use pml_report::Word;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -77,7 +79,7 @@ pub struct Checks {
 pub struct Search {
     /// Only runs that are fair to each process
     #[arg(long, short = 'f', value_name = "weak|strong", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "weak", value_parser = fairness(), hide_possible_values = true)]
+    #[arg(default_missing_value = "weak", value_parser = word::<Fairness>(), hide_possible_values = true)]
     #[arg(overrides_with = "fair")]
     fair: Option<Fairness>,
 
@@ -96,6 +98,10 @@ pub struct Search {
     /// Store every state, with no reduction of any kind
     #[arg(long, hide_short_help = true)]
     no_reduce: bool,
+
+    /// `symbolic` searches on decision diagrams; `auto` tries it once a search is large [default: auto]
+    #[arg(long, value_name = "ENGINE", value_parser = word::<Engine>(), hide_short_help = true)]
+    engine: Option<Engine>,
 
     /// Start this many threads at once [default: the cores, once a search gains from them]
     #[arg(long, value_name = "N", hide_short_help = true)]
@@ -257,6 +263,7 @@ impl Search {
     pub fn settings(&self, model: &Model) -> Settings {
         Settings {
             reduce: !self.no_reduce,
+            engine: self.engine,
             threads: self.threads.map(|count| Threads::Exactly(count as usize)),
             max_memory: self
                 .max_memory
@@ -277,9 +284,9 @@ impl Search {
     }
 }
 
-fn fairness() -> impl TypedValueParser<Value = Fairness> {
-    PossibleValuesParser::new(Fairness::ALL.iter().map(|each| each.word()))
-        .map(|word| Fairness::from_word(&word).unwrap_or_default())
+fn word<T: Word + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::ALL.iter().map(|each| each.word()))
+        .map(|word| T::from_word(&word).expect("it is a possible value"))
 }
 
 fn goal(text: &str) -> Result<(String, String), String> {

@@ -83,18 +83,21 @@ impl ProgressLine {
 }
 
 fn line(elapsed: Duration, so_far: &Statistics, rate: f64, what: &str) -> String {
+    let pace = match so_far.techniques.symbolic {
+        true => "or more, symbolic".to_owned(),
+        false => format!("{}/s, depth {}", rounded(rate), so_far.depth),
+    };
     format!(
-        "[{}] {} states, {}/s, depth {}, {}: {what}",
+        "[{}] {} states, {pace}, {}: {what}",
         humantime::format_duration(Duration::from_secs(elapsed.as_secs())),
         rounded(so_far.states as f64),
-        rounded(rate),
-        so_far.depth,
         ByteSize(so_far.bytes as u64),
     )
 }
 
 fn rounded(count: f64) -> String {
     match count {
+        1e12.. => format!("{count:.1e}"),
         1e9.. => format!("{:.2}G", count / 1e9),
         1e6.. => format!("{:.1}M", count / 1e6),
         1e4.. => format!("{:.0}k", count / 1e3),

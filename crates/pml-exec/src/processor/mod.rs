@@ -1,7 +1,9 @@
 //! One thread's scratch space, and the bridge between compiled and interpreted routines.
 
+mod watched;
+
 use crate::{
-    Program,
+    Program, Watch,
     abi::{Entry, Pointers},
 };
 use pml_ir::{Library, Machine, OUT_OF_RANGE, Routine, RoutineId, Space, interpret};
@@ -31,6 +33,8 @@ pub struct Processor<L: Library> {
     scratch: Box<[u8]>,
     /// The interpreter's registers, kept for reuse.
     frames: Vec<Vec<i32>>,
+    /// While there is one, every routine is interpreted.
+    pub watch: Option<Box<Watch>>,
 }
 
 impl<L: Library> Processor<L> {
@@ -38,6 +42,7 @@ impl<L: Library> Processor<L> {
         Self {
             scratch: vec![0; program.dimensions.scratch_bytes].into(),
             frames: Vec::new(),
+            watch: None,
             program,
         }
     }
@@ -69,6 +74,9 @@ impl<L: Library> Processor<L> {
         out: &mut Records,
         host: &mut dyn Host<L::Note>,
     ) -> i32 {
+        if self.watch.is_some() {
+            return self.call_watched(routine, source, out, host);
+        }
         // SAFETY: `run` gives a live context, and a source of the right size.
         self.run(source, out, host, |context, source| unsafe {
             enter(context, routine.0, source)
@@ -83,6 +91,9 @@ impl<L: Library> Processor<L> {
         out: &mut Records,
         host: &mut dyn Host<L::Note>,
     ) -> i32 {
+        if self.watch.is_some() {
+            return self.run_watched(routine, notes, source, out, host);
+        }
         // SAFETY: `run` gives a live context, and a source of the right size.
         self.run(source, out, host, |context, source| unsafe {
             run_interpreted(context, routine, notes, source).0
@@ -95,7 +106,7 @@ impl<L: Library> Processor<L> {
         source: &[u64],
         out: &mut Records,
         host: &mut dyn Host<L::Note>,
-        body: impl Fn(*mut Context<L>, *const u8) -> i32,
+        mut body: impl FnMut(*mut Context<L>, *const u8) -> i32,
     ) -> i32 {
         let shape = self.program.dimensions.shape;
         assert!(source.len() >= shape.state_words && out.shape() == shape);
