@@ -9,6 +9,16 @@ const HUGE: &str = "
     active proctype q() { do :: b++ :: assert(a != -7 || b != -7) od }
 ";
 
+/// As many, which no compaction makes smaller, so that memory is soon full.
+const NOISY: &str = "
+    int a, h[6];
+    inline stir(n) {
+        h[0] = h[5] * 69069 + n; h[1] = h[1] * 69069 + h[0]; h[2] = h[2] * 69069 + h[1];
+        h[3] = h[3] * 69069 + h[2]; h[4] = h[4] * 69069 + h[3]; h[5] = h[5] * 69069 + h[4]
+    }
+    active proctype p() { do :: d_step { a++; stir(1) } :: d_step { stir(2); assert(a != -7 || h[0]) } od }
+";
+
 const LONG_D_STEP: &str = "int a; init { d_step { do :: a++ od } }";
 
 /// A few lines that expand to 2 to the power of `doublings` statements.
@@ -60,7 +70,7 @@ fn a_limit_that_is_not_reached_changes_nothing() {
 
 #[test]
 fn memory_runs_out() {
-    let folder = Folder::with_model(HUGE);
+    let folder = Folder::with_model(NOISY);
     let ran = folder.run("m.pml --max-memory 24M --json");
     assert!(ran.json()["checks"][0]["bytes"].as_u64().unwrap() < 24 << 20);
     assert_cut_short(ran, "memory");
@@ -73,7 +83,7 @@ fn memory_runs_out() {
 #[test]
 fn a_violation_outranks_a_search_that_was_cut_short() {
     let ran =
-        Folder::with_model(HUGE).run("m.pml --safety --invariant 'a < 2' --max-memory 24M --json");
+        Folder::with_model(NOISY).run("m.pml --safety --invariant 'a < 2' --max-memory 24M --json");
     assert_eq!(
         verdicts(&ran.exits(1).json()),
         "safety incomplete, invariant_0 violated"
@@ -224,7 +234,7 @@ fn memory_runs_out_while_the_model_is_read() {
 
 #[cfg(target_os = "linux")]
 mod imposed {
-    use super::{HUGE, LONG_D_STEP, assert_cut_short, expanding};
+    use super::{HUGE, LONG_D_STEP, NOISY, assert_cut_short, expanding};
     use crate::support::{Folder, PROGRAM, Ran, verdicts};
     use rustix::process::{Pid, Signal, kill_process};
     use std::os::unix::process::CommandExt;
@@ -328,7 +338,7 @@ mod imposed {
             "active [20] proctype r() {{ int c; {} }}",
             "c++;".repeat(400)
         );
-        let folder = Folder::with_model(&format!("{HUGE} {idle}"));
+        let folder = Folder::with_model(&format!("{NOISY} {idle}"));
         assert_cut_short(within(64, &folder, "m.pml --json"), "memory");
     }
 
@@ -418,7 +428,7 @@ mod imposed {
     }
 
     fn under_ulimit(limit: &str) -> Ran {
-        model_under_ulimit(HUGE, limit)
+        model_under_ulimit(NOISY, limit)
     }
 
     fn model_under_ulimit(model: &str, limit: &str) -> Ran {

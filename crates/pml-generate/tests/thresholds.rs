@@ -1,5 +1,5 @@
 //! Models large enough for what a search turns to only as it grows: compiling, repacking, collapse,
-//! probes and threads. Each case asserts that it got there.
+//! compaction, probes and threads. Each case asserts that it got there.
 
 use pml_engine::{
     Check, CheckResult, Execution, Fairness, Options, Progress, Subject, SystemClock, Threads,
@@ -205,6 +205,40 @@ fn collapse_changes_no_count_and_no_verdict() {
         ..short
     };
     assert!(counters.count(shared).statistics.techniques.collapse);
+}
+
+#[test]
+fn compaction_changes_no_count_no_verdict_and_no_length_of_a_trail() {
+    let counters = Counters {
+        processes: 4,
+        values: 18,
+        copies: 1,
+    };
+    let compactions = |result: &CheckResult| result.statistics.techniques.compactions;
+    let within = |max_memory, threads| Options {
+        reduce: false,
+        max_memory,
+        threads: Threads::Exactly(threads),
+        ..USUAL
+    };
+    assert_eq!(compactions(&counters.count(PLAIN)), 0);
+    for threads in [1, 3] {
+        assert!(compactions(&counters.count(within(1 << 20, threads))) > 1);
+    }
+    let far = "[] !(c(0) == 13 && c(1) == 11 && c(2) == 14 && c(3) == 12)";
+    let last = counters.ask(far, Fairness::None, within(1 << 20, 2));
+    assert_eq!(last.counterexamples[0].steps.len(), 13 + 11 + 14 + 12);
+    assert!(compactions(&last) > 1);
+
+    // Once to go on, and once more to draw the graph.
+    let plain = counters.ask(RETURNS, Fairness::Weak, PLAIN);
+    let short = within(6 << 20, 2);
+    let result = counters.ask(RETURNS, Fairness::Weak, short);
+    assert_eq!(
+        (&result.verdict, counts(&result)),
+        (&Verdict::Holds, counts(&plain))
+    );
+    assert!(compactions(&result) >= 2);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use bytemuck::Zeroable;
 use memmap2::MmapMut;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
 
 const SMALLEST_MAPPING: usize = 128 << 10;
 /// An array of at least this many bytes takes a whole number of these.
@@ -28,23 +29,27 @@ impl Block {
         }
     }
 
-    /// Extends the first `old` bytes with zeros to `new` bytes. A refusal changes nothing.
-    fn grow(&mut self, old: usize, new: usize) -> Option<()> {
+    /// Extends the first `old` bytes with zeros to `new` bytes, or cuts them. What is cut may stay
+    /// behind, so a block must not grow afterwards. A refusal changes nothing.
+    fn resize(&mut self, old: usize, new: usize) -> Option<()> {
         if let Block::Heap(words) = self
             && new < SMALLEST_MAPPING
         {
-            words
-                .try_reserve_exact(new.div_ceil(8) - words.len())
-                .ok()?;
+            let more = new.div_ceil(8).saturating_sub(words.len());
+            words.try_reserve_exact(more).ok()?;
             words.resize(new.div_ceil(8), 0);
+            words.shrink_to_fit();
             return Some(());
         }
-        let _headroom = MmapMut::map_anon(HEADROOM).ok()?;
+        let _headroom = match new > old {
+            true => Some(MmapMut::map_anon(HEADROOM).ok()?),
+            false => None,
+        };
         let huge = new >= HUGE_PAGE;
         let length = new.checked_next_multiple_of(if huge { HUGE_PAGE } else { 1 })?;
         #[cfg(target_os = "linux")]
         if let Block::Mapping(mapping) = self
-            && old >= HUGE_PAGE
+            && old >= HUGE_PAGE.min(new)
         {
             let options = memmap2::RemapOptions::new().may_move(true);
             // SAFETY: the mapping is anonymous, so it cannot outgrow a file.
@@ -56,8 +61,8 @@ impl Block {
             // Without huge pages the search is only slower.
             let _ = mapping.advise(memmap2::Advice::HugePage);
         }
-        // SAFETY: the blocks are distinct, and both have at least `old` bytes.
-        unsafe { std::ptr::copy_nonoverlapping(self.start(), mapping.as_mut_ptr(), old) };
+        // SAFETY: the blocks are distinct, and one has at least `old` bytes and the other `new`.
+        unsafe { std::ptr::copy_nonoverlapping(self.start(), mapping.as_mut_ptr(), old.min(new)) };
         *self = Block::Mapping(mapping);
         Some(())
     }
@@ -106,13 +111,17 @@ impl<T: Zeroable> Array<T> {
         let old = self.bytes();
         let new = len.checked_mul(size_of::<T>()).ok_or(OutOfMemory)?;
         self.charge.resize(new)?;
-        if self.block.grow(old, new).is_none() {
+        if self.block.resize(old, new).is_none() {
             self.charge.resize(old)?;
             return Err(OutOfMemory);
         }
+        self.settle(len);
+        Ok(())
+    }
+
+    fn settle(&mut self, len: usize) {
         self.start = NonNull::new(self.block.start().cast()).expect("a block has an address");
         self.len = len;
-        Ok(())
     }
 
     /// Grows to at least `len`, with room to spare if the budget has it.
@@ -122,6 +131,38 @@ impl<T: Zeroable> Array<T> {
         let spare = if doubling { len + 16 } else { len / 4 };
         let affordable = self.charge.budget().available() / size_of::<T>() / 4;
         self.grow_to(len + spare.min(affordable).max(len / 64))
+    }
+}
+
+impl Array<AtomicU32> {
+    /// For work that no other thread shares.
+    pub fn into_shrinking(self) -> Shrinking {
+        Shrinking(Array {
+            start: self.start.cast(),
+            len: self.len,
+            block: self.block,
+            charge: self.charge,
+        })
+    }
+}
+
+/// An array that is being used up from its end, and gives its memory back as it goes.
+pub struct Shrinking(Array<u32>);
+
+impl Shrinking {
+    pub fn truncate(&mut self, len: usize) -> Result<(), OutOfMemory> {
+        let (array, len) = (&mut self.0, len.max(1));
+        if len < array.len {
+            let bytes = len * size_of::<u32>();
+            (array.block.resize(array.bytes(), bytes)).ok_or(OutOfMemory)?;
+            array.settle(len);
+            array.charge.resize(bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn units(&mut self) -> &mut [u32] {
+        &mut self.0
     }
 }
 
@@ -165,6 +206,23 @@ mod tests {
         assert!(*array == *written);
         drop(array);
         assert_eq!(budget.used(), 0);
+    }
+
+    #[test]
+    fn shrinking_keeps_the_start_and_refunds_the_rest() {
+        let budget = Budget::new(4 * HUGE_PAGE);
+        for most in [100, SMALLEST_MAPPING, HUGE_PAGE] {
+            let array = Array::<AtomicU32>::zeroed(&budget, most).unwrap();
+            let mut array = array.into_shrinking();
+            for (unit, number) in array.units().iter_mut().zip(0..) {
+                *unit = number;
+            }
+            for len in [most - 1, most / 3, most / 40, 1] {
+                array.truncate(len).unwrap();
+                assert!(array.units().iter().copied().eq(0..len as u32));
+                assert_eq!(budget.used(), 4 * len);
+            }
+        }
     }
 
     #[test]

@@ -8,6 +8,6 @@ mod budget;
 mod stack;
 pub mod sync;
 
-pub use array::{Array, HUGE_PAGE};
+pub use array::{Array, HUGE_PAGE, Shrinking};
 pub use budget::{Budget, Charge, OutOfMemory};
 pub use stack::Stack;

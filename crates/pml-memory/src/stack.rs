@@ -50,6 +50,10 @@ impl<T: Zeroable + Copy> Stack<T> {
         Ok(())
     }
 
+    pub fn bytes(&self) -> usize {
+        self.array.bytes()
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }

@@ -6,6 +6,7 @@
 #[cfg(not(loom))]
 pub use {
     crate::Array,
+    bytemuck::Zeroable as Element,
     std::sync::Mutex,
     std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize},
 };
@@ -14,6 +15,7 @@ pub use {
     loom::sync::Mutex,
     loom::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize},
     modelled::Array,
+    std::default::Default as Element,
 };
 
 #[cfg(loom)]
@@ -40,6 +42,12 @@ mod modelled {
 
         pub fn bytes(&self) -> usize {
             size_of_val(&*self.0)
+        }
+    }
+
+    impl Array<super::AtomicU32> {
+        pub fn into_shrinking(self) -> crate::Shrinking {
+            unreachable!("no race ends in a compaction")
         }
     }
 

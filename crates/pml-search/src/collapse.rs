@@ -5,6 +5,7 @@ use crate::id::StateId;
 use crate::store::Store;
 use crate::{End, Outcome};
 use pml_layers::collapse::{Collapse, Plan};
+use pml_memory::Budget;
 
 /// Narrower keys gain too little to pay for the time.
 const WIDE_KEY_BYTES: usize = 40;
@@ -27,24 +28,26 @@ pub fn plan(context: Context, store: &Store) -> Option<Plan> {
     let mut sample = vec![0; count * words];
     let mut random = fastrand::Rng::with_seed(0);
     for state in sample.chunks_exact_mut(words) {
-        let id = StateId::from_bits(random.u32(..store.id_bound() as u32));
+        let id = StateId::from_index(random.usize(..store.id_bound()));
         store.read(id, state);
     }
     Some(Plan::from_sample(&sample, words))
         .filter(|plan| plan.bytes_per_state() <= store.key_bytes() / 2)
 }
 
-/// Runs `search` on the collapsed system.
+/// Runs `search` on the collapsed system, and lends it the account of the shared parts.
 pub fn search(
     context: Context,
     plan: &Plan,
-    search: impl FnOnce(Context) -> Outcome,
+    search: impl FnOnce(Context, &Budget) -> Outcome,
 ) -> Fallible<Outcome> {
-    let system = Collapse::new(context.system, plan, context.budget())?;
-    let mut outcome = search(Context {
+    let parts = context.budget().account();
+    let system = Collapse::new(context.system, plan, &parts)?;
+    let collapsed = Context {
         system: &system,
         ..context
-    });
+    };
+    let mut outcome = search(collapsed, &parts);
     outcome.statistics.techniques.collapse = true;
     if outcome.end == End::Halted && system.ran_out_of_memory() {
         outcome.end = End::OutOfMemory;

@@ -1,6 +1,7 @@
 //! State stores and searches over any transition system.
 //!
 //! - `store`: the exact set of states, packed and shared between threads.
+//! - `archive`: the same set in a few bytes a state, for when memory is short.
 //! - `breadth`: the exhaustive search, breadth-first, in batches and in parallel.
 //! - `collapse`: when to share the parts of wide states.
 //! - `cycles`: the recorded graph, nested depth-first search, fairness and short lassos.
@@ -8,6 +9,7 @@
 //! - `bitstate`: the lossy search in fixed memory.
 //! - `cpu`: special instructions, and all `unsafe` code.
 
+mod archive;
 mod bitstate;
 mod breadth;
 mod claim;
@@ -20,6 +22,9 @@ mod probe;
 mod query;
 mod shorten;
 mod store;
+#[cfg(all(test, not(loom)))]
+mod testing;
+mod threads;
 
 pub use query::*;
 

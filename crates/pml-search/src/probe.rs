@@ -8,7 +8,7 @@
 use crate::breadth::{Probes, Sightings};
 use crate::context::{Context, Fallible};
 use crate::cycles::{Graph, GraphBatch, has_fair_cycle};
-use crate::id::StateId;
+use crate::id::{Packed, StateId};
 use crate::shorten::{search_within, shorten};
 use crate::store::{Batch, Store};
 use crate::{End, Fairness, Outcome, Query};
@@ -126,8 +126,9 @@ struct Probe {
 }
 
 #[derive(Clone, Copy, Zeroable)]
+#[repr(C, packed)]
 struct Pending {
-    id: StateId,
+    id: Packed,
     /// Among its parent's successors.
     place: u32,
 }
@@ -144,7 +145,7 @@ impl Probe {
         let mut random = Rng::with_seed(number);
         let mut pending = Stack::new(context.budget());
         pending.push(Pending {
-            id: StateId::INITIAL,
+            id: StateId::INITIAL.packed(),
             place: 0,
         })?;
         Ok(Probe {
@@ -206,6 +207,7 @@ impl Probe {
         while spent < size
             && let Some(Pending { id, place }) = pending.pop()
         {
+            let id = id.id();
             if std::mem::replace(&mut expanded[id.index()], 1) != 0 {
                 continue;
             }
@@ -221,12 +223,12 @@ impl Probe {
             let ids = batch.ids();
             if let Some(graph) = graph {
                 graph_batch.clear();
-                graph_batch.add(id, &expansion);
+                graph_batch.add(id, expansion.successors.end(), &expansion.enabled);
                 graph.make_room(store.capacity(), 0)?;
                 while !graph.admit(&mut graph_batch, batch.records()) {
                     graph.make_room(store.capacity(), graph_batch.words())?;
                 }
-                graph.insert(&mut graph_batch, batch, 0);
+                graph.insert(&mut graph_batch, batch.records(), ids);
             }
             let count = ids.len() as u32;
             spent += u64::from(count.max(1));
@@ -261,6 +263,7 @@ impl Probe {
                     };
                     let id = ids[place as usize];
                     if expanded[id.index()] == 0 && is_cyclic(place) == cyclic {
+                        let id = id.packed();
                         pending.push(Pending { id, place })?;
                     }
                 }

@@ -70,6 +70,8 @@ pub struct Techniques {
     pub repackings: u64,
     /// Whether it started again under the collapse layer.
     pub collapse: bool,
+    /// The times that memory was short, and the stored states were moved into compact form.
+    pub compactions: u64,
     /// The turns that depth-first probes had.
     pub probes: u64,
     /// The threads that were started, and the caller's.

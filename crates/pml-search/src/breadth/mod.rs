@@ -4,29 +4,33 @@
 //! threads. So a state's level is its distance from the initial state, and paths are shortest.
 //!
 //! Workers expand in slices. Between slices the calling thread has the space to itself, and grows
-//! the store, looks for cycles and applies the limits. It probes while the others start on a slice.
+//! or compacts the store, looks for cycles and applies the limits. It probes while the others start on a slice.
 //! All of that is timed in transitions.
 
+mod ancestry;
+mod compact;
+mod hints;
+mod looks;
+mod paths;
 mod pool;
 mod report;
+mod room;
 mod space;
 mod witnesses;
 mod worker;
 
 use crate::collapse;
 use crate::context::{Context, Fallible};
-use crate::cycles::{has_fair_cycle, short_lasso};
-use crate::id::StateId;
-use crate::{
-    End, Lasso, Outcome, Path, Query, Statistics, Techniques, Threads, WITNESSES_AFTER_STOP,
-    Witness,
-};
+use crate::{End, Lasso, Outcome, Query, Statistics, Threads, WITNESSES_AFTER_STOP, Witness};
+use compact::DEPTH_LIMIT;
 use pml_layers::collapse::Plan;
+use pml_memory::Budget;
 use pml_system::Goals;
 use pool::{Pool, Shared};
+use report::Refusal;
 use space::{Job, StateSpace};
 use std::sync::atomic::Ordering::Relaxed;
-use witnesses::Witnesses;
+use witnesses::{Way, Witnesses};
 
 /// Transitions for each thread in a slice.
 const SLICE: u64 = 1 << 17;
@@ -68,11 +72,11 @@ pub struct Sightings {
 
 pub fn search(context: Context, query: &Query, probes: Option<NewProbes>) -> Outcome {
     let mut plan = None;
-    let outcome = attempt(context, query, probes, Some(&mut plan));
+    let outcome = attempt(context, query, probes, Some(&mut plan), None);
     match plan {
         Some(plan) if !outcome.end.is_inconsistent() => {
-            collapse::search(context, &plan, |context| {
-                attempt(context, query, probes, None)
+            collapse::search(context, &plan, |context, parts| {
+                attempt(context, query, probes, None, Some(parts))
             })
             .unwrap_or_else(Outcome::empty)
         }
@@ -86,6 +90,7 @@ fn attempt(
     query: &Query,
     probes: Option<NewProbes>,
     plan: Option<&mut Option<Plan>>,
+    parts: Option<&Budget>,
 ) -> Outcome {
     let shared = match StateSpace::new(context, query) {
         Ok(space) => Shared::new(context, space),
@@ -95,6 +100,7 @@ fn attempt(
         let search = BreadthFirst {
             context,
             query,
+            parts,
             pool: Pool::new(&shared, scope),
             witnesses: Witnesses::new(query),
             probes: probes.map(|new| new()),
@@ -105,6 +111,7 @@ fn attempt(
                 ..Statistics::default()
             },
             level_states: 1,
+            has_advanced: false,
             next_look: 0,
             next_report: 0,
         };
@@ -115,6 +122,8 @@ fn attempt(
 struct BreadthFirst<'scope, 'env> {
     context: Context<'env>,
     query: &'env Query,
+    /// The account of the shared parts, if states are collapsed.
+    parts: Option<&'env Budget>,
     pool: Pool<'scope, 'env>,
     witnesses: Witnesses,
     probes: Option<Box<dyn Probes>>,
@@ -122,6 +131,8 @@ struct BreadthFirst<'scope, 'env> {
     lasso: Option<Lasso>,
     statistics: Statistics,
     level_states: usize,
+    /// Whether a state was expanded since the last compaction.
+    has_advanced: bool,
     next_look: usize,
     next_report: u64,
 }
@@ -130,16 +141,16 @@ impl BreadthFirst<'_, '_> {
     fn finish(mut self, plan: Option<&mut Option<Plan>>) -> Outcome {
         let mut end = self.explore(plan).unwrap_or_else(|end| end);
         self.measure();
-        self.pool.shut_down();
+        self.probes = None;
         self.pool.space().store.release_table();
-        let ids = self.pool.space().store.id_bound();
         if matches!(
             end,
             End::Exhausted | End::OutOfMemory | End::OutOfTransitions
-        ) && let Err(reason) = self.look_for_cycle(ids, end == End::Exhausted)
+        ) && let Err(reason) = self.look_at_last(end == End::Exhausted)
         {
             end = reason;
         }
+        self.pool.shut_down();
         if end == End::Exhausted && !self.confirms_sightings() {
             end = End::Inconsistent("the whole search missed what a part of it had found");
         }
@@ -147,8 +158,12 @@ impl BreadthFirst<'_, '_> {
             end.revise(End::Answered);
         }
         self.pool.worker.expander.persist();
+        let is_compact = self.pool.space().compact.is_some();
+        if is_compact && let Err(reason) = self.trace_witnesses() {
+            end.revise(reason);
+        }
         let mut witnesses = self.witnesses.take_probed();
-        for (goal, id, shortest) in self.witnesses.found(self.pool.space().depth) {
+        for (goal, way, shortest) in self.witnesses.take_found(self.pool.space().depth) {
             let earlier = witnesses.iter().nth_back(WITNESSES_AFTER_STOP - 1);
             if earlier.is_some_and(|it| it.goal == goal)
                 && let Err(stopped) = self.context.check_stop()
@@ -156,7 +171,12 @@ impl BreadthFirst<'_, '_> {
                 end.revise(stopped);
                 continue;
             }
-            match self.path_to(id) {
+            let path = match way {
+                Way::Traced(path) => Ok(path),
+                Way::To(..) if is_compact => continue,
+                Way::To(id, depth) => self.path_to(id, depth),
+            };
+            match path {
                 Ok(path) => witnesses.push(Witness {
                     goal,
                     path,
@@ -183,17 +203,22 @@ impl BreadthFirst<'_, '_> {
         loop {
             self.expand_slice()?;
             let space = self.pool.space();
-            if space.frontier.is_done() {
+            if space.frontier.is_done() && !space.needs_reload() {
                 self.level_states = space.descend();
             }
             let (depth, transitions) = (space.depth, self.statistics.transitions);
-            self.witnesses.settle(depth);
+            let (is_compact, has_settled) = (space.compact.is_some(), self.witnesses.settle(depth));
             if self.lasso.is_some() || self.witnesses.all_wanted_settled() {
                 return Ok(End::Answered);
             } else if self.level_states == 0 {
                 return Ok(End::Exhausted);
             } else if transitions >= self.context.settings.max_transitions {
                 return Ok(End::OutOfTransitions);
+            } else if depth == DEPTH_LIMIT {
+                return Ok(End::OutOfMemory);
+            } else if is_compact && has_settled {
+                // That takes too long to be left until the search is told to stop.
+                self.trace_witnesses()?;
             }
             self.statistics.depth = depth.into();
             if transitions >= self.next_report {
@@ -202,7 +227,9 @@ impl BreadthFirst<'_, '_> {
                 (self.context.settings.progress)(&self.statistics);
             }
             let store = &self.pool.space().store;
-            if let Some(plan) = plan.take_if(|_| collapse::is_due(self.context, store)) {
+            if let Some(plan) =
+                plan.take_if(|_| !is_compact && collapse::is_due(self.context, store))
+            {
                 *plan = collapse::plan(self.context, store);
                 if plan.is_some() {
                     return Err(End::Stopped);
@@ -212,26 +239,28 @@ impl BreadthFirst<'_, '_> {
             let look = ids.min(SMALL_LOOK).max(ids / LOOK_SHARE);
             if transitions >= FIRST_LOOK && look >= self.next_look {
                 self.next_look = 2 * look;
-                match self.look_for_cycle(look, false) {
-                    // The last look will have the table's memory too.
-                    Err(End::OutOfMemory) => {}
-                    looked => looked?,
-                }
-                if self.lasso.is_some() {
-                    return Ok(End::Answered);
-                }
+                self.try_look_for_cycle(look)?;
             }
+            self.reload()?;
         }
     }
 
     fn measure(&mut self) {
         self.statistics.bytes = self.statistics.bytes.max(self.context.budget().used());
-        self.statistics.techniques = Techniques {
-            repackings: self.pool.space().store.repackings(),
-            probes: self.probes.as_ref().map_or(0, |probes| probes.turns()),
-            threads: self.pool.threads(),
-            ..Techniques::default()
-        };
+        let techniques = &mut self.statistics.techniques;
+        techniques.repackings = self.pool.space().store.repackings();
+        techniques.threads = self.pool.threads();
+        if let Some(probes) = &self.probes {
+            techniques.probes = probes.turns();
+        }
+    }
+
+    /// For work on all states at once.
+    fn most_threads(&self) -> usize {
+        match self.context.settings.threads {
+            Threads::UpTo(_) if self.statistics.transitions < THREADS_AFTER => 1,
+            Threads::UpTo(threads) | Threads::Exactly(threads) => threads.max(1),
+        }
     }
 
     fn threads(&self) -> usize {
@@ -262,72 +291,32 @@ impl BreadthFirst<'_, '_> {
             !matches!(probed, Ok(None))
         });
 
-        let (mut failure, mut refused) = (None, Vec::new());
-        self.pool.each_report(|space, report| {
-            self.statistics.states += std::mem::take(&mut report.new_states);
-            for hit in report.hits.drain(..) {
-                self.witnesses.record(hit, space.depth);
-            }
-            space.collect(report);
-            failure = failure.or(report.failure);
-            refused.extend(report.refused.take());
-        });
+        let refusals = self.collect();
         self.statistics.transitions = self.pool.space().transitions.load(Relaxed);
         if let Some(found) = probed? {
             self.witnesses.add_probed(found.witnesses);
             self.lasso = found.lasso;
         }
-        failure.map_or(Ok(()), Err)?;
-        for refusal in refused {
-            self.context.check_stop()?;
-            let unindexed = self.pool.space().make_room(&refusal)?;
-            if !unindexed.is_empty() {
-                self.pool.space().plan_indexing(unindexed);
-                self.pool.run(Job::Index, threads, || false);
-            }
+        let refusals = refusals?;
+        if self.lasso.is_none() {
+            self.make_room(refusals, threads)?;
         }
         self.context.check_stop()
     }
 
-    /// Looks among the ids below `bound`.
-    fn look_for_cycle(&mut self, bound: usize, exhausted: bool) -> Fallible<()> {
-        let space = self.pool.space();
-        let Some(graph) = &space.graph else {
-            return Ok(());
-        };
-        let nodes = space.store.id_bound();
-        if !has_fair_cycle(self.context, graph, bound)? {
-            return Ok(());
-        }
-        self.sightings.cycle = true;
-        let found = short_lasso(self.context, graph, nodes)?;
-        // A shorter lasso would lie wholly in the levels that were expanded.
-        let all_seen = exhausted || found.steps <= space.depth as usize + 1;
-        let mut cycle = Path::new();
-        let targets = found.cycle.iter().cycle().skip(1);
-        for (&(from, edge), &(to, _)) in found.cycle.iter().zip(targets) {
-            cycle.push(self.pool.cyclic_successor(from, edge, to)?);
-        }
-        self.lasso = Some(Lasso {
-            stem: self.path_to(found.cycle[0].0)?,
-            cycle,
-            shortest: found.shortest && all_seen,
-        });
-        Ok(())
-    }
-
-    fn path_to(&mut self, mut id: StateId) -> Fallible<Path> {
-        let mut path = Path::new();
-        while id != StateId::INITIAL {
-            if path.len() > self.pool.space().depth as usize {
-                return Err(End::IMPURE);
+    /// Takes in the reports of the last job, and returns the room that was lacking.
+    fn collect(&mut self) -> Fallible<Vec<Refusal>> {
+        let (mut failure, mut refusals) = (None, Vec::new());
+        self.pool.each_report(|space, report| {
+            self.statistics.states += report.new_states as u64;
+            self.has_advanced |= std::mem::take(&mut report.has_advanced);
+            for hit in report.hits.drain(..) {
+                self.witnesses.record(hit, space.depth);
             }
-            let (parent, index) = self.pool.parent(id)?;
-            path.try_reserve(1).map_err(|_| End::OutOfMemory)?;
-            path.push(index);
-            id = parent;
-        }
-        path.reverse();
-        Ok(path)
+            space.collect(report);
+            failure = failure.or(report.failure);
+            refusals.extend(report.refused.take());
+        });
+        failure.map_or(Ok(refusals), Err)
     }
 }

@@ -3,12 +3,13 @@
 //! The calling thread holds the state space's write lock, except while a job runs. Each thread holds
 //! a read lock for a whole job, so the hot loop takes none, and one that wakes late delays nobody.
 
+use super::hints::Hints;
 use super::report::Report;
 use super::space::{Job, StateSpace};
 use super::worker::Worker;
-use crate::End;
-use crate::context::{Context, Fallible};
-use crate::id::StateId;
+use crate::context::Context;
+use crate::threads::PANICKED;
+use pml_memory::Stack;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, RwLock, RwLockWriteGuard};
@@ -18,7 +19,6 @@ use std::thread::{self, Scope, Thread};
 const STACK_BYTES: usize = 64 << 20;
 /// Waits are mostly shorter than the time it takes to wake a thread, so a thread first yields.
 const YIELDS: usize = 200;
-const PANICKED: &str = "a search thread panicked";
 
 pub struct Shared<'a> {
     context: Context<'a>,
@@ -156,25 +156,27 @@ impl<'scope, 'env> Pool<'scope, 'env> {
         }
     }
 
-    /// A state one level above `child`, and the index of `child` among its successors.
-    pub fn parent(&mut self, child: StateId) -> Fallible<(StateId, u32)> {
-        let latest = |report: &Report| {
-            let hints = &report.parent_hints;
-            hints[..hints.partition_point(|hint| hint.first_found <= child)]
-                .last()
-                .copied()
-        };
-        let theirs =
-            (self.spawned.iter()).map(|other| latest(&other.report.lock().expect(PANICKED)));
-        let hint = theirs.fold(latest(&self.report), Option::max);
-        let hint = hint.ok_or(End::Inconsistent("a stored state has no parent"))?;
-        self.worker
-            .find_parent(&held(&mut self.space).store, child, hint.first_expanded)
+    /// Lends the space, the calling thread's worker, and the hints of all threads.
+    pub fn with_hints<T>(
+        &mut self,
+        work: impl FnOnce(&mut StateSpace, &mut Worker<'env>, Hints) -> T,
+    ) -> T {
+        let theirs = Vec::from_iter(
+            self.spawned
+                .iter()
+                .map(|it| it.report.lock().expect(PANICKED)),
+        );
+        let reports = theirs.iter().map(|report| &**report).chain([&self.report]);
+        let hints = Vec::from_iter(reports.map(|report| &*report.hints));
+        work(held(&mut self.space), &mut self.worker, Hints(&hints))
     }
 
-    /// The index among the successors of `from` of the one that the graph has as this edge.
-    pub fn cyclic_successor(&mut self, from: StateId, edge: u32, to: StateId) -> Fallible<u32> {
-        (self.worker).cyclic_successor(&held(&mut self.space).store, from, edge, to)
+    pub fn forget_hints(&mut self) {
+        let budget = self.shared.context.budget();
+        self.report.hints = Stack::new(budget);
+        for other in &self.spawned {
+            other.report.lock().expect(PANICKED).hints = Stack::new(budget);
+        }
     }
 
     pub fn shut_down(&self) {

@@ -1,34 +1,33 @@
 //! What a worker hands to the calling thread.
 
+use super::hints::Hint;
 use super::witnesses::Hit;
 use crate::End;
-use crate::id::{IdRange, StateId};
+use crate::cycles::Tally;
+use crate::id::IdRange;
 use crate::store::Shortage;
-use bytemuck::Zeroable;
 use pml_memory::{Budget, Stack};
 
 /// The room that a batch lacked.
 pub struct Refusal {
     pub shortage: Shortage,
     pub graph_words: usize,
-}
-
-/// Stands in for the parent of each state that one batch found.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
-pub struct ParentHint {
-    pub first_found: StateId,
-    pub first_expanded: StateId,
+    /// Whether the budget had nothing left for its hint.
+    pub lacks_hint: bool,
 }
 
 pub struct Report {
     pub found: Vec<IdRange>,
-    pub new_states: u64,
+    pub new_states: usize,
+    pub has_advanced: bool,
     pub hits: Vec<Hit>,
+    /// Of the edges that were not recorded.
+    pub tally: Tally,
     pub unfinished: Option<IdRange>,
     pub refused: Option<Refusal>,
     pub failure: Option<End>,
     /// One for each batch that found states, in ascending order.
-    pub parent_hints: Stack<ParentHint>,
+    pub hints: Stack<Hint>,
 }
 
 impl Report {
@@ -36,11 +35,13 @@ impl Report {
         Report {
             found: Vec::new(),
             new_states: 0,
+            has_advanced: false,
             hits: Vec::new(),
+            tally: Tally::default(),
             unfinished: None,
             refused: None,
             failure: None,
-            parent_hints: Stack::new(budget),
+            hints: Stack::new(budget),
         }
     }
 }

@@ -1,12 +1,14 @@
-//! What the workers share: the store, the recorded graph and the queue.
+//! What the workers share: the store, the archive, the recorded graph and the queue.
 
+use super::compact::Compact;
 use super::report::{Refusal, Report, append};
 use super::witnesses::Open;
-use crate::Query;
+use crate::archive::Archive;
 use crate::context::{Context, Fallible};
-use crate::cycles::Graph;
-use crate::id::IdRange;
+use crate::cycles::{Graph, Tally};
+use crate::id::{IdRange, StateId};
 use crate::store::Store;
+use crate::{End, Query};
 use crossbeam_utils::CachePadded;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -18,6 +20,18 @@ const INDEXED_AT_ONCE: usize = 16_384;
 pub enum Job {
     Expand,
     Index,
+    Draw,
+}
+
+/// Where the graph of a search for cycles stands.
+#[derive(Clone, Copy)]
+pub enum Drawing {
+    /// If there is one, it is recorded as states are expanded, and its nodes are the store's ids.
+    Ids,
+    /// It was dropped. Of the edges until then, the tally has only whether one accepts.
+    Postponed(Tally),
+    /// Every state is in the archive, and an id is a rank there.
+    Ranks,
 }
 
 /// Ranges of ids, each of which goes to one worker.
@@ -55,12 +69,15 @@ impl WorkQueue {
 /// The part of the state space that is known so far.
 pub struct StateSpace {
     pub store: Store,
+    pub compact: Option<Compact>,
     pub graph: Option<Graph>,
+    pub drawing: Drawing,
     pub job: Job,
     /// The level that is being expanded, and its depth.
     pub frontier: WorkQueue,
     pub depth: u32,
     next_level: Vec<IdRange>,
+    next_level_states: usize,
     pub unindexed: WorkQueue,
     pub open: Open,
     pub transitions: CachePadded<AtomicU64>,
@@ -77,11 +94,14 @@ impl StateSpace {
         frontier.refill([IdRange::new(0..1)], 1);
         Ok(StateSpace {
             graph: query.cycles.map(graph).transpose()?,
+            drawing: Drawing::Ids,
             store,
+            compact: None,
             job: Job::Expand,
             frontier,
             depth: 0,
             next_level: Vec::new(),
+            next_level_states: 0,
             unindexed: WorkQueue::default(),
             open: Open::default(),
             transitions: CachePadded::default(),
@@ -92,6 +112,10 @@ impl StateSpace {
 
     /// Queues the states that a worker found, and those that it left.
     pub fn collect(&mut self, report: &mut Report) {
+        self.next_level_states += std::mem::take(&mut report.new_states);
+        if let Drawing::Postponed(tally) = &mut self.drawing {
+            tally.add(std::mem::take(&mut report.tally));
+        }
         for range in report.found.drain(..) {
             append(&mut self.next_level, range);
         }
@@ -100,22 +124,78 @@ impl StateSpace {
         }
     }
 
-    /// Starts the next level, and returns its number of states.
-    pub fn descend(&mut self) -> usize {
-        let states = self.next_level.iter().map(IdRange::len).sum();
-        self.frontier
-            .refill(self.next_level.drain(..), EXPANDED_AT_ONCE);
-        self.depth += 1;
-        states
+    /// Whether the queue is empty, but more of the level waits outside the store.
+    pub fn needs_reload(&self) -> bool {
+        self.frontier.is_done() && self.compact.as_ref().is_some_and(Compact::level_waits)
     }
 
-    /// Returns the ids that must be indexed again.
-    pub fn make_room(&mut self, refusal: &Refusal) -> Fallible<IdRange> {
+    /// Replaces the queue, which is done.
+    pub fn queue(&mut self, ids: IdRange) {
+        self.frontier.refill([ids], EXPANDED_AT_ONCE);
+    }
+
+    /// Takes the rest of this level and all of the next off the queues.
+    pub fn take_unexpanded(&mut self) -> Vec<IdRange> {
+        let mut ranges = std::mem::take(&mut self.next_level);
+        ranges.extend(std::iter::from_fn(|| self.frontier.take()));
+        ranges
+    }
+
+    /// Starts the next level, and returns its number of states.
+    pub fn descend(&mut self) -> usize {
+        self.frontier
+            .refill(self.next_level.drain(..), EXPANDED_AT_ONCE);
+        if let Some(compact) = &mut self.compact {
+            compact.descend();
+        }
+        self.depth += 1;
+        std::mem::take(&mut self.next_level_states)
+    }
+
+    #[inline(always)]
+    pub fn is_stale(&self, id: StateId) -> bool {
+        (self.compact.as_ref()).is_some_and(|compact| compact.is_stale(id))
+    }
+
+    /// Whether the state was found as a successor, since the last compaction.
+    pub fn has_hint(&self, id: StateId) -> bool {
+        id != StateId::INITIAL
+            && !matches!(self.drawing, Drawing::Ranks)
+            && !(self.compact.as_ref()).is_some_and(|compact| compact.is_reloaded(id))
+    }
+
+    /// The archive, if ids are ranks there.
+    pub fn ranked(&self) -> Option<&Archive> {
+        let compact = self.compact.as_ref()?;
+        matches!(self.drawing, Drawing::Ranks).then_some(&compact.archive)
+    }
+
+    /// The archive's states, and its bytes.
+    pub fn archived(&self) -> (usize, usize) {
+        let archive = self.compact.as_ref().map(|compact| &compact.archive);
+        archive.map_or((0, 0), |it| (it.len(), it.run().bytes()))
+    }
+
+    pub fn postpone_drawing(&mut self) {
+        if let Some(graph) = self.graph.take() {
+            let accepts = graph.has_accepting_edge();
+            self.drawing = Drawing::Postponed(Tally { edges: 0, accepts });
+        }
+    }
+
+    /// Leaves `hint_bytes` for each further id, and returns the ids that must be indexed again.
+    pub fn make_room(&mut self, refusal: &Refusal, hint_bytes: f64) -> Fallible<IdRange> {
+        if refusal.lacks_hint {
+            return Err(End::OutOfMemory);
+        } else if self.compact.is_some() {
+            let is_enough = self.store.widen_within_words(&refusal.shortage);
+            return is_enough.then(IdRange::default).ok_or(End::OutOfMemory);
+        }
         let Some(graph) = &mut self.graph else {
-            return self.store.make_room(&refusal.shortage, 0.0);
+            return self.store.make_room(&refusal.shortage, hint_bytes);
         };
-        let bytes_per_node = graph.bytes_per_node(self.store.id_bound());
-        let unindexed = self.store.make_room(&refusal.shortage, bytes_per_node)?;
+        let other_bytes = hint_bytes + graph.bytes_per_node(self.store.id_bound());
+        let unindexed = self.store.make_room(&refusal.shortage, other_bytes)?;
         graph.make_room(self.store.capacity(), refusal.graph_words)?;
         Ok(unindexed)
     }

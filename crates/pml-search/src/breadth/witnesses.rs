@@ -1,7 +1,7 @@
 //! The nearest states that meet each goal.
 
 use crate::id::StateId;
-use crate::{Query, Witness};
+use crate::{Path, Query, Witness};
 use pml_system::{Expansion, Goal, Goals};
 
 /// A state whose expansion reported open goals.
@@ -28,12 +28,27 @@ impl Open {
     }
 }
 
-/// The witnesses so far, as states that have no path yet.
+pub enum Way {
+    /// To a stored state, which has this depth.
+    To(StateId, u32),
+    Traced(Path),
+}
+
+impl Way {
+    pub fn untraced(&self) -> Option<(StateId, u32)> {
+        match *self {
+            Way::To(id, depth) => Some((id, depth)),
+            Way::Traced(_) => None,
+        }
+    }
+}
+
+/// The witnesses so far.
 pub struct Witnesses {
     wanted: Goals,
     per_goal: usize,
-    /// For each goal, the steps of each witness and its state, fewest steps first.
-    nearest: [Vec<(u32, StateId)>; Goal::LIMIT],
+    /// For each goal, the steps of each witness and the way to its state, fewest steps first.
+    nearest: [Vec<(u32, Way)>; Goal::LIMIT],
     /// Goals with all their witnesses, and those of them that this level cannot improve.
     full: Goals,
     settled: Goals,
@@ -67,18 +82,24 @@ impl Witnesses {
             let steps = depth + u32::from(!hit.here.contains(goal));
             let nearest = &mut self.nearest[goal.index()];
             let place = nearest.partition_point(|&(fewer, _)| fewer <= steps);
-            nearest.insert(place, (steps, hit.id));
+            nearest.insert(place, (steps, Way::To(hit.id, depth)));
             nearest.truncate(self.per_goal);
             self.full |= Goals::when(goal, nearest.len() == self.per_goal);
         }
     }
 
-    /// Notes that every level above `depth` has been expanded.
-    pub fn settle(&mut self, depth: u32) {
+    /// Notes that every level above `depth` has been expanded, and returns whether that settled a goal.
+    pub fn settle(&mut self, depth: u32) -> bool {
+        let before = self.settled;
         for goal in (self.full - self.settled).iter() {
             let (steps, _) = self.nearest[goal.index()][self.per_goal - 1];
             self.settled |= Goals::when(goal, steps <= depth);
         }
+        self.settled != before
+    }
+
+    pub fn ways(&mut self) -> impl Iterator<Item = &mut Way> {
+        self.nearest.iter_mut().flatten().map(|(_, way)| way)
     }
 
     /// Whether the search has a witness of its own for each.
@@ -121,12 +142,16 @@ impl Witnesses {
         std::mem::take(&mut self.probed)
     }
 
-    /// Each goal, a state that meets it, and whether the levels above `depth` prove it nearest.
-    pub fn found(&self, depth: u32) -> Vec<(Goal, StateId, bool)> {
+    /// Each goal, a way to meet it, and whether the levels above `depth` prove it nearest.
+    pub fn take_found(&mut self, depth: u32) -> Vec<(Goal, Way, bool)> {
         let mut found = Vec::new();
-        for (nearest, goal) in self.nearest.iter().zip((0..).map(Goal::new)) {
-            let proved = |steps| steps <= depth.min(nearest[0].0);
-            found.extend(nearest.iter().map(|&(steps, id)| (goal, id, proved(steps))));
+        for (nearest, goal) in self.nearest.iter_mut().zip((0..).map(Goal::new)) {
+            let proved = nearest.first().map_or(0, |&(fewest, _)| depth.min(fewest));
+            found.extend(
+                nearest
+                    .drain(..)
+                    .map(|(steps, way)| (goal, way, steps <= proved)),
+            );
         }
         found
     }

@@ -1,13 +1,15 @@
 //! One thread's share of a level: the hot loop.
 
-use super::report::{ParentHint, Refusal, Report, append};
-use super::space::{Job, StateSpace};
+use super::hints::Hint;
+use super::report::{Refusal, Report, append};
+use super::space::{Drawing, Job, StateSpace};
 use crate::End;
+use crate::archive::{Lookup, Reader};
 use crate::context::{Context, Fallible};
-use crate::cycles::GraphBatch;
+use crate::cycles::{GraphBatch, Tally};
 use crate::id::{IdRange, StateId};
-use crate::store::{Batch, Store};
-use pml_system::{Expander, Expansion, Flags};
+use crate::store::{Batch, Shortage, Store};
+use pml_system::{Expander, Expansion, Flags, Records};
 use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Worker<'a> {
@@ -17,6 +19,11 @@ pub struct Worker<'a> {
     expansion: Expansion,
     batch: Batch,
     graph_batch: GraphBatch,
+    lookup: Lookup,
+    /// For a graph that is drawn on ranks.
+    has_drawn: bool,
+    reader: Reader,
+    targets: Vec<StateId>,
 }
 
 impl<'a> Worker<'a> {
@@ -28,13 +35,23 @@ impl<'a> Worker<'a> {
             expansion: Expansion::new(context.shape()),
             batch: Batch::new(context.shape().record_words()),
             graph_batch: GraphBatch::new(context.shape()),
+            lookup: Lookup::default(),
+            has_drawn: false,
+            reader: Reader::default(),
+            targets: Vec::new(),
         }
     }
 
     /// Works until the job is done or the slice is over.
     pub fn work(&mut self, space: &StateSpace, report: &mut Report) {
         match space.job {
-            Job::Expand => self.expand_level(space, report),
+            Job::Expand => self.expand_level(space, report, Self::expand_batch),
+            Job::Draw => {
+                if !std::mem::replace(&mut self.has_drawn, true) {
+                    self.graph_batch.forget_block();
+                }
+                self.expand_level(space, report, Self::draw_batch);
+            }
             Job::Index => {
                 while self.context.check_stop().is_ok()
                     && !space.pause.load(Relaxed)
@@ -46,7 +63,12 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn expand_level(&mut self, space: &StateSpace, report: &mut Report) {
+    fn expand_level(
+        &mut self,
+        space: &StateSpace,
+        report: &mut Report,
+        batch: impl Fn(&mut Self, &StateSpace, &mut IdRange, &mut Report) -> Fallible<usize>,
+    ) {
         while !space.pause.load(Relaxed)
             && let Some(mut ids) = space.frontier.take()
         {
@@ -56,7 +78,7 @@ impl<'a> Worker<'a> {
                 .saturating_sub(space.transitions.load(Relaxed));
             let mut pause = false;
             while !ids.is_empty() && !pause {
-                match self.expand_batch(space, &mut ids, report) {
+                match batch(self, space, &mut ids, report) {
                     Ok(successors) => transitions += successors as u64,
                     Err(end) => report.failure = Some(end),
                 }
@@ -86,10 +108,13 @@ impl<'a> Worker<'a> {
         let (store, batch) = (&space.store, &mut self.batch);
         batch.clear();
         self.graph_batch.clear();
-        let mut rest = ids.clone();
+        let (mut rest, mut tally) = (ids.clone(), Tally::default());
         while !batch.is_full()
             && let Some(id) = rest.next()
         {
+            if space.is_stale(id) {
+                continue;
+            }
             self.context.check_stop()?;
             store.read(id, &mut self.state);
             let expansion = &mut self.expansion;
@@ -98,13 +123,15 @@ impl<'a> Worker<'a> {
                 space.open.note(id, expansion, &mut report.hits);
             }
             if space.graph.is_some() {
-                self.graph_batch.add(id, expansion);
+                self.graph_batch
+                    .add(id, expansion.successors.end(), &expansion.enabled);
+            } else if let Drawing::Postponed(_) = space.drawing {
+                tally.count(&expansion.successors);
             }
             batch.extend(expansion.successors.words());
         }
-        report.parent_hints.reserve(1)?;
-        let graph = space.graph.as_ref();
-        let admitted = store.admit(batch);
+        let (graph, lacks_hint) = (space.graph.as_ref(), report.hints.reserve(1).is_err());
+        let admitted = store.admit(batch) && !lacks_hint;
         if !(graph.is_none_or(|graph| graph.admit(&mut self.graph_batch, batch.records()))
             && admitted)
         {
@@ -112,36 +139,107 @@ impl<'a> Worker<'a> {
             report.refused = Some(Refusal {
                 shortage: batch.shortage(),
                 graph_words: self.graph_batch.words(),
+                lacks_hint,
             });
             return Ok(0);
         }
         let new = store.insert(batch);
         if let Some(graph) = graph {
-            graph.insert(&mut self.graph_batch, batch, space.depth);
+            graph.insert(&mut self.graph_batch, batch.records(), batch.ids());
         }
         if !new.is_empty() {
-            report.parent_hints.push(ParentHint {
-                first_found: new.start(),
-                first_expanded: ids.start(),
-            })?;
-            report.new_states += new.len() as u64;
+            (report.hints).push(Hint::new(new.start(), ids.start(), space.depth + 1))?;
+            report.new_states += match &space.compact {
+                Some(compact) => compact.sift(store, new.clone(), &mut self.lookup),
+                None => new.len(),
+            };
             append(&mut report.found, new);
         }
+        report.tally.add(tally);
+        report.has_advanced = true;
         *ids = rest;
         Ok(batch.ids().len())
+    }
+
+    /// Like `expand_batch`, for states that are all in the archive. It only records their edges.
+    fn draw_batch(
+        &mut self,
+        space: &StateSpace,
+        ids: &mut IdRange,
+        report: &mut Report,
+    ) -> Fallible<usize> {
+        let (archive, graph) =
+            (space.ranked().zip(space.graph.as_ref())).expect("it is being drawn");
+        let (shape, mut rest) = (self.context.shape(), ids.clone());
+        self.batch.clear();
+        self.graph_batch.clear();
+        while !self.batch.is_full()
+            && let Some(id) = rest.next()
+        {
+            self.context.check_stop()?;
+            self.read(space, id);
+            self.expander.expand(&self.state, &mut self.expansion)?;
+            let before = self.batch.records().len();
+            for record in self.expansion.successors.iter() {
+                if shape.label(record).has(Flags::CYCLIC) {
+                    self.batch.extend(record);
+                }
+            }
+            let words = self.batch.records().len() - before;
+            self.graph_batch.add(id, words, &self.expansion.enabled);
+        }
+        let records = self.batch.records();
+        if !graph.admit(&mut self.graph_batch, records) {
+            report.refused = Some(Refusal {
+                shortage: Shortage::default(),
+                graph_words: self.graph_batch.words(),
+                lacks_hint: false,
+            });
+            return Ok(0);
+        }
+        if !(space.store).pack(records, shape.record_words(), &mut self.lookup.keys) {
+            return Err(End::IMPURE);
+        }
+        archive.look_up(&mut self.lookup);
+        self.targets.clear();
+        for rank in &self.lookup.ranks {
+            (self.targets).push(StateId::from_index(rank.ok_or(End::IMPURE)?));
+        }
+        graph.insert(&mut self.graph_batch, records, &self.targets);
+        *ids = rest;
+        Ok(self.targets.len())
+    }
+
+    #[inline]
+    pub fn read(&mut self, space: &StateSpace, id: StateId) -> &[u64] {
+        match space.ranked() {
+            Some(archive) => {
+                let (key, _) = self.reader.read(archive, id.index());
+                space.store.unpack(key, &mut self.state);
+            }
+            None => space.store.read(id, &mut self.state),
+        }
+        &self.state
+    }
+
+    /// The state with this key, and its successors.
+    pub fn expand_key(&mut self, store: &Store, key: &[u64]) -> Fallible<(&[u64], &Records)> {
+        store.unpack(key, &mut self.state);
+        self.expander.expand(&self.state, &mut self.expansion)?;
+        Ok((&self.state, &self.expansion.successors))
     }
 
     /// The first state from `first` on that has `child` as a successor, and the successor's index.
     pub fn find_parent(
         &mut self,
-        store: &Store,
+        space: &StateSpace,
         child: StateId,
         first: StateId,
     ) -> Fallible<(StateId, u32)> {
-        let mut target = self.state.clone();
-        store.read(child, &mut target);
-        for parent in IdRange::new(first.index()..store.id_bound()) {
-            store.read(parent, &mut self.state);
+        let target = self.read(space, child).to_vec();
+        let later = IdRange::new(first.index()..space.store.id_bound());
+        for parent in later.filter(|&id| !space.is_stale(id)) {
+            self.read(space, parent);
             self.expander.expand(&self.state, &mut self.expansion)?;
             let mut records = self.expansion.successors.iter();
             if let Some(index) = records.position(|record| record.starts_with(&target)) {
@@ -154,14 +252,14 @@ impl<'a> Worker<'a> {
     /// The index among the successors of `from` of the one that the graph has as this edge.
     pub fn cyclic_successor(
         &mut self,
-        store: &Store,
+        space: &StateSpace,
         from: StateId,
         edge: u32,
         to: StateId,
     ) -> Fallible<u32> {
-        store.read(from, &mut self.state);
+        self.read(space, from);
         self.expander.expand(&self.state, &mut self.expansion)?;
-        store.read(to, &mut self.state);
+        self.read(space, to);
         let (shape, records) = (self.context.shape(), self.expansion.successors.iter());
         let mut cyclic =
             (records.zip(0..)).filter(|(record, _)| shape.label(record).has(Flags::CYCLIC));

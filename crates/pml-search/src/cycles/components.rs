@@ -6,43 +6,60 @@
 
 use super::fairness::Obligations;
 use super::graph::Graph;
+use super::numbers::Numbers;
 use crate::Fairness;
 use crate::context::{Context, Fallible};
-use crate::id::{IdRange, StateId};
+use crate::id::{IdRange, Packed, StateId, index_of, number_of};
 use bytemuck::Zeroable;
-use pml_memory::{Array, Stack};
+use pml_memory::Stack;
 
-// A node's mark is one of these, its place on Tarjan's stack plus 1, or `FAIR` plus a number.
-const UNSEEN: u32 = 0;
-const FAIR: u32 = 1 << 31;
-const AGAIN: u32 = u32::MAX - 1;
-const DROPPED: u32 = u32::MAX;
+// A node's mark is one of these, its place on Tarjan's stack plus 1, or `FAIR` less a number. Those
+// of finished nodes are kept as negative numbers, so they are above every place.
+const UNSEEN: u64 = 0;
+const FINISHED: u64 = 1 << 63;
+const FAIR: u64 = u64::MAX - 2;
+const AGAIN: u64 = u64::MAX - 1;
+const DROPPED: u64 = u64::MAX;
 
-/// Nodes beyond the part that is being split count as dropped.
-#[inline(always)]
-fn mark_of(marks: &[u32], id: StateId) -> u32 {
-    marks.get(id.index()).copied().unwrap_or(DROPPED)
+struct Marks(Numbers);
+
+impl Marks {
+    /// Nodes beyond the part that is being split count as dropped.
+    #[inline(always)]
+    fn of(&self, id: StateId) -> u64 {
+        match id.index() < self.0.len() {
+            true => self.0.get(id.index()) as u64,
+            false => DROPPED,
+        }
+    }
+
+    #[inline(always)]
+    fn set(&self, id: StateId, mark: u64) {
+        self.0.set(id.index(), mark as i64);
+    }
 }
 
 pub struct Components {
-    marks: Array<u32>,
-    pub count: u32,
+    marks: Marks,
+    pub count: u64,
 }
 
 impl Components {
     /// The number of the fair component that holds the node.
     #[inline]
-    pub fn of(&self, id: StateId) -> Option<u32> {
-        let mark = self.marks[id.index()];
-        (FAIR..AGAIN).contains(&mark).then(|| mark - FAIR)
+    pub fn of(&self, id: StateId) -> Option<u64> {
+        let mark = self.marks.of(id);
+        (FINISHED..=FAIR).contains(&mark).then(|| FAIR - mark)
     }
 }
 
 pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallible<Components> {
+    let mut marks = Numbers::new(context.budget());
+    marks.grow_to(nodes, number_of(nodes + 3))?;
     let mut tarjan = Tarjan {
         context,
         graph,
-        marks: Array::zeroed(context.budget(), nodes)?,
+        marks: Marks(marks),
         count: 0,
         open: Stack::new(context.budget()),
         calls: Stack::new(context.budget()),
@@ -54,10 +71,10 @@ pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallibl
     while !tarjan.again.is_empty() {
         let again = std::mem::replace(&mut tarjan.again, Stack::new(context.budget()));
         for &id in again.iter() {
-            tarjan.marks[id.index()] = UNSEEN;
+            tarjan.marks.set(id.id(), UNSEEN);
         }
         for &id in again.iter() {
-            tarjan.split_from(id)?;
+            tarjan.split_from(id.id())?;
         }
     }
     let Tarjan { marks, count, .. } = tarjan;
@@ -65,100 +82,103 @@ pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallibl
 }
 
 #[derive(Clone, Copy, Zeroable)]
+#[repr(C, packed)]
 struct Call {
-    id: StateId,
+    id: Packed,
     next_edge: u32,
     /// The lowest mark that the node reaches.
-    low: u32,
+    low: Packed,
 }
 
 struct Tarjan<'a> {
     context: Context<'a>,
     graph: &'a Graph,
-    marks: Array<u32>,
-    count: u32,
+    marks: Marks,
+    count: u64,
     /// Tarjan's stack: the visited nodes whose component is not complete.
-    open: Stack<StateId>,
+    open: Stack<Packed>,
     calls: Stack<Call>,
-    again: Stack<StateId>,
+    again: Stack<Packed>,
 }
 
 impl Tarjan<'_> {
     fn split_from(&mut self, root: StateId) -> Fallible<()> {
-        if self.marks[root.index()] != UNSEEN {
+        if self.marks.of(root) != UNSEEN {
             return Ok(());
         } else if !self.graph.has_edges(root) {
-            self.marks[root.index()] = DROPPED;
+            self.marks.set(root, DROPPED);
             return Ok(());
         }
-        let mut call = self.visit(root)?;
+        let (mut id, mut next_edge, mut low) = (root, 0, self.visit(root)?);
         'calls: loop {
             self.context.check_stop()?;
-            let node = self.graph.node(call.id);
-            while call.next_edge < node.degree {
-                let target = node.edge(call.next_edge).target;
-                call.next_edge += 1;
-                let mark = mark_of(&self.marks, target);
+            let node = self.graph.node(id);
+            while next_edge < node.degree {
+                let target = node.edge(next_edge).target;
+                next_edge += 1;
+                let mark = self.marks.of(target);
                 if mark == UNSEEN {
-                    self.calls.push(call)?;
-                    call = self.visit(target)?;
+                    self.calls.push(Call {
+                        id: id.packed(),
+                        next_edge,
+                        low: Packed::new(low),
+                    })?;
+                    (id, next_edge, low) = (target, 0, self.visit(target)?);
                     continue 'calls;
                 }
-                call.low = call.low.min(mark);
+                low = low.min(mark);
             }
-            if call.low == self.marks[call.id.index()] {
-                self.pop_component(call.low)?;
+            if low == self.marks.of(id) {
+                self.pop_component(low)?;
             }
             let Some(caller) = self.calls.pop() else {
                 return Ok(());
             };
-            let low = call.low.min(caller.low);
-            call = Call { low, ..caller };
+            (id, next_edge, low) = (caller.id.id(), caller.next_edge, low.min(caller.low.get()));
         }
     }
 
+    /// Returns the node's mark.
     #[inline(always)]
-    fn visit(&mut self, id: StateId) -> Fallible<Call> {
-        self.open.push(id)?;
-        let mark = self.open.len() as u32;
-        self.marks[id.index()] = mark;
+    fn visit(&mut self, id: StateId) -> Fallible<u64> {
+        self.open.push(id.packed())?;
+        let mark = number_of(self.open.len());
+        self.marks.set(id, mark);
         for edge in self.graph.node(id).edges() {
             self.graph.prefetch(edge.target);
         }
-        Ok(Call {
-            id,
-            next_edge: 0,
-            low: mark,
-        })
+        Ok(mark)
     }
 
     /// Takes the component whose root has the mark `first` off the stack.
-    fn pop_component(&mut self, first: u32) -> Fallible<()> {
-        let (graph, fairness) = (self.graph, self.graph.fairness);
-        let members = &self.open[first as usize - 1..];
-        let mut obligations = Obligations::new(fairness, graph.node(members[0]).enabled());
-        for &id in members {
+    fn pop_component(&mut self, first: u64) -> Fallible<()> {
+        let (graph, fairness, below) = (self.graph, self.graph.fairness, index_of(first) - 1);
+        let members = self.open[below..].iter().map(|member| member.id());
+        let mut obligations =
+            Obligations::new(fairness, graph.node(self.open[below].id()).enabled());
+        for id in members.clone() {
             self.context.check_stop()?;
             let node = graph.node(id);
             for edge in node.edges() {
-                if (first..FAIR).contains(&mark_of(&self.marks, edge.target)) {
+                if (first..FINISHED).contains(&self.marks.of(edge.target)) {
                     obligations = node.obligations_after(edge, fairness, obligations);
                 }
             }
         }
         let splits = fairness == Fairness::Strong && obligations.accepted;
-        for &id in members {
-            self.marks[id.index()] = if obligations.are_met() {
-                FAIR + self.count
+        for id in members {
+            let mark = if obligations.are_met() {
+                FAIR - self.count
             } else if splits && (graph.node(id).enabled() & obligations.waiting).is_empty() {
-                self.again.push(id)?;
+                self.again.push(id.packed())?;
                 AGAIN
             } else {
                 DROPPED
             };
+            self.marks.set(id, mark);
         }
-        self.count += u32::from(obligations.are_met());
-        self.open.truncate(first as usize - 1);
+        self.count += u64::from(obligations.are_met());
+        self.open.truncate(below);
         Ok(())
     }
 }

@@ -1,27 +1,45 @@
 //! The cyclic edges of the expanded states, recorded by many threads at once.
 //!
-//! A node's record is a header (its number of edges, and the 32-bit units in each of its sets of
-//! processes), its depth and its enabled set. Then each edge is a target, with acceptance in the
-//! top bit, and the set that moved. A state without cyclic edges has the empty record at 0.
+//! The records of nodes lie end to end. A state without cyclic edges has the empty record at 0.
 
-use super::fairness::{Obligations, unit};
+use super::node::{EMPTY_WORDS, Form, Node};
+use super::numbers::Numbers;
+use crate::Fairness;
 use crate::claim::claim;
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::id::StateId;
-use crate::store::Batch;
-use crate::{End, Fairness};
+use crate::id::{StateId, index_of, number_of};
 use pml_memory::sync::AtomicUsize;
 use pml_memory::{Array, Budget};
-use pml_system::{Expansion, Flags, Label, Processes, Shape};
+use pml_system::{Flags, Label, Processes, Records, Shape};
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-const HEADER_WORDS: usize = 2;
-const UNITS_SHIFT: u32 = 28;
-const ACCEPTING: u32 = 1 << 31;
 /// The most words that a thread takes beyond its need.
 const BLOCK: usize = 1 << 16;
+
+/// What is known of a graph that is not recorded.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub edges: usize,
+    pub accepts: bool,
+}
+
+impl Tally {
+    #[inline]
+    pub fn count(&mut self, successors: &Records) {
+        for record in successors.iter() {
+            let flags = successors.shape().label(record).flags();
+            self.edges += usize::from(flags.contains(Flags::CYCLIC));
+            self.accepts |= flags.contains(Flags::CYCLIC | Flags::ACCEPTING);
+        }
+    }
+
+    pub fn add(&mut self, other: Tally) {
+        self.edges += other.edges;
+        self.accepts |= other.accepts;
+    }
+}
 
 /// The states whose successors are in one thread's batch.
 pub struct GraphBatch {
@@ -31,6 +49,7 @@ pub struct GraphBatch {
     enabled: Vec<u64>,
     /// Every process that this thread has seen is below this.
     processes: u32,
+    form: Form,
     /// At least the words that the records take.
     words: usize,
     /// The part of the graph that this thread writes next.
@@ -44,6 +63,7 @@ impl GraphBatch {
             nodes: Vec::new(),
             enabled: Vec::new(),
             processes: 0,
+            form: Form::Short { processes: 0 },
             words: 0,
             block: 0..0,
         }
@@ -54,15 +74,21 @@ impl GraphBatch {
         self.enabled.clear();
     }
 
+    /// Forgets its part of a graph that is gone.
+    pub fn forget_block(&mut self) {
+        self.block = 0..0;
+    }
+
     pub fn words(&self) -> usize {
         self.words
     }
 
+    /// A state whose successors take the next `words` of the batch.
     #[inline(always)]
-    pub fn add(&mut self, id: StateId, expansion: &Expansion) {
-        self.nodes.push((id, expansion.successors.end()));
+    pub fn add(&mut self, id: StateId, words: usize, enabled: &Processes) {
+        self.nodes.push((id, words));
         for word in 0..self.shape.process_words {
-            self.enabled.push(expansion.enabled.0[word]);
+            self.enabled.push(enabled.0[word]);
         }
     }
 
@@ -80,15 +106,11 @@ impl GraphBatch {
             }
         }
     }
-
-    fn units(&self) -> usize {
-        self.processes.div_ceil(32) as usize
-    }
 }
 
 pub struct Graph {
     pub fairness: Fairness,
-    starts: Array<AtomicU32>,
+    starts: Numbers,
     words: Array<AtomicU32>,
     claimed: AtomicUsize,
     accepting: AtomicBool,
@@ -97,14 +119,19 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(budget: &Budget, fairness: Fairness, nodes: usize) -> Fallible<Graph> {
-        Ok(Graph {
+        let mut graph = Graph {
             fairness,
-            starts: Array::zeroed(budget, nodes)?,
+            starts: Numbers::new(budget),
             words: Array::zeroed(budget, 1024)?,
-            claimed: AtomicUsize::new(HEADER_WORDS),
+            claimed: AtomicUsize::new(EMPTY_WORDS),
             accepting: AtomicBool::new(false),
             processes: AtomicU32::new(0),
-        })
+        };
+        graph.make_room(nodes, 0).map(|()| graph)
+    }
+
+    pub fn fewest_bytes(nodes: usize, edges: usize) -> usize {
+        size_of::<u32>() * (nodes + edges)
     }
 
     pub fn has_accepting_edge(&self) -> bool {
@@ -117,7 +144,8 @@ impl Graph {
     }
 
     pub fn bytes_per_node(&self, nodes: usize) -> f64 {
-        4.0 + 4.0 * self.claimed.load(Relaxed) as f64 / nodes as f64
+        self.starts.bytes() as f64 / self.starts.len() as f64
+            + 4.0 * self.claimed.load(Relaxed) as f64 / nodes as f64
     }
 
     /// Whether a batch with these successors can be inserted. If not, it can after `make_room`.
@@ -126,35 +154,36 @@ impl Graph {
             graph_batch.note_processes(records);
         }
         let edges = records.len() / graph_batch.shape.record_words();
-        let need = graph_batch.nodes.len() * (HEADER_WORDS + graph_batch.units())
-            + edges * (1 + graph_batch.units());
-        graph_batch.words = need;
-        if need <= graph_batch.block.len() {
-            return true;
-        }
-        let room = self.words.len().min(u32::MAX as usize);
-        claim(&self.claimed, need, BLOCK, room)
-            .map(|block| graph_batch.block = block)
-            .is_some()
+        let form = Form::shortest(graph_batch.processes, edges, number_of(self.starts.len()));
+        let need = graph_batch.nodes.len() * form.header_words() + edges * form.edge_words();
+        (graph_batch.form, graph_batch.words) = (form, need);
+        need <= graph_batch.block.len()
+            || claim(&self.claimed, need, BLOCK, self.words.len())
+                .map(|block| graph_batch.block = block)
+                .is_some()
     }
 
     pub fn make_room(&mut self, nodes: usize, words: usize) -> Fallible<()> {
-        self.starts.grow_to(nodes)?;
         let needed = self.claimed.load(Relaxed) + words;
-        if needed > u32::MAX as usize {
-            return Err(End::OutOfMemory);
-        } else if needed > self.words.len() {
+        if needed > self.words.len() {
             self.words.grow_past(needed)?;
         }
-        Ok(())
+        self.starts.grow_to(nodes, number_of(self.words.len()))
     }
 
-    /// Inserts an admitted batch, after the batch of its successors has been inserted in the store.
-    pub fn insert(&self, graph_batch: &mut GraphBatch, batch: &Batch, depth: u32) {
-        let accepting = match graph_batch.units() {
-            0 => self.write(graph_batch, batch, depth, 0),
-            1 => self.write(graph_batch, batch, depth, 1),
-            units => self.write(graph_batch, batch, depth, units),
+    /// Like `make_room`, with little to spare, since the search for cycles will need the rest.
+    pub fn make_tight_room(&mut self, words: usize) -> Fallible<()> {
+        let needed = self.claimed.load(Relaxed) + words;
+        self.words.grow_to(needed + needed / 64)?;
+        self.make_room(0, 0)
+    }
+
+    /// Inserts an admitted batch, whose successors have these ids.
+    pub fn insert(&self, graph_batch: &mut GraphBatch, records: &[u64], ids: &[StateId]) {
+        // Each call is compiled for its form.
+        let accepting = match graph_batch.form {
+            form @ Form::Short { .. } => self.write(graph_batch, records, ids, form),
+            form @ Form::Long { .. } => self.write(graph_batch, records, ids, form),
         };
         if accepting && !self.has_accepting_edge() {
             self.accepting.store(true, Relaxed);
@@ -167,137 +196,50 @@ impl Graph {
     /// Returns whether an edge was accepting. To spare branches, it writes every edge and node,
     /// and then steps past only those that count.
     #[inline(always)]
-    fn write(&self, graph_batch: &mut GraphBatch, batch: &Batch, depth: u32, units: usize) -> bool {
-        let (shape, words) = (graph_batch.shape, &*self.words);
-        let write_set = |at: usize, set: &[u64]| {
-            for i in 0..units {
-                words[at + i].store(unit(set, i), Relaxed);
-            }
-        };
-        let (records, mut ids) = (batch.records(), batch.ids().iter());
-        let (mut start, mut record, mut accepting) = (graph_batch.block.start, 0, 0);
-        for (node, &(id, length)) in graph_batch.nodes.iter().enumerate() {
-            let (mut at, mut degree, end) = (start + HEADER_WORDS + units, 0, record + length);
+    fn write(&self, batch: &mut GraphBatch, records: &[u64], ids: &[StateId], form: Form) -> bool {
+        let (shape, words, mut ids) = (batch.shape, &*self.words, ids.iter());
+        let (mut start, mut record, mut accepting) = (batch.block.start, 0, false);
+        for (node, &(id, length)) in batch.nodes.iter().enumerate() {
+            let (mut at, mut degree, end) = (start + form.header_words(), 0, record + length);
             while record < end
-                && let Some(target) = ids.next()
+                && let Some(&target) = ids.next()
             {
                 let label = &records[record + shape.state_words..];
-                let cyclic = u32::from(Label::from_word(label[0]).has(Flags::CYCLIC));
-                let accepts = u32::from(Label::from_word(label[0]).has(Flags::ACCEPTING));
-                words[at].store(target.to_bits() | (accepts * ACCEPTING), Relaxed);
-                write_set(at + 1, &label[1..]);
+                let cyclic = Label::from_word(label[0]).has(Flags::CYCLIC);
+                let accepts = Label::from_word(label[0]).has(Flags::ACCEPTING);
+                form.write_edge(&words[at..], target, accepts, &label[1..]);
                 accepting |= accepts & cyclic;
-                at += cyclic as usize * (1 + units);
-                degree += cyclic;
+                at += usize::from(cyclic) * form.edge_words();
+                degree += u32::from(cyclic);
                 record += shape.record_words();
             }
-            words[start].store(degree | (units as u32) << UNITS_SHIFT, Relaxed);
-            words[start + 1].store(depth, Relaxed);
-            write_set(
-                start + HEADER_WORDS,
-                &graph_batch.enabled[node * shape.process_words..],
-            );
-            self.starts[id.index()]
-                .store(select_unpredictable(degree > 0, start as u32, 0), Relaxed);
+            let enabled = &batch.enabled[node * shape.process_words..];
+            form.write_header(&words[start..], degree, enabled);
+            let number = select_unpredictable(degree > 0, number_of(start), 0);
+            self.starts.set(id.index(), number as i64);
             start = select_unpredictable(degree > 0, at, start);
         }
-        graph_batch.block.start = start;
-        accepting != 0
+        batch.block.start = start;
+        accepting
+    }
+
+    #[inline(always)]
+    fn start(&self, id: StateId) -> usize {
+        index_of(self.starts.get(id.index()) as u64)
     }
 
     #[inline(always)]
     pub fn has_edges(&self, id: StateId) -> bool {
-        self.starts[id.index()].load(Relaxed) != 0
+        self.start(id) != 0
     }
 
     #[inline(always)]
     pub fn prefetch(&self, id: StateId) {
-        let start = self.starts[id.index()].load(Relaxed);
-        prefetch(self.words.as_ptr().wrapping_add(start as usize));
+        prefetch(self.words.as_ptr().wrapping_add(self.start(id)));
     }
 
     #[inline(always)]
     pub fn node(&self, id: StateId) -> Node<'_> {
-        let words = &self.words[self.starts[id.index()].load(Relaxed) as usize..];
-        let header = words[0].load(Relaxed);
-        Node {
-            words,
-            degree: header % (1 << UNITS_SHIFT),
-            units: (header >> UNITS_SHIFT) as usize,
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Node<'a> {
-    words: &'a [AtomicU32],
-    pub degree: u32,
-    pub units: usize,
-}
-
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub index: u32,
-    pub target: StateId,
-    pub accepting: bool,
-    at: usize,
-}
-
-impl Node<'_> {
-    pub fn depth(self) -> u32 {
-        self.words[1].load(Relaxed)
-    }
-
-    #[inline(always)]
-    fn set(self, at: usize) -> Processes {
-        let mut set = Processes::default();
-        for (i, unit) in self.words[at..at + self.units].iter().enumerate() {
-            set.0[i / 2] |= u64::from(unit.load(Relaxed)) << (i % 2 * 32);
-        }
-        set
-    }
-
-    #[inline(always)]
-    pub fn enabled(self) -> Processes {
-        self.set(HEADER_WORDS)
-    }
-
-    #[inline(always)]
-    pub fn edge(self, index: u32) -> Edge {
-        let at = HEADER_WORDS + self.units + index as usize * (1 + self.units);
-        let word = self.words[at].load(Relaxed);
-        Edge {
-            index,
-            target: StateId::from_bits(word & !ACCEPTING),
-            accepting: word & ACCEPTING != 0,
-            at,
-        }
-    }
-
-    #[inline(always)]
-    pub fn edges(self) -> impl Iterator<Item = Edge> {
-        (0..self.degree).map(move |index| self.edge(index))
-    }
-
-    /// One unit of the processes that are enabled and do not move on `edge`.
-    #[inline(always)]
-    pub fn passed_over(self, edge: Edge, unit: usize) -> u32 {
-        self.words[HEADER_WORDS + unit].load(Relaxed)
-            & !self.words[edge.at + 1 + unit].load(Relaxed)
-    }
-
-    #[inline(always)]
-    pub fn obligations_after(
-        self,
-        edge: Edge,
-        fairness: Fairness,
-        obligations: Obligations,
-    ) -> Obligations {
-        obligations.after(
-            fairness,
-            self.enabled(),
-            self.set(edge.at + 1),
-            edge.accepting,
-        )
+        Node::read(&self.words[self.start(id)..])
     }
 }

@@ -7,10 +7,11 @@
 
 use super::components::{Components, fair_components};
 use super::fairness::Obligations;
-use super::graph::{Edge, Graph, Node};
+use super::graph::Graph;
+use super::node::{Edge, Node};
 use crate::End;
 use crate::context::{Context, Fallible};
-use crate::id::{IdRange, StateId};
+use crate::id::{IdRange, Packed, StateId};
 use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
 use rustc_hash::FxHashSet;
@@ -31,12 +32,18 @@ pub struct GraphLasso {
     pub shortest: bool,
 }
 
-pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<GraphLasso> {
+/// `depth_of` gives a node's distance from the initial state.
+pub fn short_lasso(
+    context: Context,
+    graph: &Graph,
+    nodes: usize,
+    depth_of: &mut dyn FnMut(StateId) -> u32,
+) -> Fallible<GraphLasso> {
     let components = fair_components(context, graph, nodes)?;
     let mut entries = BinaryHeap::new();
     for id in IdRange::new(0..nodes).filter(|&id| components.of(id).is_some()) {
         context.check_stop()?;
-        let entry = (graph.node(id).depth() as usize, id);
+        let entry = (depth_of(id) as usize, id);
         if entries.len() < MOST_ENTRIES {
             entries.push(entry);
         } else if let Some(mut deepest) = entries.peek_mut().filter(|deepest| entry < **deepest) {
@@ -72,7 +79,7 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Gr
     let mut best = best.ok_or(End::Inconsistent("a fair cycle lies in no fair component"))?;
     search.effort = 0;
     for &(depth, entry) in &entries {
-        if let Some(cycle) = search.exact_cycle(entry, best.steps.saturating_sub(depth)) {
+        if let Some(cycle) = search.exact_cycle(entry, best.steps.saturating_sub(depth), depth_of) {
             (best.steps, best.cycle) = (depth + cycle.len(), cycle);
         }
     }
@@ -84,26 +91,27 @@ pub fn short_lasso(context: Context, graph: &Graph, nodes: usize) -> Fallible<Gr
 
 /// A node in the queue of a breadth-first search.
 #[derive(Clone, Copy, Zeroable)]
+#[repr(C, packed)]
 struct Visit {
-    id: StateId,
+    id: Packed,
     /// The place in the queue of the node before it, and the edge between them.
-    parent: u32,
+    parent: Packed,
     edge: u32,
 }
 
 impl Visit {
     fn root(id: StateId) -> Visit {
         Visit {
-            id,
-            parent: 0,
+            id: id.packed(),
+            parent: Packed::new(0),
             edge: 0,
         }
     }
 
-    fn over(edge: Edge, parent: u32) -> Visit {
+    fn over(edge: Edge, parent: usize) -> Visit {
         Visit {
-            id: edge.target,
-            parent,
+            id: edge.target.packed(),
+            parent: Packed::new(parent as u64),
             edge: edge.index,
         }
     }
@@ -144,15 +152,15 @@ impl LassoSearch<'_> {
     /// A shortest walk within the component that ends with a wanted edge.
     fn nearest(&mut self, from: StateId, wanted: impl Fn(Node, Edge) -> bool) -> Fallible<Walk> {
         while let Some(Visit { id, .. }) = self.queue.pop() {
-            self.reached[id.index()] = 0;
+            self.reached[id.id().index()] = 0;
         }
         let component = self.components.of(from);
         self.queue.push(Visit::root(from))?;
         self.reached[from.index()] = 1;
         let mut place = 0;
-        while let Some(&Visit { id, .. }) = self.queue.get(place as usize) {
+        while let Some(&Visit { id, .. }) = self.queue.get(place) {
             self.context.check_stop()?;
-            let node = self.graph.node(id);
+            let node = self.graph.node(id.id());
             self.effort += node.degree as usize;
             for edge in node.edges() {
                 if self.components.of(edge.target) != component {
@@ -170,25 +178,30 @@ impl LassoSearch<'_> {
 
     /// The shortest fair cycle from `entry`, if it has under `bound` steps and the effort allows.
     /// A cycle is best entered at its shallowest node, so shallower ones are left out.
-    fn exact_cycle(&mut self, entry: StateId, bound: usize) -> Option<Walk> {
+    fn exact_cycle(
+        &mut self,
+        entry: StateId,
+        bound: usize,
+        depth_of: &mut dyn FnMut(StateId) -> u32,
+    ) -> Option<Walk> {
         let (graph, fairness) = (self.graph, self.graph.fairness);
-        let (component, depth) = (self.components.of(entry), graph.node(entry).depth());
+        let (component, depth) = (self.components.of(entry), depth_of(entry));
         let obligations = Obligations::new(fairness, graph.node(entry).enabled());
         let mut queue = vec![(Visit::root(entry), obligations, 0)];
         let mut seen = FxHashSet::default();
         let mut place = 0;
-        while let Some(&(Visit { id, .. }, obligations, steps)) = queue.get(place as usize)
+        while let Some(&(Visit { id, .. }, obligations, steps)) = queue.get(place)
             && steps + 1 < bound
             && self.effort <= EXACT_EFFORT
         {
-            let node = graph.node(id);
+            let node = graph.node(id.id());
             self.effort += node.degree as usize;
             for edge in node.edges() {
                 let obligations = node.obligations_after(edge, fairness, obligations);
                 if edge.target == entry && obligations.are_met() {
                     return Some(walk_back(place, edge.index, |place| queue[place].0));
                 } else if self.components.of(edge.target) == component
-                    && graph.node(edge.target).depth() >= depth
+                    && depth_of(edge.target) >= depth
                     && seen.insert((edge.target, obligations))
                 {
                     queue.push((Visit::over(edge, place), obligations, steps + 1));
@@ -201,71 +214,34 @@ impl LassoSearch<'_> {
 }
 
 /// The walk from the head of a queue to `place`, and on over `edge`.
-fn walk_back(mut place: u32, mut edge: u32, queue: impl Fn(usize) -> Visit) -> Walk {
+fn walk_back(mut place: usize, mut edge: u32, queue: impl Fn(usize) -> Visit) -> Walk {
     let mut walk = Walk::new();
     loop {
-        let visit = queue(place as usize);
-        walk.push((visit.id, edge));
+        let visit = queue(place);
+        walk.push((visit.id.id(), edge));
         if place == 0 {
             walk.reverse();
             return walk;
         }
-        (place, edge) = (visit.parent, visit.edge);
+        (place, edge) = (visit.parent.get() as usize, visit.edge);
     }
 }
 
 #[cfg(all(test, not(loom)))]
 mod tests {
     use super::*;
-    use crate::{Fairness, Method, Settings, Threads};
+    use crate::Fairness;
+    use crate::testing::{settings, toys::*};
     use pml_memory::Budget;
-    use pml_system::{Expander, Expansion, Halt, InvalidState, Shape, System};
-
-    /// One state and no edge.
-    struct Point;
-
-    impl System for Point {
-        fn shape(&self) -> Shape {
-            Shape {
-                state_words: 1,
-                process_words: 0,
-            }
-        }
-
-        fn initial(&self) -> &[u64] {
-            &[0]
-        }
-
-        fn validate(&self, _: &[u64]) -> Result<(), InvalidState> {
-            Ok(())
-        }
-
-        fn expander(&self) -> impl Expander {
-            Point
-        }
-    }
-
-    impl Expander for Point {
-        fn expand(&mut self, _: &[u64], out: &mut Expansion) -> Result<(), Halt> {
-            out.clear();
-            Ok(())
-        }
-    }
 
     /// No system can make nested depth-first search see a cycle that the components lack.
     #[test]
     fn a_promised_cycle_that_is_missing_is_an_inconsistency() {
-        let settings = Settings {
-            method: Method::Shortest,
-            threads: Threads::Exactly(1),
-            budget: &Budget::new(1 << 20),
-            max_transitions: u64::MAX,
-            stop: &false.into(),
-            progress: &|_| {},
-        };
+        let budget = Budget::new(1 << 20);
+        let settings = settings(&budget);
         let graph = Graph::new(settings.budget, Fairness::None, 1).unwrap();
-        let system = &Point;
-        let lasso = short_lasso(Context { system, settings }, &graph, 1);
+        let system = &interleave(Philosophers(2));
+        let lasso = short_lasso(Context { system, settings }, &graph, 1, &mut |_| 0);
         assert!(lasso.is_err_and(End::is_inconsistent));
     }
 }

@@ -5,11 +5,13 @@ mod fairness;
 mod graph;
 mod lasso;
 pub mod nested;
+mod node;
 mod node_set;
+mod numbers;
 mod product;
 
 pub use fairness::{Obligations, count_on, unit};
-pub use graph::{Graph, GraphBatch};
+pub use graph::{Graph, GraphBatch, Tally};
 pub use lasso::short_lasso;
 
 use crate::Fairness;

@@ -9,16 +9,17 @@
 //! moment, changes no search among the nodes that do.
 
 use super::fairness::count_on;
-use super::graph::{Graph, Node};
+use super::graph::Graph;
 use super::nested::{self, Colour, ColouredGraph};
+use super::node::Node;
 use super::node_set::NodeSet;
 use crate::context::{Context, Fallible};
-use crate::id::{IdRange, StateId};
+use crate::id::{IdRange, Packed, StateId};
+use crate::threads::share_out;
 use crate::{End, Threads};
 use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
 /// Each thread has colours of its own, which a smaller graph does not repay.
 const NODES_FOR_A_THREAD: usize = 1 << 18;
@@ -40,9 +41,9 @@ struct ProductEdge {
 
 #[derive(Clone, Copy, Zeroable)]
 struct Frame {
-    id: StateId,
+    id: Packed,
     /// The counter, above whether the edge that led here was accepting.
-    note: u32,
+    note: u16,
     next: u32,
 }
 
@@ -54,7 +55,7 @@ struct Product<'a> {
     counters: usize,
     cleared: &'a NodeSet,
     entered: NodeSet,
-    entered_from_root: Stack<StateId>,
+    entered_from_root: Stack<Packed>,
     /// The nodes under the top one.
     stack: Stack<Frame>,
     top: ProductEdge,
@@ -87,15 +88,8 @@ pub fn has_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool
         }
         found
     };
-    let answers: Vec<_> = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, search).ok();
-        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
-        let own = search();
-        let theirs = helpers
-            .into_iter()
-            .map(|helper| helper.join().expect("a search thread panicked"));
-        theirs.chain([own]).collect()
-    });
+    let each = vec![(); threads.max(1)];
+    let answers = share_out(&mut each.clone(), each, |(), ()| search());
     if answers.contains(&Ok(true)) {
         return Ok(true);
     }
@@ -148,7 +142,7 @@ fn search_roots(
             return Ok(true);
         }
         while let Some(id) = product.entered_from_root.pop() {
-            product.cleared.insert(id);
+            product.cleared.insert(id.id());
         }
     }
     Ok(false)
@@ -221,11 +215,11 @@ impl ColouredGraph for Product<'_> {
         self.paint(self.edge, after);
         if !self.entered.contains(id) {
             self.entered.insert(id);
-            self.entered_from_root.push(id)?;
+            self.entered_from_root.push(id.packed())?;
         }
-        let note = self.top.counter << 1 | u32::from(self.top.accepting);
+        let note = (self.top.counter as u16) << 1 | u16::from(self.top.accepting);
         self.stack.push(Frame {
-            id: self.top.id,
+            id: self.top.id.packed(),
             note,
             next: self.next,
         })?;
@@ -243,9 +237,10 @@ impl ColouredGraph for Product<'_> {
         }
         self.edge = self.top;
         let Frame { id, note, next } = self.stack.pop().expect("a node was entered");
+        let id = id.id();
         self.top = ProductEdge {
             id,
-            counter: note >> 1,
+            counter: (note >> 1).into(),
             accepting: note & 1 != 0,
         };
         (self.node, self.next) = (self.graph.node(id), next);

@@ -6,8 +6,8 @@
 use crate::context::Fallible;
 use crate::cpu::prefetch;
 use crate::id::StateId;
-use pml_memory::Budget;
 use pml_memory::sync::{Array, AtomicU32};
+use pml_memory::{Budget, Shrinking};
 use std::sync::atomic::Ordering::Relaxed;
 
 pub const ANY: usize = 0;
@@ -21,6 +21,10 @@ impl Arena {
     pub fn new(budget: &Budget) -> Arena {
         let units = Array::new(budget);
         Arena { units, width: 1 }
+    }
+
+    pub fn into_shrinking(self) -> Shrinking {
+        self.units.into_shrinking()
     }
 
     pub fn bytes(&self) -> usize {

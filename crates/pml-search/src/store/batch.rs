@@ -18,12 +18,21 @@ pub struct Batch {
     pub(super) strays: Vec<u64>,
     /// The ids that this thread gives to new states, in order.
     pub(super) block: IdRange,
+    /// The store's turnovers when the block was claimed.
+    pub(super) turnovers: u64,
 }
 
 /// What a batch that was not admitted needs.
+#[derive(Default)]
 pub struct Shortage {
-    pub(super) ids: usize,
+    pub ids: usize,
     pub(super) strays: Vec<u64>,
+}
+
+impl Shortage {
+    pub fn widens(&self) -> bool {
+        !self.strays.is_empty()
+    }
 }
 
 impl Batch {
@@ -39,6 +48,7 @@ impl Batch {
             ids: Vec::new(),
             strays: Vec::new(),
             block: IdRange::default(),
+            turnovers: 0,
         }
     }
 

@@ -4,9 +4,12 @@
 //! flight and leaves few branches to mispredict.
 
 use super::Store;
+use super::arena::ANY;
 use super::batch::Batch;
+use super::bucket::Bucket;
 use super::hash::hash;
 use super::packing::GROUP;
+use super::table::{Index, Table};
 use crate::claim::claim;
 use crate::id::{IdRange, StateId};
 
@@ -34,6 +37,9 @@ impl Store {
             batch.strays = self.packing.strays(&batch.records, batch.record_words);
             return false;
         }
+        if std::mem::replace(&mut batch.turnovers, self.turnovers) != self.turnovers {
+            batch.block = IdRange::default();
+        }
         batch.block.len() >= batch.len || self.claim_block(batch)
     }
 
@@ -50,20 +56,25 @@ impl Store {
 
     /// Inserts an admitted batch, and returns the ids of the states that were new.
     pub fn insert(&self, batch: &mut Batch) -> IdRange {
-        let hash = |key: &[u64]| hash(key.iter().copied());
-        with_width!(self, self.insert_hashed(batch, hash))
+        self.insert_hashed(batch, |key| hash(key.iter().copied()))
+    }
+
+    #[inline(always)]
+    pub(super) fn insert_hashed(&self, batch: &mut Batch, hash: impl Fn(&[u64]) -> u64) -> IdRange {
+        with_table!(self.insert_in(batch, hash))
     }
 
     #[inline(never)]
-    pub(super) fn insert_hashed<const W: usize>(
+    fn insert_in<const W: usize>(
         &self,
+        table: &Table<impl Bucket>,
         batch: &mut Batch,
         hash: impl Fn(&[u64]) -> u64,
     ) -> IdRange {
         let len = batch.len;
         lengthen(&mut batch.hashes, len);
         lengthen(&mut batch.ids, len);
-        let (arena, table) = (&self.arena, &self.table);
+        let arena = &self.arena;
         let (hashes, ids) = (&mut batch.hashes[..len], &mut batch.ids[..len]);
         let key_words = arena.key_words::<W>();
         let keys = &batch.keys[..len * key_words];
@@ -87,7 +98,7 @@ impl Store {
             }
             for at in wave(number, 3) {
                 if !arena.holds::<W>(ids[at], key(at)) {
-                    ids[at] = self.find_or_add::<W>(hashes[at], key(at), fresh.start());
+                    ids[at] = self.find_or_add::<W>(table, hashes[at], key(at), fresh.start());
                     fresh.advance_if(ids[at] == fresh.start());
                 }
             }
@@ -98,12 +109,18 @@ impl Store {
     }
 
     #[inline(always)]
-    fn find_or_add<const W: usize>(&self, hash: u64, key: &[u64], fresh: StateId) -> StateId {
+    fn find_or_add<const W: usize>(
+        &self,
+        table: &Table<impl Bucket>,
+        hash: u64,
+        key: &[u64],
+        fresh: StateId,
+    ) -> StateId {
         if key.iter().fold(0, |bits, word| bits | word) == 0 {
             return StateId::INITIAL;
         }
         loop {
-            match self.table.find(hash, |id| self.arena.holds::<W>(id, key)) {
+            match table.find(hash, |id| self.arena.holds::<W>(id, key)) {
                 Ok(id) => return id,
                 Err(vacancy) => {
                     self.arena.write::<W>(fresh, key);

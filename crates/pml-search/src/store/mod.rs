@@ -6,41 +6,46 @@
 //! Invariant: the initial state has id 0 and the zero key, and is not in the table. Any other id
 //! with the zero key is unused. Only a comparison of whole keys says that two states are equal.
 
-/// Calls a method whose parameter `W` is the store's width, compiled for each small width.
-macro_rules! with_width {
-    ($store:expr, $receiver:ident.$method:ident($($argument:expr),*)) => {
-        match $store.width() {
-            1 => $receiver.$method::<1>($($argument),*),
-            2 => $receiver.$method::<2>($($argument),*),
-            3 => $receiver.$method::<3>($($argument),*),
-            4 => $receiver.$method::<4>($($argument),*),
-            5 => $receiver.$method::<5>($($argument),*),
-            6 => $receiver.$method::<6>($($argument),*),
-            _ => $receiver.$method::<{ $crate::store::arena::ANY }>($($argument),*),
+/// Calls a method with the store's table and other arguments. Its parameter `W` is the store's width,
+/// and it is compiled for each small one.
+macro_rules! with_table {
+    ($store:ident.$method:ident($($argument:expr),*)) => {
+        match (&$store.index, $store.width()) {
+            (Index::Narrow(table), 1) => $store.$method::<1>(table, $($argument),*),
+            (Index::Narrow(table), 2) => $store.$method::<2>(table, $($argument),*),
+            (Index::Narrow(table), 3) => $store.$method::<3>(table, $($argument),*),
+            (Index::Narrow(table), 4) => $store.$method::<4>(table, $($argument),*),
+            (Index::Narrow(table), 5) => $store.$method::<5>(table, $($argument),*),
+            (Index::Narrow(table), 6) => $store.$method::<6>(table, $($argument),*),
+            (Index::Narrow(table), _) => $store.$method::<ANY>(table, $($argument),*),
+            (Index::Wide(table), _) => $store.$method::<ANY>(table, $($argument),*),
         }
     };
 }
 
 mod arena;
 mod batch;
+mod bucket;
 mod hash;
 mod insert;
 mod packing;
 mod table;
+mod turnover;
 
+pub use arena::ANY;
 pub use batch::{Batch, Shortage};
-pub use hash::mix;
+pub use hash::{hash, mix};
 
 use crate::End;
 use crate::context::Fallible;
 use crate::id::{IdRange, StateId};
-use arena::{ANY, Arena};
-use hash::hash;
+use arena::Arena;
+use bucket::Bucket;
 use packing::{GROUP, Packing};
 use pml_memory::Budget;
 use pml_memory::sync::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use table::Table;
+use table::{Index, Table};
 
 const FIRST_CAPACITY: usize = if cfg!(loom) { 28 } else { 384 };
 /// Below this many ids, growing in big steps costs little memory.
@@ -51,11 +56,13 @@ const MOST_WORDS_REPACKED: usize = 16 << 20;
 pub struct Store {
     packing: Packing,
     arena: Arena,
-    table: Table,
+    index: Index,
     capacity: usize,
     claimed: AtomicUsize,
     budget: Budget,
     repackings: u64,
+    /// The times that it was emptied, which makes the blocks of ids that threads hold void.
+    turnovers: u64,
     /// Must be set while more than one thread may insert or index.
     pub contended: bool,
 }
@@ -68,11 +75,12 @@ impl Store {
         Ok(Store {
             packing: Packing::new(initial),
             arena,
-            table: Table::new(budget, FIRST_CAPACITY)?,
+            index: Index::new(budget, FIRST_CAPACITY)?,
             capacity: FIRST_CAPACITY,
             claimed: AtomicUsize::new(1),
             budget: budget.clone(),
             repackings: 0,
+            turnovers: 0,
             contended: false,
         })
     }
@@ -107,13 +115,12 @@ impl Store {
 
     /// `key` is scratch space.
     pub fn contains(&self, state: &[u64], key: &mut Vec<u64>) -> bool {
-        let key_words = self.arena.key_words::<ANY>();
-        key.resize(GROUP * key_words, 0);
-        let fits = self.packing.pack_all(state, state.len(), key);
-        let key = &key[..key_words];
-        let is_key = |id| self.arena.holds::<ANY>(id, key);
-        fits && (is_key(StateId::INITIAL)
-            || self.table.find(hash(key.iter().copied()), is_key).is_ok())
+        self.pack(state, state.len(), key) && with_table!(self.contains_key(key))
+    }
+
+    fn contains_key<const W: usize>(&self, table: &Table<impl Bucket>, key: &[u64]) -> bool {
+        let is_key = |id| self.arena.holds::<W>(id, key);
+        is_key(StateId::INITIAL) || table.find(hash(key.iter().copied()), is_key).is_ok()
     }
 
     /// Inserts records as a batch, into a store that one thread owns.
@@ -132,25 +139,32 @@ impl Store {
     /// each further id. Returns the ids that must be indexed before the next insertion.
     /// After an error, states can still be read.
     pub fn make_room(&mut self, shortage: &Shortage, other_bytes: f64) -> Fallible<IdRange> {
-        let len = self.id_bound();
-        let mut packing = self.packing.clone();
-        packing.widen(&shortage.strays);
-        let width = packing.width();
-        let needed = len + shortage.ids;
-        if needed <= self.capacity && self.arena.reshape(len, self.capacity, width).is_ok() {
-            self.packing = packing;
+        let (len, packing) = (self.id_bound(), self.packing.widened(&shortage.strays));
+        if self.widen_in_place(packing.clone(), shortage) {
             return Ok(IdRange::default());
         }
         self.release_table();
-        let capacity = self.next_capacity(needed, width, other_bytes)?;
-        self.arena.reshape(len, capacity, width)?;
+        let capacity = self.next_capacity(len + shortage.ids, packing.width(), other_bytes)?;
+        self.arena.reshape(len, capacity, packing.width())?;
         self.packing = packing;
-        self.table = Table::new(&self.budget, capacity)?;
+        self.index = Index::new(&self.budget, capacity)?;
         self.capacity = capacity;
-        if len * self.packing.state_words() <= MOST_WORDS_REPACKED {
-            self.consolidate();
+        if len * self.packing.state_words() <= MOST_WORDS_REPACKED
+            && let Some(tidy) = self.packing.consolidated(len)
+        {
+            self.repack(tidy, || Ok(()))?;
         }
         Ok(IdRange::new(1..len))
+    }
+
+    fn widen_in_place(&mut self, packing: Packing, shortage: &Shortage) -> bool {
+        let len = self.id_bound();
+        let fits = len + shortage.ids <= self.capacity
+            && (self.arena.reshape(len, self.capacity, packing.width())).is_ok();
+        if fits {
+            self.packing = packing;
+        }
+        fits
     }
 
     fn next_capacity(&self, needed: usize, width: usize, other_bytes: f64) -> Fallible<usize> {
@@ -159,25 +173,23 @@ impl Store {
         } else {
             self.capacity / 3 * 5
         };
-        let wanted = Table::in_whole_pages(grown.max(needed + needed / 2)).min(StateId::LIMIT);
+        let wanted = Index::in_whole_pages(grown.max(needed + needed / 2));
         let bytes = self.budget.available() as f64 * 0.98
             + self.arena.bytes() as f64
             + needed as f64 * other_bytes;
-        let affordable = bytes / (4.0 * width as f64 + Table::BYTES_PER_ID + other_bytes);
-        let capacity = wanted.min(affordable as usize);
+        let capacity = wanted.min(Index::affordable(bytes, 4.0 * width as f64 + other_bytes));
         if capacity < needed + needed / 32 {
             return Err(End::OutOfMemory);
         }
         Ok(capacity)
     }
 
-    fn consolidate(&mut self) {
-        let Some(tidy) = self.packing.consolidated(self.id_bound()) else {
-            return;
-        };
+    /// After an error, no state can be read.
+    fn repack(&mut self, tidy: Packing, check_stop: impl Fn() -> Fallible<()>) -> Fallible<()> {
         let (words, key_words) = (tidy.state_words(), self.arena.key_words::<ANY>());
         let (mut states, mut keys) = (vec![0; GROUP * words], vec![0; GROUP * key_words]);
         for group in IdRange::new(1..self.id_bound()).chunks(GROUP) {
+            check_stop()?;
             for (id, state) in group.clone().zip(states.chunks_exact_mut(words)) {
                 self.read(id, state);
             }
@@ -188,14 +200,15 @@ impl Store {
         }
         self.packing = tidy;
         self.repackings += 1;
+        Ok(())
     }
 
     /// Enters stored states in a new table. Threads may index different ids at once.
     pub fn index(&self, ids: IdRange) {
-        with_width!(self, self.index_width(ids));
+        with_table!(self.index_in(ids));
     }
 
-    fn index_width<const W: usize>(&self, ids: IdRange) {
+    fn index_in<const W: usize>(&self, table: &Table<impl Bucket>, ids: IdRange) {
         const WAVE: usize = 16;
         let mut loading = [(StateId::INITIAL, 0); WAVE];
         for wave in ids.chunks(WAVE).chain([IdRange::default()]) {
@@ -206,17 +219,17 @@ impl Store {
                 }
             }
             for &(_, hash) in &loading {
-                self.table.prefetch(hash);
+                table.prefetch(hash);
             }
             for &(id, hash) in loaded.iter().filter(|&&(id, _)| id != StateId::INITIAL) {
-                while !self.table.vacancy(hash).fill(id, self.contended) {}
+                while !table.vacancy(hash).fill(id, self.contended) {}
             }
         }
     }
 
     /// Frees the table. States can still be read.
     pub fn release_table(&mut self) {
-        self.table.release(&self.budget);
+        self.index = Index::released(&self.budget);
     }
 }
 

@@ -3,7 +3,7 @@
 //! Invariant: widening only appends bits, which are zero for every state packed before. So old
 //! keys stay valid, and the base state's key is always zero.
 
-use crate::cpu::BitMover;
+use crate::cpu::{BitMover, Selection};
 
 /// States packed side by side, to share the cost of reading the pieces.
 pub const GROUP: usize = 4;
@@ -14,7 +14,7 @@ const FEW_STATES: usize = 30_000;
 /// Some bits of one word of the state, and their place in a word of the key.
 #[derive(Clone, Copy)]
 struct Piece {
-    mask: u64,
+    bits: Selection,
     word: u32,
     shift: u32,
 }
@@ -89,7 +89,7 @@ impl Packing {
                         let mut packed = [lane.base; GROUP];
                         for piece in &lane.pieces {
                             for (bits, state) in packed.iter_mut().zip([a, b, c, d]) {
-                                *bits ^= mover.gather(state[piece.word as usize], piece.mask)
+                                *bits ^= mover.gather(state[piece.word as usize], &piece.bits)
                                     << piece.shift;
                             }
                         }
@@ -112,34 +112,37 @@ impl Packing {
         state.copy_from_slice(&self.base);
         for (packed, lane) in key.zip(&self.lanes) {
             for piece in &lane.pieces {
-                state[piece.word as usize] ^= mover.scatter(packed >> piece.shift, piece.mask);
+                state[piece.word as usize] ^= mover.scatter(packed >> piece.shift, &piece.bits);
             }
         }
     }
 
-    /// Lets these bits of each word vary too.
-    pub fn widen(&mut self, varying: &[u64]) {
+    /// A packing that lets these bits of each word vary too.
+    pub fn widened(&self, varying: &[u64]) -> Packing {
+        let mut wide = self.clone();
         for (word, varying) in varying.iter().enumerate() {
-            let mut rest = varying & self.fixed[word];
-            self.fixed[word] ^= rest;
+            let mut rest = varying & wide.fixed[word];
+            wide.fixed[word] ^= rest;
             while rest != 0 {
-                let shift = self.bits as u32 % 64;
-                let mask = self.mover.scatter(u64::MAX >> shift, rest);
-                self.lanes.resize_with(self.bits / 64 + 1, Lane::default);
-                let lane = &mut self.lanes[self.bits / 64];
-                lane.base |= self.mover.gather(self.base[word], mask) << shift;
+                let shift = wide.bits as u32 % 64;
+                let mask = wide.mover.scatter(u64::MAX >> shift, &Selection::new(rest));
+                let bits = Selection::new(mask);
+                wide.lanes.resize_with(wide.bits / 64 + 1, Lane::default);
+                let lane = &mut wide.lanes[wide.bits / 64];
+                lane.base |= wide.mover.gather(wide.base[word], &bits) << shift;
                 let word = word as u32;
-                lane.pieces.push(Piece { mask, word, shift });
-                self.bits += mask.count_ones() as usize;
+                lane.pieces.push(Piece { bits, word, shift });
+                wide.bits += mask.count_ones() as usize;
                 rest ^= mask;
             }
         }
+        wide
     }
 
     /// The same bits in the fewest pieces, if that saves enough to repack so many states.
     pub fn consolidated(&self, states: usize) -> Option<Packing> {
-        let mut tidy = Packing::new(&self.base);
-        tidy.widen(&self.fixed.iter().map(|fixed| !fixed).collect::<Vec<_>>());
+        let varying = Vec::from_iter(self.fixed.iter().map(|fixed| !fixed));
+        let tidy = Packing::new(&self.base).widened(&varying);
         let tolerated = if states < FEW_STATES {
             0
         } else {

@@ -11,7 +11,7 @@ fn insert(store: &Store, states: &[u64], hash: u64) -> (Vec<StateId>, IdRange) {
         .iter()
         .for_each(|&state| batch.extend(&[state, state]));
     assert!(store.admit(&mut batch));
-    let new = store.insert_hashed::<ANY>(&mut batch, |_| hash);
+    let new = store.insert_hashed(&mut batch, |_| hash);
     (batch.ids().to_vec(), new)
 }
 

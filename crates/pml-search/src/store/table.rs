@@ -4,73 +4,92 @@
 //! written once, and only when every earlier slot on its hash's way is taken. So two threads that
 //! insert one key compete for one slot.
 
+use super::bucket::{Bucket, Narrow, Wide};
 use crate::context::Fallible;
-use crate::cpu::{Snapshot, prefetch};
-use crate::id::StateId;
-use pml_memory::sync::{Array, AtomicU32};
+use crate::cpu::prefetch;
+use crate::id::{StateId, number_of};
+use pml_memory::sync::Array;
 use pml_memory::{Budget, HUGE_PAGE};
 use std::hint::select_unpredictable;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// Buckets have eight slots, so this keeps an eighth of them free.
 const IDS_PER_BUCKET: usize = 7;
+/// Narrow slots keep at least one bit for the tag.
+const NARROW_BOUND: u64 = 1 << 31;
 
-pub struct Table {
-    buckets: Array<[AtomicU32; 8]>,
-    tag_mask: u32,
+/// A table with the narrowest slots that hold its ids.
+pub enum Index {
+    Narrow(Table<Narrow>),
+    Wide(Table<Wide>),
 }
 
-/// Where a missing key belongs.
-pub struct Vacancy<'a> {
-    slot: &'a AtomicU32,
-    tag: u32,
-}
-
-impl Vacancy<'_> {
-    /// Fails if another thread took the slot first.
-    #[inline(always)]
-    pub fn fill(self, id: StateId, contended: bool) -> bool {
-        if !contended {
-            self.slot.store(self.tag | id.to_bits(), Relaxed);
-            return true;
-        }
-        (self
-            .slot
-            .compare_exchange(0, self.tag | id.to_bits(), Release, Relaxed))
-        .is_ok()
+impl Index {
+    /// For ids from 1 to below `capacity`.
+    pub fn new(budget: &Budget, capacity: usize) -> Fallible<Index> {
+        Ok(match number_of(capacity) {
+            ..=NARROW_BOUND => Index::Narrow(Table::new(budget, capacity)?),
+            _ => Index::Wide(Table::new(budget, capacity)?),
+        })
     }
-}
 
-impl Table {
-    pub const BYTES_PER_ID: f64 = 32.0 / IDS_PER_BUCKET as f64;
+    /// One that takes no memory, and must not be asked anything.
+    pub fn released(budget: &Budget) -> Index {
+        Index::Narrow(Table {
+            buckets: Array::new(budget),
+            tag_mask: 0,
+        })
+    }
+
+    /// The most ids that fit in `bytes`, if each takes `other_bytes` beside its slot.
+    pub fn affordable(bytes: f64, other_bytes: f64) -> usize {
+        let ids = |bucket: usize| bytes / (other_bytes + bucket as f64 / IDS_PER_BUCKET as f64);
+        let narrow =
+            ids(size_of::<[u32; 8]>()).min((NARROW_BOUND + 1).saturating_sub(number_of(1)) as f64);
+        narrow.max(ids(size_of::<[u64; 8]>()).min((1_u64 << StateId::BITS) as f64)) as usize
+    }
 
     /// A capacity near this one whose table wastes no part of a huge page.
     pub fn in_whole_pages(capacity: usize) -> usize {
-        const IDS_PER_PAGE: usize = HUGE_PAGE / size_of::<[AtomicU32; 8]>() * IDS_PER_BUCKET;
+        const IDS_PER_PAGE: usize = HUGE_PAGE / size_of::<[u32; 8]>() * IDS_PER_BUCKET;
         match (capacity + IDS_PER_PAGE / 2) / IDS_PER_PAGE {
             0 => capacity,
             pages => pages * IDS_PER_PAGE,
         }
     }
+}
 
-    /// For ids from 1 to below `capacity`.
-    pub fn new(budget: &Budget, capacity: usize) -> Fallible<Table> {
-        Ok(Table {
-            buckets: Array::zeroed(
-                budget,
-                capacity.div_ceil(IDS_PER_BUCKET).next_multiple_of(2),
-            )?,
-            tag_mask: !(capacity.next_power_of_two() - 1) as u32,
-        })
+pub struct Table<B: Bucket> {
+    buckets: Array<B>,
+    tag_mask: u64,
+}
+
+/// Where a missing key belongs.
+pub struct Vacancy<'a, B> {
+    bucket: &'a B,
+    slot: usize,
+    tag: u64,
+}
+
+impl<B: Bucket> Vacancy<'_, B> {
+    /// Fails if another thread took the slot first.
+    #[inline(always)]
+    pub fn fill(self, id: StateId, contended: bool) -> bool {
+        (self.bucket).fill(self.slot, self.tag | id.to_bits(), contended)
     }
+}
 
-    pub fn release(&mut self, budget: &Budget) {
-        self.buckets = Array::new(budget);
+impl<B: Bucket> Table<B> {
+    fn new(budget: &Budget, capacity: usize) -> Fallible<Self> {
+        let buckets = capacity.div_ceil(IDS_PER_BUCKET).next_multiple_of(2);
+        Ok(Table {
+            buckets: Array::zeroed(budget, buckets)?,
+            tag_mask: B::tag_mask(number_of(capacity)),
+        })
     }
 
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
+        ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize
     }
 
     #[inline(always)]
@@ -82,8 +101,8 @@ impl Table {
     #[inline(always)]
     pub fn guess(&self, hash: u64) -> StateId {
         let bucket = &self.buckets[self.home(hash)];
-        let matches = Snapshot::of(bucket).matching(self.tag_mask, hash as u32 & self.tag_mask);
-        let slot = bucket[(matches | 0x80).trailing_zeros() as usize].load(Acquire);
+        let matches = bucket.matcher()(self.tag_mask, B::tag(hash) & self.tag_mask);
+        let slot = bucket.load((matches | 0x80).trailing_zeros() as usize);
         StateId::from_bits(select_unpredictable(matches == 0, 0, slot & !self.tag_mask))
     }
 
@@ -92,26 +111,26 @@ impl Table {
         &self,
         hash: u64,
         is_key: impl Fn(StateId) -> bool,
-    ) -> Result<StateId, Vacancy<'_>> {
-        let tag = hash as u32 & self.tag_mask;
+    ) -> Result<StateId, Vacancy<'_, B>> {
+        let tag = B::tag(hash) & self.tag_mask;
         let home = self.home(hash);
         let mut index = home;
         loop {
             let bucket = &self.buckets[index];
-            let snapshot = Snapshot::of(bucket);
-            let mut matches = snapshot.matching(self.tag_mask, tag);
+            let matching = bucket.matcher();
+            let mut matches = matching(self.tag_mask, tag);
             while matches != 0 {
-                let slot = bucket[matches.trailing_zeros() as usize % 8].load(Acquire);
+                let slot = bucket.load(matches.trailing_zeros() as usize);
                 let id = StateId::from_bits(slot & !self.tag_mask);
                 if is_key(id) {
                     return Ok(id);
                 }
                 matches &= matches - 1;
             }
-            let free = snapshot.matching(u32::MAX, 0);
+            let free = matching(u64::MAX, 0);
             if free != 0 {
-                let slot = &bucket[free.trailing_zeros() as usize % 8];
-                return Err(Vacancy { slot, tag });
+                let slot = free.trailing_zeros() as usize;
+                return Err(Vacancy { bucket, slot, tag });
             }
             // The other bucket of the same cache line comes before the next line.
             index ^= 1;
@@ -127,7 +146,7 @@ impl Table {
 
     /// For a key that is known to be missing.
     #[inline(always)]
-    pub fn vacancy(&self, hash: u64) -> Vacancy<'_> {
+    pub fn vacancy(&self, hash: u64) -> Vacancy<'_, B> {
         self.find(hash, |_| false).expect_err("no id is accepted")
     }
 }

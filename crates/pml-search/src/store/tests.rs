@@ -11,7 +11,7 @@ fn equal_hashes_do_not_make_states_equal() {
     }
     for new_states in [100, 0] {
         assert!(store.admit(&mut batch));
-        let new = store.insert_hashed::<ANY>(&mut batch, |_| u64::MAX);
+        let new = store.insert_hashed(&mut batch, |_| u64::MAX);
         assert_eq!(new.len(), new_states);
         assert!(batch.ids().iter().copied().eq(IdRange::new(2..102)));
     }

@@ -24,6 +24,8 @@ pub struct Graph {
     states: Vec<Vec<u64>>,
     numbers: HashMap<Vec<u64>, usize>,
     process_words: usize,
+    /// The pid of the fourth process.
+    pub last_pid: usize,
 }
 
 impl Graph {
@@ -45,6 +47,7 @@ impl Graph {
             states,
             numbers,
             process_words,
+            last_pid: (process_words * 64).saturating_sub(1),
         }
     }
 
@@ -87,11 +90,11 @@ impl Graph {
         )
     }
 
-    /// Spreads four processes over all the words of a set.
+    /// Spreads four processes over all the words of a set, unless `last_pid` was lowered.
     fn spread(&self, processes: u64) -> Processes {
         let members = (0..4).filter(|process| processes >> process & 1 != 0);
         members
-            .map(|process| Pid((process * (self.process_words * 64 - 1) / 3) as u8))
+            .map(|process| Pid((process * self.last_pid / 3) as u8))
             .collect()
     }
 }

@@ -30,7 +30,7 @@ fn follow(system: &dyn DynSystem, state: &mut Vec<u64>, path: &Path) -> Vec<[u64
     path.iter().map(step).collect()
 }
 
-fn assert_deadlock(system: &dyn DynSystem, witness: &Witness) {
+pub fn assert_deadlock(system: &dyn DynSystem, witness: &Witness) {
     let mut state = system.initial().to_vec();
     follow(system, &mut state, &witness.path);
     let mut expansion = Expansion::new(system.shape());

@@ -1,5 +1,6 @@
 //! Every method and thread count, against plain oracles.
 
+mod compact;
 mod graph;
 mod impure;
 mod large;

@@ -1,0 +1,67 @@
+//! Compares the eight slots of a bucket at once.
+
+use pml_memory::sync::AtomicU32;
+#[cfg(any(not(target_arch = "x86_64"), loom, portable))]
+use std::sync::atomic::Ordering::Relaxed;
+#[cfg(all(target_arch = "x86_64", not(any(loom, portable))))]
+use std::{
+    arch::{asm, x86_64::*},
+    sync::atomic::{Ordering::Acquire, compiler_fence},
+};
+
+/// Eight words, each read atomically. Whoever goes by one of them loads it again, to acquire it.
+#[derive(Clone, Copy)]
+pub struct Snapshot {
+    #[cfg(all(target_arch = "x86_64", not(any(loom, portable))))]
+    halves: [__m128i; 2],
+    #[cfg(any(not(target_arch = "x86_64"), loom, portable))]
+    words: [u32; 8],
+}
+
+#[cfg(all(target_arch = "x86_64", not(any(loom, portable))))]
+impl Snapshot {
+    #[inline(always)]
+    pub fn of(words: &[AtomicU32; 8]) -> Snapshot {
+        let (low, high);
+        // SAFETY: it reads the 32 bytes of `words`. On x86-64 a vector load does not tear aligned
+        // words and is ordered before later loads, so it acts as eight atomic loads.
+        unsafe {
+            asm!("movdqu {0}, [{2}]", "movdqu {1}, [{2} + 16]",
+                out(xmm_reg) low, out(xmm_reg) high, in(reg) words,
+                options(readonly, nostack, preserves_flags));
+        }
+        compiler_fence(Acquire);
+        let halves = [low, high];
+        Snapshot { halves }
+    }
+
+    /// A bit for each word that has `value` under `mask`.
+    #[inline(always)]
+    pub fn matching(self, mask: u32, value: u32) -> u32 {
+        // SAFETY: SSE2 is part of x86-64.
+        unsafe {
+            let (mask, value) = (_mm_set1_epi32(mask as i32), _mm_set1_epi32(value as i32));
+            let low = _mm_cmpeq_epi32(_mm_and_si128(self.halves[0], mask), value);
+            let high = _mm_cmpeq_epi32(_mm_and_si128(self.halves[1], mask), value);
+            let bytes = _mm_packs_epi16(_mm_packs_epi32(low, high), _mm_setzero_si128());
+            _mm_movemask_epi8(bytes) as u32
+        }
+    }
+}
+
+#[cfg(any(not(target_arch = "x86_64"), loom, portable))]
+impl Snapshot {
+    #[inline(always)]
+    pub fn of(words: &[AtomicU32; 8]) -> Snapshot {
+        let words = words.each_ref().map(|word| word.load(Relaxed));
+        Snapshot { words }
+    }
+
+    /// A bit for each word that has `value` under `mask`.
+    #[inline(always)]
+    pub fn matching(self, mask: u32, value: u32) -> u32 {
+        (0..8).fold(0, |bits, i| {
+            bits | u32::from(self.words[i] & mask == value) << i
+        })
+    }
+}
