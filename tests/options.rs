@@ -138,6 +138,8 @@ fn json_has_the_documented_fields() {
     let violation = json!({
         "kind": "deadlock", "steps": 2, "cycle_start": null, "shortest": true,
         "trail": "philosophers.pml.safety.N=2.trail",
+        "message": "deadlock after 2 steps: philosopher[0] waits at line 23 for `!taken[f]`, in `pick_up(second)` at line 33",
+        "file": "philosophers.pml", "line": 23, "column": 14,
     });
     let expected = json!({
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "model": "philosophers.pml",

@@ -1,10 +1,10 @@
 //! A verification's results for programs. docs/formats.md describes each field.
 
 use crate::qualifiers::formula;
-use crate::{Warning, Word, diagnostic_kind, verdict_word, violation_word};
+use crate::{Finding, Warning, Word, diagnostic_kind, verdict_word, violation_word};
 use pml_engine::{Check, CheckResult, Fairness, Kind, Shortfall, Verdict};
 use pml_model::Model;
-use pml_source::{Diagnostic, Severity, Sources};
+use pml_source::{Diagnostic, Severity, Sources, Span};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -37,6 +37,8 @@ pub struct JsonRun<'a> {
     pub results: &'a [CheckResult],
     /// For each result, the trails that were saved.
     pub trails: &'a [Vec<PathBuf>],
+    /// For each result.
+    pub findings: &'a [Option<Finding>],
     pub warnings: Vec<Warning<'a>>,
 }
 
@@ -161,6 +163,8 @@ impl<'a> RunObject<'a> {
                     formula: formula(run.model, result.check),
                     ..CheckObject::new(head, result.check.name(run.model), result, trails)
                 })
+                .zip(run.findings)
+                .map(|(check, finding)| check.with(finding.as_ref(), &run.model.sources))
                 .collect(),
             warnings: (run.warnings.iter())
                 .map(|each| Message::new(each.diagnostic, each.sources))
@@ -205,6 +209,19 @@ enum Detail<'a> {
 }
 
 impl<'a> CheckObject<'a> {
+    fn with(mut self, finding: Option<&'a Finding>, sources: &'a Sources) -> Self {
+        let trace = match &mut self.detail {
+            Some(Detail::Violation(trace) | Detail::Witness(trace)) => Some(trace),
+            Some(Detail::Incomplete { error, .. }) => error.as_mut(),
+            None => None,
+        };
+        if let Some((trace, finding)) = trace.zip(finding) {
+            trace.finding = Some(Located::new(&finding.message, finding.span, sources));
+            trace.explanation = finding.explanation.as_deref();
+        }
+        self
+    }
+
     fn new(head: JsonHead, name: &'a str, result: &CheckResult, trails: &'a [PathBuf]) -> Self {
         let trace = || TraceObject::new(head, result, trails);
         let detail = match &result.verdict {
@@ -269,6 +286,10 @@ struct TraceObject<'a> {
     trails: Option<Vec<Cow<'a, str>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<bool>,
+    #[serde(flatten)]
+    finding: Option<Located<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<&'a str>,
 }
 
 impl<'a> TraceObject<'a> {
@@ -283,6 +304,8 @@ impl<'a> TraceObject<'a> {
             trail: paths().next(),
             trails: head.all_violations.then(|| paths().collect()),
             partial: head.all_violations.then_some(result.is_partial),
+            finding: None,
+            explanation: None,
         }
     }
 }
@@ -290,6 +313,12 @@ impl<'a> TraceObject<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Message<'a> {
     kind: &'static str,
+    #[serde(flatten)]
+    located: Located<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+struct Located<'a> {
     message: &'a str,
     file: Option<&'a str>,
     line: Option<u32>,
@@ -298,10 +327,18 @@ pub(crate) struct Message<'a> {
 
 impl<'a> Message<'a> {
     pub fn new(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
-        let place = diagnostic.span().map(|span| sources.place(span));
         Self {
             kind: diagnostic_kind(diagnostic),
-            message: &diagnostic.message,
+            located: Located::new(&diagnostic.message, diagnostic.span(), sources),
+        }
+    }
+}
+
+impl<'a> Located<'a> {
+    fn new(message: &'a str, span: Option<Span>, sources: &'a Sources) -> Self {
+        let place = span.map(|span| sources.place(span));
+        Self {
+            message,
             file: place.map(|place| place.file),
             line: place.map(|place| place.line),
             column: place.map(|place| place.column),

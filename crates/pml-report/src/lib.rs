@@ -3,11 +3,14 @@
 //! `replay` re-executes a counterexample into an [`Explanation`], with `diagnosis` saying why it is
 //! one and `view` putting its steps and states in the model's words. `text`, `html` and `graph` lay
 //! those out, and `simulation` uses them for runs of its own. `trail` and `json` are file formats.
+//! `finding` sums a violation up in a line, and `messages` prints such lines for editors and CI.
 
 mod diagnosis;
+mod finding;
 mod graph;
 mod html;
 mod json;
+mod messages;
 mod qualifiers;
 mod replay;
 mod simulation;
@@ -16,9 +19,11 @@ mod trail;
 mod view;
 mod words;
 
+pub use finding::Finding;
 pub use graph::{GraphRefusal, control_flow_graph, state_graph};
 pub use html::write_html;
 pub use json::*;
+pub use messages::{Annotation, MessageFormat, write_annotations};
 pub use qualifiers::{Warning, diagnostic_kind};
 pub use replay::{Explanation, replay_interactively, write_printed, write_steps_json};
 pub use simulation::{Ending, Simulation, simulate, simulate_interactively};

@@ -10,9 +10,7 @@ use std::path::Path;
 pub const EXAMPLES: &str = "\
 Examples:
   pml-check lock.pml                            check all that the model states
-  pml-check lock.pml --ltl no_starving --fair   one formula, under weak fairness
-  pml-check bank.pml --safety --sweep CAP=0..9  a table of verdicts
-  pml-check replay lock.pml                     show the newest counterexample";
+  pml-check lock.pml --ltl no_starving --fair   one formula, under weak fairness";
 
 pub const STATUSES: &str =
     "Exit status: 0 all holds, 1 violated, 2 bad input, 3 search cut short or lossy";

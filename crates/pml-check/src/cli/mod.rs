@@ -5,16 +5,20 @@ mod files;
 mod graph;
 mod help;
 mod interrupt;
+mod lint;
 mod ltl;
 mod man;
+mod messages;
 mod model;
 mod monitor;
 mod pages;
+mod parallel;
 mod replay;
 mod simulate;
 mod spin;
 mod status;
 mod terminal;
+mod test;
 mod trails;
 mod verify;
 mod watchdog;
@@ -32,6 +36,10 @@ enum Command {
     Replay(replay::Arguments),
     /// Run the model once, printing what it prints
     Simulate(simulate::Arguments),
+    /// Run the cases of a manifest, each with its expected verdicts
+    Test(test::Arguments),
+    /// Show every error and warning that needs no search
+    Lint(lint::Arguments),
     /// Draw control flow or a small state graph, for Graphviz
     Graph(graph::Arguments),
     /// Translate a formula to a Büchi automaton
@@ -84,6 +92,8 @@ fn dispatch() -> Status {
         Ok(Watchdog::watch_command(|| match command {
             Command::Replay(arguments) => replay::run(arguments),
             Command::Simulate(arguments) => simulate::run(arguments),
+            Command::Test(arguments) => test::run(arguments),
+            Command::Lint(arguments) => lint::run(arguments),
             Command::Graph(arguments) => graph::run(arguments),
             Command::Ltl(arguments) => ltl::run(arguments),
             Command::Monitor(arguments) => monitor::run(arguments),

@@ -9,6 +9,7 @@ use pml_engine::{
 };
 use pml_ltl::Formula;
 use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp};
+use pml_source::Span;
 
 /// Seeking costs at most this share of a replay, and this many states are kept.
 const CHECKPOINTS: usize = 256;
@@ -20,6 +21,8 @@ pub struct Explanation<'a> {
     pub(crate) wording: Wording<'a>,
     pub(crate) propositions: Vec<Proposition<'a>>,
     pub(crate) notes: Vec<Note>,
+    /// What fails, or where the first process of a deadlock waits.
+    pub(crate) culprit: Option<Span>,
     shortest: bool,
     /// The states after 0, `spacing`, twice `spacing`... steps.
     checkpoints: Vec<Snapshot>,
@@ -52,6 +55,7 @@ impl<'a> Explanation<'a> {
             wording: Wording::new(subject.model),
             propositions: Vec::new(),
             notes: Vec::new(),
+            culprit: None,
             shortest,
             checkpoints: Vec::new(),
             spacing: counterexample.steps.len() / CHECKPOINTS + 1,
@@ -59,9 +63,13 @@ impl<'a> Explanation<'a> {
         explanation.notes = match explanation.start() {
             Ok(mut run) => {
                 let observations = explanation.follow(&mut run)?;
+                explanation.culprit = explanation.find_culprit(&run, &observations);
                 explanation.diagnose(&mut run, &observations)
             }
-            Err(fault) => vec![Note::failed_start(&explanation.wording, fault)],
+            Err(fault) => {
+                explanation.culprit = Some(fault.span);
+                vec![Note::failed_start(&explanation.wording, fault)]
+            }
         };
         Ok(explanation)
     }
@@ -210,6 +218,17 @@ impl<'a> Explanation<'a> {
             }
             _ => seen.record(model, self.len(), step, effects),
         }
+    }
+
+    fn find_culprit(&self, run: &Run, seen: &RunRecord) -> Option<Span> {
+        let model = self.subject.model;
+        if let Some(fault) = seen.fault {
+            return Some(fault.transition.map_or(fault.span, |id| model[id].span));
+        }
+        let is_stuck = self.counterexample.kind == Kind::Deadlock && seen.divergence.is_none();
+        let mut locations = run.processes().into_iter().map(|process| process.location);
+        let waiting = locations.find(|&at| is_stuck && !model[at].end)?;
+        Some(self.wording.standing(waiting))
     }
 
     /// The formula that was checked, and its propositions by number.

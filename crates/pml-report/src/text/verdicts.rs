@@ -31,9 +31,9 @@ pub struct Verdicts<'a> {
 /// A result in words.
 #[derive(Serialize)]
 pub(crate) struct VerdictView {
-    name: String,
-    verdict: &'static str,
-    detail: String,
+    pub name: String,
+    pub verdict: &'static str,
+    pub detail: String,
     formula: Option<String>,
     states: String,
     time: String,

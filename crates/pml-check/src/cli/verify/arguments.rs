@@ -1,7 +1,8 @@
 //! The options of a verification. `--help` shows the common ones, and `--help-all` the rest.
 
 use super::sweep::Axis;
-use super::warnings::{KINDS, Policy};
+use super::warnings::{Kinds, Policy};
+use crate::cli::messages::Messages;
 use crate::cli::model::ModelArguments;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -106,7 +107,7 @@ pub struct Search {
     /// Start this many threads at once [default: the cores, once a search gains from them]
     #[arg(long, value_name = "N", hide_short_help = true)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=MOST_THREADS))]
-    threads: Option<u64>,
+    pub threads: Option<u64>,
 
     /// Such as 4G [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
@@ -118,7 +119,7 @@ pub struct Search {
 
     /// A lossy search in fixed memory: 128 MB, or --max-memory. It never says "holds"
     #[arg(long, hide_short_help = true)]
-    bitstate: bool,
+    pub bitstate: bool,
 
     /// Vary the hashes and the order of a bitstate search
     #[arg(long, value_name = "N", requires = "bitstate", hide_short_help = true)]
@@ -159,15 +160,15 @@ pub struct Output {
     #[arg(long, hide_short_help = true)]
     pub no_trail: bool,
 
-    /// Silence a kind of warning; repeatable
-    #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
-    #[arg(hide_short_help = true)]
-    allow: Vec<String>,
+    /// With --json: each violation has its explanation, as text
+    #[arg(long, requires = "json", hide_short_help = true)]
+    pub explain: bool,
 
-    /// Make a kind of warning exit with 1; repeatable
-    #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
-    #[arg(hide_short_help = true)]
-    deny: Vec<String>,
+    #[command(flatten)]
+    pub messages: Messages,
+
+    #[command(flatten)]
+    kinds: Kinds,
 }
 
 #[derive(Args)]
@@ -201,9 +202,7 @@ impl Arguments {
 
     pub fn policy(&self) -> Policy<'_> {
         let by_pan = self.pan.no_unreached.then_some("unreached");
-        let allowed = self.output.allow.iter().map(String::as_str).chain(by_pan);
-        let denied = self.output.deny.iter().map(String::as_str);
-        Policy::new(allowed.collect(), denied.collect())
+        self.output.kinds.policy().allowing(by_pan)
     }
 
     pub fn request(&self) -> Request {
@@ -305,7 +304,7 @@ fn goal(text: &str) -> Result<(String, String), String> {
 }
 
 /// `4G` is 4 GiB, as it is to `ulimit`, Docker and Slurm.
-fn size(text: &str) -> Result<u64, String> {
+pub fn size(text: &str) -> Result<u64, String> {
     let is_bare_prefix = text.ends_with(|c: char| "KMGTkmgt".contains(c));
     let spelt = format!("{text}{}", if is_bare_prefix { "iB" } else { "" });
     let bytes = spelt.parse::<ByteSize>().ok().map(|size| size.as_u64());
@@ -314,7 +313,7 @@ fn size(text: &str) -> Result<u64, String> {
 }
 
 /// A bare number counts seconds.
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     // To humantime `5M` is five months, which nobody means.
     let is_calendar = |unit: &str| unit.starts_with(['M', 'y']) || unit.starts_with("mo");
     if text.split(|c: char| !c.is_alphabetic()).any(is_calendar) {

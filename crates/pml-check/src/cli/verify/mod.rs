@@ -12,7 +12,8 @@ mod saved;
 mod sweep;
 mod warnings;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, duration, size};
+pub use warnings::Kinds;
 
 use super::status::Status;
 use super::watchdog::Watchdog;

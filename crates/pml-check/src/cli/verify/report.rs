@@ -1,16 +1,16 @@
 //! Saves and shows what was found, whether the command ran its course or was abandoned.
 
 use super::arguments::Arguments;
-use super::instance::Instance;
-use super::saved::{Destination, Finished, Page, Replays, Saved};
+use super::instance::{Instance, label};
+use super::saved::{Destination, Findings, Finished, Page, Replays, Saved};
 use super::sweep;
 use super::warnings::Policy;
 use crate::cli::status::{Status, fail};
-use crate::cli::terminal;
 use crate::cli::trails::TrailFolder;
 use crate::cli::watchdog::{Overrun, Watchdog};
+use crate::cli::{messages, terminal};
 use pml_check::{Error, Outcome, Verdict};
-use pml_report::JsonHead;
+use pml_report::{Annotation, Finding, JsonHead, Length};
 use std::path::Path;
 
 pub struct Reporter<'a> {
@@ -35,11 +35,63 @@ impl<'a> Reporter<'a> {
                 pml_report::write_errors_json(out, &error.sources, &error.diagnostics)
             });
         }
-        fail(error)
+        if !self.annotates() {
+            return fail(error);
+        }
+        let emitted = self.emit(messages::of_error(error, &self.arguments.model.path));
+        emitted.map_or_else(|error| fail(&error), |()| Status::BadInput)
+    }
+
+    fn annotates(&self) -> bool {
+        self.arguments.output.messages.are_for_programs()
+    }
+
+    fn emit(&self, annotations: Vec<Annotation>) -> Result<(), Error> {
+        let output = &self.arguments.output;
+        output.messages.emit(annotations, output.json)
+    }
+
+    fn annotations(&self, instances: &[Instance], runs: &[Finished]) -> Vec<Annotation> {
+        let (path, mut all) = (&self.arguments.model.path, Vec::new());
+        for (instance, run) in instances.iter().zip(runs) {
+            let verdicts = run.outcome.verdicts();
+            for mut annotation in Annotation::of_verdicts(&verdicts, &run.findings, path) {
+                if self.arguments.is_sweep() {
+                    annotation.message += &format!(" (with {})", label(&instance.swept));
+                }
+                all.push(annotation);
+            }
+            let warnings = verdicts.warnings.iter();
+            all.extend(warnings.map(|it| self.policy.annotate(it.diagnostic, it.sources, path)));
+        }
+        all
+    }
+
+    fn findings(&self, outcome: &Outcome) -> Findings {
+        let explain = |result| {
+            let (mut text, length) = (Vec::new(), Length::Folded { replay: None });
+            pml_report::write_explanation(&mut text, &outcome.explain(result)?, length).ok()?;
+            Some(anstream::adapter::strip_str(&String::from_utf8_lossy(&text)).to_string())
+        };
+        let finding = |result| {
+            Some(Finding {
+                explanation: self
+                    .arguments
+                    .output
+                    .explain
+                    .then(|| explain(result))
+                    .flatten(),
+                ..Finding::new(outcome.checker.subject(), result)?
+            })
+        };
+        outcome.results.iter().map(finding).collect()
     }
 
     /// They may be a reason not to wait for the search. A sweep merges its models' at the end.
     pub fn show_early_warnings(&self, Instance { checker, .. }: &Instance) {
+        if self.annotates() {
+            return;
+        }
         let show = |warnings, sources| self.policy.show(&self.policy.kept(warnings), sources);
         if !self.arguments.is_sweep() {
             show(checker.warnings(), &checker.model().sources);
@@ -67,7 +119,23 @@ impl<'a> Reporter<'a> {
                 |overrun| self.report_briefly(instances, outcomes.clone(), overrun),
             )
         });
-        let runs = self.save(outcomes, pages.unwrap_or_default());
+        let is_found = |outcome: &Outcome| {
+            outcome
+                .results
+                .iter()
+                .any(|it| !it.counterexamples.is_empty())
+        };
+        let is_wanted = self.arguments.output.json || self.annotates();
+        let findings = (is_wanted && outcomes.iter().any(is_found)).then(|| {
+            watchdog.watch(
+                || Vec::from_iter(outcomes.iter().map(|outcome| self.findings(outcome))),
+                |overrun| self.report_briefly(instances, outcomes.clone(), overrun),
+            )
+        });
+        let mut runs = self.save(outcomes, pages.unwrap_or_default());
+        for (run, findings) in runs.iter_mut().zip(findings.unwrap_or_default()) {
+            run.findings = findings;
+        }
         let (owed, status) = self.show_outcome(instances, &runs);
         let show_failures = || runs.iter().for_each(|run| run.saved.show_failures());
         if let Some(replays) = &owed {
@@ -112,9 +180,17 @@ impl<'a> Reporter<'a> {
             terminal::emit_json(|out| {
                 pml_report::write_unread_json(out, head, self.arguments.is_sweep(), &shortfall)
             })
+        } else if self.annotates() {
+            Ok(())
         } else {
             terminal::show(|out| pml_report::write_unread(out, &shortfall, timed_out))
         };
+        let message = format!("every check is incomplete: {}", overrun.words());
+        let annotation = Annotation {
+            is_error: false,
+            ..Annotation::error("incomplete", message, None, &self.arguments.model.path)
+        };
+        let shown = shown.and_then(|()| self.emit(vec![annotation]));
         shown.map_or_else(|error| fail(&error), |()| Status::Incomplete)
     }
 
@@ -146,6 +222,9 @@ impl<'a> Reporter<'a> {
         let mut pages = pages.into_iter();
         let finish = |mut outcome: Outcome<'c>| Finished {
             saved: Saved::new(&mut outcome, destination.as_ref(), pages.next()),
+            findings: (outcome.results.iter())
+                .map(|result| Finding::brief(outcome.checker.model(), result))
+                .collect(),
             outcome,
         };
         outcomes.into_iter().map(finish).collect()
@@ -158,6 +237,7 @@ impl<'a> Reporter<'a> {
         }
         let explains = !self.arguments.is_sweep()
             && !self.arguments.output.json
+            && !self.annotates()
             && runs[0].has_counterexample();
         (
             explains.then(|| runs[0].replay_commands()),
@@ -167,7 +247,9 @@ impl<'a> Reporter<'a> {
 
     fn show_verdicts(&self, instances: &[Instance], runs: &[Finished]) -> Result<(), Error> {
         let first = &runs[0].outcome;
-        if self.arguments.is_sweep() {
+        if self.annotates() {
+            self.emit(self.annotations(instances, runs))?;
+        } else if self.arguments.is_sweep() {
             let merged = sweep::merged_warnings(instances, runs);
             (self.policy).show_each(merged.iter().map(|(warning, sources)| (warning, *sources)));
         } else {
@@ -184,6 +266,7 @@ impl<'a> Reporter<'a> {
             (true, false) => {
                 terminal::emit_json(|out| pml_report::write_json(out, head, &objects[0]))
             }
+            (false, _) if self.annotates() => Ok(()),
             (false, true) => terminal::show(|out| sweep::write_table(out, axes, instances, runs)),
             (false, false) => {
                 terminal::show(|out| pml_report::write_verdicts(out, first.verdicts()))

@@ -5,7 +5,7 @@ use crate::cli::trails::TrailFolder;
 use crate::cli::{pages, terminal};
 use pml_check::{Check, CheckResult, Checker, Outcome, Verdict};
 use pml_engine::WITNESSES_AFTER_STOP;
-use pml_report::JsonRun;
+use pml_report::{Finding, JsonRun};
 use pml_source::{Diagnostic, Sources};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,10 +13,14 @@ use std::path::{Path, PathBuf};
 /// For each result, the command that replays its first trail.
 pub type Replays = Vec<Option<String>>;
 
+pub type Findings = Vec<Option<Finding>>;
+
 /// One verification, with what it left on disk.
 pub struct Finished<'a> {
     pub outcome: Outcome<'a>,
     pub saved: Saved,
+    /// For each result.
+    pub findings: Findings,
 }
 
 /// How trails are saved.
@@ -161,6 +165,7 @@ impl Finished<'_> {
             defines: &checker.setup().input.defines,
             results: &self.outcome.results,
             trails: &self.saved.trails,
+            findings: &self.findings,
             warnings: self.outcome.all_warnings(),
         }
     }

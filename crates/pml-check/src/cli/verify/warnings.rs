@@ -1,13 +1,14 @@
 //! `--allow` and `--deny`.
 
 use crate::cli::terminal;
-use pml_report::diagnostic_kind as kind;
+use pml_report::{Annotation, diagnostic_kind as kind};
 use pml_source::{Diagnostic, Severity, Sources};
 use std::collections::BTreeMap;
+use std::path::Path;
 
 const ALL: &str = "all";
 
-pub const KINDS: [&str; 21] = [
+const KINDS: [&str; 21] = [
     "unreached",
     "never-executable",
     "truncation",
@@ -34,6 +35,28 @@ pub const KINDS: [&str; 21] = [
 /// More would push the verdicts off the screen.
 const SHOWN_OF_A_KIND: usize = 10;
 
+#[derive(clap::Args)]
+pub struct Kinds {
+    /// Silence a kind of warning; repeatable
+    #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
+    #[arg(hide_short_help = true)]
+    allow: Vec<String>,
+
+    /// Make a kind of warning exit with 1; repeatable
+    #[arg(long, value_name = "KIND", value_parser = KINDS, value_delimiter = ',')]
+    #[arg(hide_short_help = true)]
+    deny: Vec<String>,
+}
+
+impl Kinds {
+    pub fn policy(&self) -> Policy<'_> {
+        Policy {
+            allowed: self.allow.iter().map(String::as_str).collect(),
+            denied: self.deny.iter().map(String::as_str).collect(),
+        }
+    }
+}
+
 /// A kind that is named wins over `all`, and otherwise denying wins over allowing.
 pub struct Policy<'a> {
     allowed: Vec<&'a str>,
@@ -41,24 +64,44 @@ pub struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(allowed: Vec<&'a str>, denied: Vec<&'a str>) -> Self {
-        Self { allowed, denied }
+    pub fn allowing(mut self, kind: Option<&'a str>) -> Self {
+        self.allowed.extend(kind);
+        self
     }
 
     pub fn denies(&self, warning: &Diagnostic) -> bool {
-        let kind = kind(warning);
+        warning.severity != Severity::Error && self.denies_kind(kind(warning))
+    }
+
+    pub fn denies_kind(&self, kind: &str) -> bool {
         self.denied.contains(&kind) || self.denied.contains(&ALL) && !self.allowed.contains(&kind)
     }
 
-    fn allows(&self, warning: &Diagnostic) -> bool {
+    pub fn allows(&self, warning: &Diagnostic) -> bool {
         let is_named = self.allowed.contains(&kind(warning)) || self.allowed.contains(&ALL);
-        is_named && !self.denies(warning)
+        is_named && warning.severity != Severity::Error && !self.denies(warning)
     }
 
     /// Those that are not allowed, in order.
     pub fn kept(&self, warnings: &[Diagnostic]) -> Vec<Diagnostic> {
         let kept = warnings.iter().filter(|warning| !self.allows(warning));
         kept.cloned().collect()
+    }
+
+    /// A denied warning is shown as an error.
+    pub fn as_shown(&self, warning: &Diagnostic) -> Diagnostic {
+        let mut shown = warning.clone();
+        if self.denies(warning) {
+            shown.severity = Severity::Error;
+            shown.message += &format!(" (--deny {})", kind(warning));
+        }
+        shown
+    }
+
+    pub fn annotate(&self, diagnostic: &Diagnostic, sources: &Sources, model: &Path) -> Annotation {
+        let mut annotation = Annotation::of_diagnostic(diagnostic, sources, model);
+        annotation.is_error |= self.denies(diagnostic);
+        annotation
     }
 
     pub fn show(&self, warnings: &[Diagnostic], sources: &Sources) {
@@ -73,12 +116,7 @@ impl<'a> Policy<'a> {
             if *count > SHOWN_OF_A_KIND {
                 continue;
             }
-            let mut shown = warning.clone();
-            if self.denies(warning) {
-                shown.severity = Severity::Error;
-                shown.message += &format!(" (--deny {})", kind(warning));
-            }
-            terminal::warn(&shown, sources);
+            terminal::warn(&self.as_shown(warning), sources);
         }
         for (kind, count) in counts
             .into_iter()

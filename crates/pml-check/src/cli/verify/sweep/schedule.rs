@@ -1,10 +1,9 @@
 //! Runs a sweep's verifications in parallel, within the threads and the memory of one.
 
+use crate::cli::parallel::in_parallel;
 use crate::cli::verify::instance::Instance;
 use pml_check::{Outcome, STACK_SIZE, Settings, Shortfall, Threads, Verdict};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Runs share the memory only if each gets this much, beside its thread's stack and heap.
 const LEAST_SHARE: usize = 4 * STACK_SIZE;
@@ -59,34 +58,6 @@ fn divide(whole: Settings, memory: usize, runs: usize) -> (usize, Settings) {
         ..whole
     };
     (workers, share)
-}
-
-fn in_parallel<'a, T: Sync, R: Send + Sync>(
-    workers: usize,
-    items: &'a [T],
-    work: impl Fn(&'a T) -> R + Sync,
-) -> Vec<R> {
-    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for index in indices.take_while(|&index| index < items.len()) {
-            results[index].get_or_init(|| work(&items[index]));
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 1..workers {
-            // A thread that cannot start leaves its turns to the others.
-            let _ = thread::Builder::new()
-                .stack_size(STACK_SIZE)
-                .spawn_scoped(scope, take_turns);
-        }
-        take_turns();
-    });
-    results
-        .into_iter()
-        .filter_map(OnceLock::into_inner)
-        .collect()
 }
 
 #[cfg(test)]
