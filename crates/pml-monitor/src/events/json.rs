@@ -6,6 +6,7 @@ use crate::{
     program::Shape,
 };
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use smallvec::SmallVec;
 use std::{
     fmt,
     hash::{Hash, Hasher},
@@ -175,13 +176,24 @@ impl Json {
         (0..self.items.len()).any(|at| self.covers(at, value))
     }
 
-    /// Hashes as [`hash_value`] does every value that this one covers.
-    pub fn hash(&self, at: Position, hasher: &mut impl Hasher) {
-        match &self.items[at] {
-            Item::Number(number) => number.hash(hasher),
-            Item::Text { start, end } => self.texts[*start..*end].hash(hasher),
-            Item::List { .. } => self.children(at).for_each(|item| self.hash(item, hasher)),
-            Item::Null | Item::Bool(_) | Item::Object { .. } => {}
+    /// Hashes as [`hash_value`] does, with that outline, every value that this one covers.
+    pub fn hash(&self, at: Position, outline: &Outline, hasher: &mut impl Hasher) {
+        match (&self.items[at], outline) {
+            (Item::Number(number), _) => number.hash(hasher),
+            (Item::Text { start, end }, _) => self.texts[*start..*end].hash(hasher),
+            (Item::Bool(truth), _) => truth.hash(hasher),
+            (Item::List { .. }, _) => {
+                let items = self.children(at).enumerate();
+                items.for_each(|(index, item)| self.hash(item, outline.item(index), hasher));
+            }
+            (Item::Object { .. }, Outline::Object(fields)) => {
+                for (key, outline) in fields {
+                    if let Some(field) = self.field(at, key) {
+                        self.hash(field, outline, hasher);
+                    }
+                }
+            }
+            (Item::Null | Item::Object { .. }, _) => {}
         }
     }
 
@@ -202,13 +214,62 @@ fn number_spellings(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
 }
 
-/// Leaves objects out, since a larger object matches too.
-pub fn hash_value(value: &Value, hasher: &mut impl Hasher) {
-    match value {
-        Value::Number(number) => number.hash(hasher),
-        Value::String(text) => text.hash(hasher),
-        Value::Array(items) => items.iter().for_each(|item| hash_value(item, hasher)),
-        Value::Null | Value::Bool(_) | Value::Object(_) => {}
+/// Which fields of a value's objects go into its hash. A larger object matches too, so the event
+/// alone cannot tell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Outline {
+    /// No field does.
+    #[default]
+    Flat,
+    List(Vec<Outline>),
+    Object(Vec<(String, Outline)>),
+}
+
+impl Outline {
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Array(items) => Self::of_list(items.iter().map(Self::of)),
+            Value::Object(fields) => {
+                let fields = fields.iter().map(|(key, it)| (key.clone(), Self::of(it)));
+                Self::Object(fields.collect())
+            }
+            _ => Self::Flat,
+        }
+    }
+
+    pub fn of_list(items: impl Iterator<Item = Self>) -> Self {
+        let items: SmallVec<[Self; 4]> = items.collect();
+        match items.iter().all(|item| *item == Self::Flat) {
+            true => Self::Flat,
+            false => Self::List(items.into_vec()),
+        }
+    }
+
+    pub fn item(&self, index: usize) -> &Self {
+        match self {
+            Self::List(items) if index < items.len() => &items[index],
+            _ => &Self::Flat,
+        }
+    }
+}
+
+pub fn hash_value(value: &Value, outline: &Outline, hasher: &mut impl Hasher) {
+    match (value, outline) {
+        (Value::Number(number), _) => number.hash(hasher),
+        (Value::String(text), _) => text.hash(hasher),
+        (Value::Bool(truth), _) => truth.hash(hasher),
+        (Value::Array(items), _) => {
+            let items = items.iter().enumerate();
+            items.for_each(|(index, item)| hash_value(item, outline.item(index), hasher));
+        }
+        (Value::Object(fields), Outline::Object(hashed)) => {
+            for (key, outline) in hashed {
+                if let Some(field) = fields.get(key) {
+                    hash_value(field, outline, hasher);
+                }
+            }
+        }
+        (Value::Null | Value::Object(_), _) => {}
     }
 }
 
@@ -281,5 +342,43 @@ impl<'de> Visitor<'de> for &mut Json {
             end: self.items.len(),
         };
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rustc_hash::FxHasher;
+
+    fn parsed(text: &str) -> Json {
+        let mut json = Json::default();
+        json.read(text).unwrap();
+        json
+    }
+
+    #[test]
+    fn an_object_hashes_as_those_that_cover_it_and_no_others() {
+        let id = parsed(r#"[{"host": "a", "at": {"port": 1, "up": true}}]"#).value(0);
+        let outline = Outline::of(&id);
+        let mut wanted = FxHasher::default();
+        hash_value(&id, &outline, &mut wanted);
+        for (text, covers) in [
+            (
+                r#"[{"at": {"up": true, "x": 0, "port": 1}, "host": "a", "y": 2}]"#,
+                true,
+            ),
+            (
+                r#"[{"host": "b", "host": "a", "at": {"port": 1, "up": true}}]"#,
+                true,
+            ),
+            (r#"[{"host": "b", "at": {"port": 1, "up": true}}]"#, false),
+            (r#"[{"host": "a", "at": {"port": 2, "up": true}}]"#, false),
+            (r#"[{"host": "a", "at": {"port": 1, "up": false}}]"#, false),
+        ] {
+            let (event, mut found) = (parsed(text), FxHasher::default());
+            event.hash(0, &outline, &mut found);
+            assert_eq!(event.covers(0, &id), covers, "{text}");
+            assert_eq!(found.finish() == wanted.finish(), covers, "{text}");
+        }
     }
 }

@@ -9,7 +9,7 @@
 use super::environment::Environment;
 use crate::{
     data::Variable,
-    events::{Event, hash_value},
+    events::{Event, Outline, hash_value},
     program::{Program, ShapeId},
 };
 use rustc_hash::{FxHashMap, FxHasher};
@@ -24,6 +24,9 @@ const ALWAYS: u64 = 0;
 /// An operand that tries more shapes than this is always visited.
 const MAX_KEYS: usize = 64;
 
+/// Past this many probes, a new one hashes no object's fields, since each event tries them all.
+const MAX_OUTLINED_PROBES: usize = 256;
+
 pub type Keys = SmallVec<[u64; 4]>;
 
 /// When an event is offered to a layer: on its way in to the core, or on its way back out.
@@ -34,10 +37,12 @@ pub enum Pass {
 }
 
 /// A shape, and as bits the holes whose values go into a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Probe {
     shape: ShapeId,
     holes: u32,
+    /// Of the list of all its holes.
+    outline: Outline,
 }
 
 /// What a fresh event was tried against.
@@ -62,12 +67,13 @@ pub struct Index {
 pub struct Concerned<'a>(SmallVec<[&'a Bucket; 4]>);
 
 impl Probe {
-    fn key(self, mut hash_hole: impl FnMut(usize, &mut FxHasher)) -> u64 {
+    fn key(&self, mut hash_hole: impl FnMut(usize, &Outline, &mut FxHasher)) -> u64 {
         let mut hasher = FxHasher::default();
-        self.hash(&mut hasher);
+        (self.shape, self.holes).hash(&mut hasher);
         let mut holes = self.holes;
         while holes != 0 {
-            hash_hole(holes.trailing_zeros() as usize, &mut hasher);
+            let hole = holes.trailing_zeros() as usize;
+            hash_hole(hole, self.outline.item(hole), &mut hasher);
             holes &= holes - 1;
         }
         hasher.finish()
@@ -83,13 +89,22 @@ impl Dependencies {
             .zip(variables)
             .filter(|&(_, &each)| environment.get(each).is_some());
         let holes = bound.fold(0, |holes, (hole, _)| holes | 1 << hole);
-        let probe = Probe { shape, holes };
-        if !self.probes.contains(&probe) {
-            self.probes.push(probe);
+        let outline_of = |&each| environment.value(each).map_or(Outline::Flat, Outline::of);
+        let outline = Outline::of_list(variables.iter().map(outline_of));
+        let mut probe = Probe {
+            shape,
+            holes,
+            outline,
+        };
+        if self.probes.len() >= MAX_OUTLINED_PROBES && !self.probes.contains(&probe) {
+            probe.outline = Outline::Flat;
         }
-        let key = probe.key(|hole, hasher| {
+        if !self.probes.contains(&probe) {
+            self.probes.push(probe.clone());
+        }
+        let key = probe.key(|hole, outline, hasher| {
             if let Some(value) = environment.value(variables[hole]) {
-                hash_value(value, hasher);
+                hash_value(value, outline, hasher);
             }
         });
         if !self.keys.contains(&key) {
@@ -146,8 +161,9 @@ impl Index {
         buckets.extend(self.buckets.get(&ALWAYS));
         for probe in &self.dependencies.probes {
             if let Some(first) = event.fit(program, probe.shape) {
-                let key =
-                    probe.key(|hole, hasher| event.json.hash(event.hole(first + hole), hasher));
+                let key = probe.key(|hole, outline, hasher| {
+                    event.json.hash(event.hole(first + hole), outline, hasher)
+                });
                 if let Some(bucket) = self.buckets.get(&key) {
                     buckets.push(bucket);
                 }
