@@ -66,18 +66,19 @@ impl ChannelLayout<'_> {
         })
     }
 
-    pub(crate) fn length(&self, state: &[u64]) -> u32 {
+    pub fn length(&self, state: &[u64]) -> u32 {
         self.slots()
             .next()
             .map_or(0, |length| length.read(state) as u32)
     }
 
     pub fn messages(&self, state: &[u64]) -> Vec<Vec<i32>> {
-        let message = |position| {
-            self.message(position)
-                .map(|field| field.read(state))
-                .collect()
-        };
-        (0..self.length(state)).map(message).collect()
+        let positions = 0..self.length(state);
+        positions.map(|at| self.message_at(at, state)).collect()
+    }
+
+    pub fn message_at(&self, position: u32, state: &[u64]) -> Vec<i32> {
+        let fields = self.message(position);
+        fields.map(|field| field.read(state)).collect()
     }
 }

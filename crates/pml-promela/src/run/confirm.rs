@@ -133,12 +133,12 @@ struct Seen<'a> {
     enabled: std::collections::BTreeMap<Pid, usize>,
 }
 
-impl Seen<'_> {
-    fn state(&mut self, run: &mut Run, in_cycle: bool) {
+impl<'a> Seen<'a> {
+    fn state(&mut self, run: &mut Run<'a>, in_cycle: bool) {
         self.values.extend(
             self.propositions
                 .iter()
-                .map(|it| run.evaluate(it, None).ok().map(|value| value != 0)),
+                .map(|it| run.evaluate_often(it).ok().map(|value| value != 0)),
         );
         self.states += 1;
         if in_cycle {

@@ -32,6 +32,8 @@ pub struct Run<'a> {
     plan: Plan,
     processor: Processor<Code<'a>>,
     records: Records,
+    /// For the present layout, by the address of an expression that outlives the run.
+    evaluations: rustc_hash::FxHashMap<usize, Box<Evaluation>>,
     execution: Execution,
     host: Host<'a>,
     state: Vec<u64>,
@@ -103,6 +105,7 @@ impl<'a> Run<'a> {
             plan,
             processor,
             records,
+            evaluations: Default::default(),
             execution: Execution::Interpreted,
             host,
             state,
@@ -132,6 +135,7 @@ impl<'a> Run<'a> {
     fn lay_out(&mut self) {
         let setup = self.processor.library().encoding.setup.clone();
         self.processor = processor(&self.facts, &self.plan, setup, self.execution);
+        self.evaluations.clear();
         self.records = Records::new(self.processor.library().shape);
         self.offered = None;
     }

@@ -5,6 +5,8 @@ use crate::{Fault, Pid};
 use pml_lower::protocol::Note;
 use pml_model::{ChannelType, Expr, LocationId, ProctypeId, TransitionId, VariableId};
 
+pub(super) type Evaluation = (pml_ir::Routine, Vec<Note>);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Process {
     pub pid: Pid,
@@ -35,7 +37,8 @@ pub struct Channel<'a> {
     /// The declaration that made it.
     pub declared: Cell,
     pub ty: &'a ChannelType,
-    pub messages: Vec<Vec<i32>>,
+    /// How many messages it holds.
+    pub length: u32,
 }
 
 /// What one move did.
@@ -120,15 +123,33 @@ impl<'a> Run<'a> {
     /// The value of any expression or part of one, as process `pid` sees it. With no pid, it is as
     /// the never claim sees it, if there is one.
     pub fn evaluate(&mut self, expression: &Expr, pid: Option<Pid>) -> Result<i32, Fault> {
+        let routine = self.evaluation(expression, pid);
+        self.call_evaluation(&routine)
+    }
+
+    /// As [`Run::evaluate`] with no pid, for what is asked in every state. It is lowered only once.
+    pub fn evaluate_often(&mut self, expression: &'a Expr) -> Result<i32, Fault> {
+        let key = std::ptr::from_ref(expression).addr();
+        let known = self.evaluations.remove(&key);
+        let routine = known.unwrap_or_else(|| Box::new(self.evaluation(expression, None)));
+        let value = self.call_evaluation(&routine);
+        self.evaluations.insert(key, routine);
+        value
+    }
+
+    fn evaluation(&self, expression: &Expr, pid: Option<Pid>) -> Evaluation {
         let claim = self.layout().claim.as_ref().map(|claim| (claim.pid, 0));
         let process = pid
             .and_then(|pid| Some((pid, self.instance(pid)?)))
             .or(claim);
-        let routine = self.processor.library().evaluation(expression, process);
+        self.processor.library().evaluation(expression, process)
+    }
+
+    fn call_evaluation(&mut self, routine: &Evaluation) -> Result<i32, Fault> {
         let noted = self.host.log.len();
         let value = self.as_observed(|run| {
             run.processor
-                .call_once(&routine, &run.state, &mut run.records, &mut run.host)
+                .call_once(routine, &run.state, &mut run.records, &mut run.host)
         });
         let fault = self
             .host
@@ -165,8 +186,14 @@ impl<'a> Run<'a> {
                 element,
             },
             ty: channel.ty,
-            messages: channel.messages(&self.state),
+            length: channel.length(&self.state),
         })
+    }
+
+    /// The fields of one message in a channel, where the oldest is at 0.
+    pub fn message(&self, id: ChannelId, position: u32) -> Option<Vec<i32>> {
+        let channel = self.layout().channel(id.0.into(), &self.state)?;
+        (position < channel.length(&self.state)).then(|| channel.message_at(position, &self.state))
     }
 
     pub(super) fn effects(&self, record: usize) -> Effects {

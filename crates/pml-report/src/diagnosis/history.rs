@@ -5,6 +5,7 @@ use crate::view::Actor;
 use pml_engine::{Cell, ChannelId, Effects, Message, Move, Pid, Write};
 use pml_model::{Action, Model};
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Access {
@@ -26,7 +27,7 @@ struct ChannelHistory {
     receiver: Option<Access>,
     last_was_send: bool,
     /// Who sent each message that is in the channel.
-    queue: Vec<Actor>,
+    queue: VecDeque<Actor>,
 }
 
 impl History {
@@ -53,8 +54,7 @@ impl History {
             return channel.queue.insert(position, access.actor);
         }
         channel.receiver = Some(access);
-        if position < channel.queue.len() {
-            let actor = channel.queue.remove(position);
+        if let Some(actor) = channel.queue.remove(position) {
             self.partners.insert(actor.pid, access);
             (self.partners).insert(access.actor.pid, Access { actor, ..access });
         }

@@ -265,7 +265,7 @@ impl Diagnosis<'_, '_> {
         else {
             return format!("`{name}` is a rendezvous channel");
         };
-        let state = match channel.messages.len() as u32 {
+        let state = match channel.length {
             0 => "is empty".to_owned(),
             length if length == channel.ty.capacity => format!("is full, with {contents}"),
             length => format!("holds {}, {contents}", count(length, "message")),

@@ -176,13 +176,13 @@ impl Diagnosis<'_, '_> {
                 false => "no process is ready to send a matching message",
             };
             facts = vec![self.unmet_rendezvous(id, why)];
-        } else if let Some(first) = channel.messages.first() {
+        } else if let Some(first) = self.run.message(id, 0) {
             let name = self.wording.channel(self.run, id);
             facts.push(Fact::Other(if receive.anywhere {
                 format!("no message in `{name}` matches")
             } else {
                 need = Need::Receive(id);
-                let first = self.wording.message(self.run, &channel.ty.fields, first);
+                let first = self.wording.message(self.run, &channel.ty.fields, &first);
                 format!("the first message in `{name}`, {first}, does not match")
             }));
         }

@@ -118,8 +118,8 @@ impl<'a> Explanation<'a> {
     /// Leaves `run` in the state that the diagnosis is about.
     fn follow(&mut self, run: &mut Run<'a>) -> Result<RunRecord, Misfit> {
         let (model, counterexample) = (self.subject.model, self.counterexample);
-        let holds = |run: &mut Run, expression| {
-            run.evaluate(expression, None).is_ok_and(|value| value != 0)
+        let holds = |run: &mut Run<'a>, expression| {
+            run.evaluate_often(expression).is_ok_and(|value| value != 0)
         };
         for (expression, text) in watched(model, counterexample.check) {
             let initially = holds(run, expression);

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 /// A longer queue is shown by its two ends.
-const SHOWN_MESSAGES: usize = 8;
+const SHOWN_MESSAGES: u32 = 8;
 const CALL_WIDTH: usize = 40;
 
 /// A process. Pids are reused, so one alone does not name a process of a run.
@@ -180,19 +180,15 @@ impl<'a> Wording<'a> {
     /// The queue, oldest first. None for a rendezvous.
     pub fn contents(&self, run: &Run, id: ChannelId) -> Option<String> {
         let channel = run.channel(id).filter(|channel| channel.ty.capacity > 0)?;
-        let show = |fields: &Vec<i32>| self.message(run, &channel.ty.fields, fields);
-        let (all, half) = (&channel.messages, SHOWN_MESSAGES / 2);
-        let shown: Vec<_> = if all.len() > SHOWN_MESSAGES + 1 {
-            let hidden = format!("... {} more", all.len() - SHOWN_MESSAGES);
-            let newest = all[all.len() - half..].iter().map(show);
-            all[..half]
-                .iter()
-                .map(show)
-                .chain([hidden])
-                .chain(newest)
-                .collect()
+        let show = |at| Some(self.message(run, &channel.ty.fields, &run.message(id, at)?));
+        let (length, half) = (channel.length, SHOWN_MESSAGES / 2);
+        let shown: Vec<_> = if length > SHOWN_MESSAGES + 1 {
+            let hidden = format!("... {} more", length - SHOWN_MESSAGES);
+            let (oldest, newest) = (0..half, length - half..length);
+            let start = oldest.filter_map(show).chain([hidden]);
+            start.chain(newest.filter_map(show)).collect()
         } else {
-            all.iter().map(show).collect()
+            (0..length).filter_map(show).collect()
         };
         Some(format!("[{}]", shown.join(", ")))
     }
