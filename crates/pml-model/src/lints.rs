@@ -37,6 +37,8 @@ fn misdirected(model: &Model, remote: &Remote) -> Option<Diagnostic> {
             format!("of the {active} processes of `{name}`, this means only `{name}[{first}]`"),
             "name each process that you mean by its pid".into(),
         ),
+        // Pids are known only in a model that has no error, and so has its transitions.
+        Some(_) if model.transitions.is_empty() => return None,
         // `run` can give any pid but 0.
         Some(&Expr {
             kind: ExprKind::Number(pid),

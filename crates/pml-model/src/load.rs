@@ -3,7 +3,7 @@
 use crate::resolve::{self, Asked};
 use crate::{Model, ProctypeId, PropertyId, lints, meaningless};
 use pml_ltl::Formula;
-use pml_source::{Diagnostic, Files, Refusal, Severity, Sources, Span};
+use pml_source::{Diagnostic, FileId, Files, Refusal, Severity, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
 use rustc_hash::FxHashSet;
 use std::path::PathBuf;
@@ -61,11 +61,12 @@ impl Loaded {
     }
 }
 
+/// A failure holds warnings too. Its errors may all be with the reader.
 type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
 pub fn load(input: &Input) -> Result<Loaded, Refusal> {
     let (mut loaded, sources, mut warnings) =
-        with_reader(&input.files, |reader| read_and_resolve(reader, input))?;
+        unless_refused(&input.files, |reader| read_and_resolve(reader, input))?;
     warnings.append(&mut loaded.warnings);
     loaded.warnings = distinct(warnings);
     loaded.model.sources = sources;
@@ -75,7 +76,7 @@ pub fn load(input: &Input) -> Result<Loaded, Refusal> {
 /// Reads a formula about no model. Gives it with the text of each proposition, and any warnings,
 /// which point into a first source that holds `text`.
 pub fn parse_formula(text: &str) -> Result<(Formula, Vec<String>, Vec<Diagnostic>), Refusal> {
-    let ((formula, propositions), _, warnings) = with_reader(&Files::default(), |reader| {
+    let ((formula, propositions), _, warnings) = unless_refused(&Files::default(), |reader| {
         let file = reader.add_text("formula", text);
         let written = reader.free_formula(file)?;
         Ok(resolve::free_formula(&written, reader.sources()))
@@ -84,27 +85,43 @@ pub fn parse_formula(text: &str) -> Result<(Formula, Vec<String>, Vec<Diagnostic
 }
 
 /// Does `work` on a new stack unless the caller's is large enough, so that no input can overflow it.
-fn with_reader<T>(
+/// Gives the reader's errors and warnings, and then those of `work`.
+pub(crate) fn with_reader<T>(
     files: &Files,
-    work: impl FnOnce(&mut Reader) -> Outcome<T>,
-) -> Result<(T, Sources, Vec<Diagnostic>), Refusal> {
+    work: impl FnOnce(&mut Reader) -> (T, Vec<Diagnostic>),
+) -> (T, Sources, Vec<Diagnostic>) {
     stacker::maybe_grow(STACK_SIZE - STACK_SLACK, STACK_SIZE, || {
         let mut reader = Reader::new(files.clone());
-        let outcome = work(&mut reader);
-        let (sources, warnings) = reader.finish();
-        match outcome {
-            Ok(value) => Ok((value, sources, warnings)),
-            Err(errors) => Err(Refusal {
-                sources,
-                diagnostics: distinct(errors),
-            }),
-        }
+        let (value, later) = work(&mut reader);
+        let (sources, diagnostics) = reader.finish(later);
+        (value, sources, diagnostics)
     })
 }
 
-/// What is wrong in a macro or inline is said once, however often it is used. Only the first
-/// few errors are kept, but every warning is.
-fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+/// The value and the warnings, or else the first few errors.
+fn unless_refused<T>(
+    files: &Files,
+    work: impl FnOnce(&mut Reader) -> Outcome<T>,
+) -> Result<(T, Sources, Vec<Diagnostic>), Refusal> {
+    let (value, sources, mut diagnostics) = with_reader(files, |reader| match work(reader) {
+        Ok(value) => (Some(value), Vec::new()),
+        Err(found) => (None, found),
+    });
+    let is_error = |each: &Diagnostic| each.severity == Severity::Error;
+    if let Some(value) = value.filter(|_| !diagnostics.iter().any(is_error)) {
+        return Ok((value, sources, diagnostics));
+    }
+    diagnostics.retain(is_error);
+    let mut diagnostics = distinct(diagnostics);
+    diagnostics.truncate(limits::ERRORS);
+    Err(Refusal {
+        sources,
+        diagnostics,
+    })
+}
+
+/// What is wrong in a macro or inline is said once, however often it is used.
+pub(crate) fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     let written_at = |each: &Diagnostic| {
         each.span().map(|span| Span {
@@ -113,16 +130,11 @@ fn distinct(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         })
     };
     diagnostics.retain(|each| seen.insert((written_at(each), each.message.clone())));
-    let mut errors = 0;
-    diagnostics.retain(|each| {
-        let is_error = each.severity == Severity::Error;
-        errors += usize::from(is_error);
-        !is_error || errors <= limits::ERRORS
-    });
     diagnostics
 }
 
-fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
+/// Adds the model's text, and takes the options that say how to read it.
+pub(crate) fn open(reader: &mut Reader, input: &Input) -> Outcome<FileId> {
     let file = match &input.text {
         Some(text) => reader.add_text(&input.path.to_string_lossy(), text),
         None => reader.add_file(&input.path)?,
@@ -131,12 +143,17 @@ fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
     if let Some(folders) = &input.include_only {
         reader.confine_includes(folders);
     }
+    Ok(file)
+}
+
+pub(crate) fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
+    let file = open(reader, input)?;
     let mut items = reader.items(file)?;
     reader.end_model(file);
     if let Some(path) = &input.properties_file {
         let file = reader.add_file(path)?;
         let formulas = reader.items(file)?;
-        if formulas.is_empty() || !formulas.iter().all(is_ltl) {
+        if (formulas.is_empty() && !reader.has_errors()) || !formulas.iter().all(is_ltl) {
             let message = format!(
                 "`{}` must hold `ltl` blocks, and nothing else but macros",
                 path.display()
@@ -146,6 +163,10 @@ fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
         items.retain(|item| !is_ltl(item));
         items.extend(formulas);
     }
+    if reader.has_errors() {
+        // A question about a model that is partly missing would only add false errors.
+        return resolve::model(reader, file, items, &[]);
+    }
     let blocks = resolve::block_names(&items, reader.symbols());
     let asked = input
         .queries
@@ -154,7 +175,8 @@ fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
     let asked = asked.collect::<Outcome<Vec<_>>>()?;
     reader.check_defines()?;
     let mut loaded = resolve::model(reader, file, items, &asked)?;
-    meaningless::set_aside(&mut loaded)?;
+    meaningless::set_aside(&mut loaded)
+        .map_err(|errors| [&errors[..], &loaded.warnings].concat())?;
     let model = &loaded.model;
     let checked =
         (model.property_ids()).filter(|id| asked.is_empty() || loaded.queries.contains(id));

@@ -20,6 +20,7 @@ pub enum Item {
     Typedef {
         name: Name,
         fields: Vec<Declaration>,
+        span: Span,
     },
     Process(Box<Process>),
     Ltl {
@@ -44,6 +45,8 @@ pub struct Process {
     /// Up to the body.
     pub header: Span,
     pub closing_brace: Span,
+    /// Its brackets do not pair, so its statements may not be nested as they were meant.
+    pub is_misnested: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +104,8 @@ pub struct Statement {
 
 #[derive(Debug)]
 pub enum StatementKind {
+    /// It has a syntax error, which the reader has recorded.
+    Unreadable,
     Declaration(Declaration),
     /// `xr` or `xs`
     Exclusive(Vec<Reference>),

@@ -1,12 +1,18 @@
 //! Expands inlines. As in SPIN, arguments are pasted as text, and a body is parsed only where it
 //! is called.
 
+use crate::index::{Definition, Index, NameKind};
+use crate::lex::one_line;
 use crate::limits::{self, Budget};
+use crate::mistakes::Mistakes;
+use crate::separators::starts_item;
 use crate::token::{Class, Gap, Symbol, Symbols, Token, closing, word};
 use pml_source::{Diagnostic, Expansion, ExpansionId, ExpansionKind, Sources, Span};
 use rustc_hash::FxHashMap;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
+
+type Arguments<'t> = Vec<&'t [Token]>;
 
 #[derive(Clone, Copy)]
 struct Inline<'a> {
@@ -23,10 +29,14 @@ pub(crate) fn expand_inlines(
     tokens: &[Token],
     sources: &mut Sources,
     symbols: &Symbols,
+    mistakes: &mut Mistakes,
+    index: Option<&mut Index>,
 ) -> Result<(Vec<Token>, Vec<Symbol>)> {
     let mut expander = Expander {
         sources,
         symbols,
+        mistakes,
+        index,
         inlines: FxHashMap::default(),
         calling: Vec::new(),
         budget: Budget::default(),
@@ -35,7 +45,10 @@ pub(crate) fn expand_inlines(
     let mut rest = tokens;
     while let Some(at) = rest.iter().position(|token| token.symbol == word::INLINE) {
         expander.copy(&rest[..at])?;
-        rest = expander.define(&rest[at..])?;
+        rest = match expander.define(&rest[at..]) {
+            Ok(after) => after,
+            Err(error) => expander.pass_over_definition(&rest[at..], error)?,
+        };
     }
     expander.copy(rest)?;
     Ok((expander.output, expander.inlines.into_keys().collect()))
@@ -44,6 +57,8 @@ pub(crate) fn expand_inlines(
 struct Expander<'a> {
     sources: &'a mut Sources,
     symbols: &'a Symbols,
+    mistakes: &'a mut Mistakes,
+    index: Option<&'a mut Index>,
     inlines: FxHashMap<Symbol, Inline<'a>>,
     calling: Vec<Symbol>,
     budget: Budget,
@@ -82,6 +97,17 @@ impl<'a> Expander<'a> {
             parameters: &tokens[3..close],
             body,
         };
+        if let Some(index) = &mut self.index {
+            let text = &self.symbols[name.symbol];
+            let header = self.sources.join(tokens[0].span, tokens[close].span);
+            let signature = one_line(self.sources.excerpt(header));
+            let definition = Definition {
+                extent: self.sources.join(header, body[body.len() - 1].span),
+                ..Definition::new(NameKind::Inline, text, name.span, signature)
+            };
+            index.define(definition, self.sources);
+            index.parameters(text, inline.parameters, body, self.sources);
+        }
         match self.inlines.insert(name.symbol, inline) {
             Some(first) => Err(crate::defined_twice(
                 &format!("inline `{}`", &self.symbols[name.symbol]),
@@ -90,6 +116,31 @@ impl<'a> Expander<'a> {
             )),
             None => Ok(rest),
         }
+    }
+
+    /// Gives what follows the bad definition that `tokens` starts with.
+    fn pass_over_definition(
+        &mut self,
+        tokens: &'a [Token],
+        error: Diagnostic,
+    ) -> Result<&'a [Token]> {
+        self.mistakes.report_or_give_up(error)?;
+        if let Some(name) = tokens.iter().take(3).find(|token| token.is_name()) {
+            self.mistakes.leave_unexpanded(name.symbol);
+            self.inlines.remove(&name.symbol);
+        }
+        let ends = |&at: &usize| tokens[at].symbol == word::INLINE || starts_item(&tokens[at..]);
+        let limit = (1..tokens.len()).find(ends).unwrap_or(tokens.len());
+        let end = (1..limit)
+            .find(|&at| tokens[at].symbol == word::OPEN_BRACE)
+            // Any other `{` may open only a block of the body.
+            .filter(|&open| tokens[open - 1].symbol == word::CLOSE)
+            .and_then(|open| {
+                Some(open + closing(&tokens[open..limit], word::OPEN_BRACE, word::CLOSE_BRACE)? + 1)
+            });
+        let (skipped, rest) = tokens.split_at(end.unwrap_or(limit));
+        self.mistakes.skip(skipped);
+        Ok(rest)
     }
 
     fn copy(&mut self, mut tokens: &[Token]) -> Result<()> {
@@ -103,23 +154,43 @@ impl<'a> Expander<'a> {
                     .last()
                     .is_some_and(|last| matches!(last.symbol, word::RUN | word::PROCTYPE))
             {
-                let close = closed(rest, word::OPEN, word::CLOSE)?;
-                let span = self.sources.join(token.span, rest[close].span);
-                self.output.push(Token {
-                    gap: token.gap,
-                    ..Token::marker(word::CALL, span)
-                });
-                self.call(inline, &split_arguments(&rest[1..close]), span)?;
-                tokens = &rest[close + 1..];
-            } else {
-                self.output.push(*token);
+                if let Some(index) = &mut self.index {
+                    index.refer(token.name(), inline.name.name());
+                }
+                match self.read_call(inline, token, rest) {
+                    Ok((arguments, span, after)) => {
+                        self.output.push(Token {
+                            gap: token.gap,
+                            ..Token::marker(word::CALL, span)
+                        });
+                        self.call(inline, &arguments, span)?;
+                        tokens = after;
+                        continue;
+                    }
+                    Err(error) => {
+                        self.mistakes.report_or_give_up(error)?;
+                        self.mistakes.leave_unexpanded(token.symbol);
+                        self.mistakes.skip(inline.body);
+                    }
+                }
             }
+            self.output.push(*token);
         }
         Ok(())
     }
 
-    fn call(&mut self, inline: Inline, arguments: &[&[Token]], span: Span) -> Result<()> {
-        let name = self.symbols.shared(inline.name.symbol);
+    /// `tokens` starts with the parenthesis after `callee`. Gives the arguments, the span of the call,
+    /// and what follows it.
+    fn read_call<'t>(
+        &self,
+        inline: Inline,
+        callee: &Token,
+        tokens: &'t [Token],
+    ) -> Result<(Arguments<'t>, Span, &'t [Token])> {
+        let close = closed(tokens, word::OPEN, word::CLOSE)?;
+        let span = self.sources.join(callee.span, tokens[close].span);
+        let arguments = split_arguments(&tokens[1..close]);
+        let name = &self.symbols[inline.name.symbol];
         if self.calling.contains(&inline.name.symbol) {
             return Err(Diagnostic::error(format!("inline `{name}` calls itself"))
                 .at(span)
@@ -145,9 +216,13 @@ impl<'a> Expander<'a> {
         if arguments.iter().any(|argument| argument.is_empty()) {
             return Err(Diagnostic::error("an argument is missing in this call").at(span));
         }
+        Ok((arguments, span, &tokens[close + 1..]))
+    }
+
+    fn call(&mut self, inline: Inline, arguments: &[&[Token]], span: Span) -> Result<()> {
         let call = self.sources.add_expansion(Expansion {
             kind: ExpansionKind::Inline,
-            name,
+            name: self.symbols.shared(inline.name.symbol),
             used_at: span,
         });
         let body = self.instantiate(inline, arguments, call)?;
@@ -228,12 +303,16 @@ impl<'a> Expander<'a> {
             } else {
                 token.gap.min(Gap::Space)
             };
+            let span = Span {
+                expansion,
+                ..written.unwrap_or(whole)
+            };
+            if let Some(index) = self.index.as_mut().filter(|_| token.is_name()) {
+                index.moved(token, span);
+            }
             body.push(Token {
                 gap,
-                span: Span {
-                    expansion,
-                    ..written.unwrap_or(whole)
-                },
+                span,
                 ..*token
             });
         }
@@ -247,7 +326,7 @@ fn closed(tokens: &[Token], open: Symbol, close: Symbol) -> Result<usize> {
     })
 }
 
-fn split_arguments(list: &[Token]) -> Vec<&[Token]> {
+fn split_arguments(list: &[Token]) -> Arguments<'_> {
     let mut depth = 0;
     let arguments = list.split(|token| {
         match token.symbol {

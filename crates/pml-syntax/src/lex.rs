@@ -1,6 +1,7 @@
 //! Splits text into tokens, as C's preprocessor does but with Promela's operators.
 
 use crate::limits;
+use crate::mistakes::Mistakes;
 use crate::token::{Class, Gap, Symbols, Token, word};
 use pml_source::{Diagnostic, FileId, Span};
 use std::ops::Range;
@@ -9,6 +10,7 @@ pub(crate) fn lex(
     text: &str,
     file: FileId,
     symbols: &mut Symbols,
+    mistakes: &mut Mistakes,
 ) -> Result<Vec<Token>, Diagnostic> {
     let mut scanner = Scanner::new(text);
     let mut tokens = Vec::with_capacity(text.len().min(limits::TOKENS) / 4);
@@ -29,11 +31,13 @@ pub(crate) fn lex(
             span,
         });
     }
-    match scanner.open_comment {
-        Some(at) => Err(Diagnostic::error("this comment is never closed")
-            .label(Span::new(file, at..at + 2), "no `*/` follows")),
-        None => Ok(tokens),
+    if let Some(at) = scanner.open_comment {
+        mistakes.report_unknown_text(
+            Diagnostic::error("this comment is never closed")
+                .label(Span::new(file, at..at + 2), "no `*/` follows"),
+        );
     }
+    Ok(tokens)
 }
 
 /// `text` with each run of spaces, line ends and comments made one space.

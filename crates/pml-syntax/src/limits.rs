@@ -14,6 +14,8 @@ pub const EXPRESSION_HEIGHT: usize = 2000;
 
 /// How many errors one run reports.
 pub const ERRORS: usize = 20;
+/// How many it looks for, since the uses of a macro or an inline repeat them. An editor shows all.
+pub const ERRORS_SOUGHT: usize = 100;
 
 /// The error for any input past a limit.
 pub fn exceeded(span: Span, problem: &str, limit: impl std::fmt::Display) -> Diagnostic {
@@ -25,9 +27,13 @@ pub fn exceeded(span: Span, problem: &str, limit: impl std::fmt::Display) -> Dia
 pub(crate) struct Budget(usize);
 
 impl Budget {
+    pub fn is_spent(&self) -> bool {
+        self.0 > TOKENS
+    }
+
     pub fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Diagnostic> {
         self.0 += tokens;
-        if self.0 > TOKENS {
+        if self.is_spent() {
             let limit = format!("{TOKENS} tokens");
             return Err(exceeded(span, "the model expands to too much text", limit));
         }

@@ -1,15 +1,16 @@
 //! Runs the stages in turn, on a model and then on the formulas that are asked of it.
 
 use crate::ast::{Expr, Item};
+use crate::index::Index;
 use crate::inline::expand_inlines;
 use crate::parse::{self, Context, SideTables};
 use crate::preprocess::{BorrowedMacro, Preprocessor};
 use crate::separators::insert_line_ends;
-use crate::token::{Class, Symbol, Symbols, Token, word};
+use crate::token::{Class, Gap, Symbol, Symbols, Token, word};
 use crate::unsupported::refuse_unsupported;
 use pml_source::{Diagnostic, FileId, Files, Sources, Span};
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::path::{Path, PathBuf};
 
 type Result<T> = std::result::Result<T, Vec<Diagnostic>>;
@@ -19,6 +20,9 @@ fn alone(error: Diagnostic) -> Vec<Diagnostic> {
 }
 
 /// Each text that it reads sees the macros and proctypes of those before.
+///
+/// Reading a model goes on after most errors, so its items can be trusted only if
+/// [`Reader::has_errors`] is false. [`Reader::finish`] gives those errors.
 ///
 /// Parsing recurses up to `limits::NESTING` levels, which takes several megabytes of stack.
 #[derive(Default)]
@@ -34,6 +38,15 @@ impl Reader {
         let mut reader = Self::default();
         reader.preprocessor.file_system = files;
         reader
+    }
+
+    /// From now on, keeps an [`Index`] of names.
+    pub fn start_index(&mut self) {
+        self.preprocessor.index = Some(RefCell::default());
+    }
+
+    pub fn index(&self) -> Option<RefMut<'_, Index>> {
+        self.preprocessor.index.as_ref().map(RefCell::borrow_mut)
     }
 
     /// Takes the options `-D` and `-I`.
@@ -76,33 +89,35 @@ impl Reader {
     fn expand(&mut self, file: FileId) -> Result<Vec<Token>> {
         let tokens = self.preprocessor.run(file).map_err(alone)?;
         let Preprocessor {
-            sources, symbols, ..
+            sources,
+            symbols,
+            mistakes,
+            index,
+            ..
         } = &mut self.preprocessor;
-        // An inline that is never called may hold anything, so calls are expanded before tokens are refused.
-        let (expanded, inlines) = expand_inlines(&tokens, sources, symbols).map_err(|error| {
-            refuse_unsupported(&tokens, symbols)
-                .err()
-                .unwrap_or_else(|| alone(error))
-        })?;
+        let (mistakes, index) = (mistakes.get_mut(), index.as_mut().map(RefCell::get_mut));
+        let (expanded, inlines) =
+            expand_inlines(&tokens, sources, symbols, mistakes, index).map_err(alone)?;
         self.inlines.extend(inlines);
         Ok(expanded)
     }
 
     pub fn items(&mut self, file: FileId) -> Result<Vec<Item>> {
         let tokens = insert_line_ends(&self.expand(file)?);
-        let tokens = self.seal(tokens, file)?;
+        // An inline that is never called may hold anything, so calls are expanded before tokens are refused.
+        let tokens = self.seal(tokens, file);
         for (at, pair) in tokens.windows(2).enumerate() {
             if matches!(pair[0].symbol, word::PROCTYPE | word::D_PROCTYPE) {
                 self.proctypes.entry(pair[1].symbol).or_insert(at);
             }
         }
-        parse::items(&self.context(&tokens))
+        Ok(parse::items(&self.context(&tokens)))
     }
 
     /// A formula or an expression about the model.
     pub fn formula(&mut self, file: FileId) -> Result<Expr> {
         let tokens = self.preprocessor.run(file).map_err(alone)?;
-        let tokens = self.seal(tokens, file)?;
+        let tokens = self.seal_formula(tokens, file)?;
         parse::formula(&self.context(&tokens)).map_err(alone)
     }
 
@@ -146,7 +161,7 @@ impl Reader {
             }
             tokens.push(token);
         }
-        let tokens = self.seal(tokens, file)?;
+        let tokens = self.seal_formula(tokens, file)?;
         parse::formula(&Context {
             proctypes: None,
             ..self.context(&tokens)
@@ -155,8 +170,12 @@ impl Reader {
     }
 
     /// Checks the tokens and marks their end.
-    fn seal(&self, mut tokens: Vec<Token>, file: FileId) -> Result<Vec<Token>> {
-        refuse_unsupported(&tokens, self.symbols())?;
+    fn seal(&self, mut tokens: Vec<Token>, file: FileId) -> Vec<Token> {
+        refuse_unsupported(
+            &tokens,
+            self.symbols(),
+            &mut self.preprocessor.mistakes.borrow_mut(),
+        );
         let last = tokens.last().map_or(Span::new(file, 0..0), |last| {
             self.sources().in_body(last.span)
         });
@@ -167,7 +186,17 @@ impl Reader {
                 ..last
             },
         ));
-        Ok(tokens)
+        tokens
+    }
+
+    /// A formula is not read past an error, which `finish` gives.
+    fn seal_formula(&self, tokens: Vec<Token>, file: FileId) -> Result<Vec<Token>> {
+        let tokens = self.seal(tokens, file);
+        if self.has_errors() {
+            Err(Vec::new())
+        } else {
+            Ok(tokens)
+        }
     }
 
     fn context<'a>(&'a self, tokens: &'a [Token]) -> Context<'a> {
@@ -178,7 +207,31 @@ impl Reader {
             proctypes: Some(&self.proctypes),
             inlines: &self.inlines,
             side_tables: &self.side_tables,
+            mistakes: &self.preprocessor.mistakes,
+            brackets: Default::default(),
         }
+    }
+
+    /// What the macros make of a text, with a space wherever one was written.
+    pub fn expansion(&mut self, file: FileId) -> Result<String> {
+        let mut text = String::new();
+        for token in self.preprocessor.run(file).map_err(alone)? {
+            if token.gap != Gap::None && !text.is_empty() {
+                text.push(' ');
+            }
+            text.push_str(&self.symbols()[token.symbol]);
+        }
+        Ok(text)
+    }
+
+    /// Whether some text had a mistake, and was passed over.
+    pub fn has_errors(&self) -> bool {
+        !self.preprocessor.mistakes.borrow().errors.is_empty()
+    }
+
+    /// Whether text that was passed over may have declared `name`.
+    pub fn may_have_missed(&self, name: Symbol) -> bool {
+        self.preprocessor.mistakes.borrow().may_hide(name)
     }
 
     pub fn sources(&self) -> &Sources {
@@ -212,15 +265,25 @@ impl Reader {
         }
     }
 
-    /// The sources, and the warnings about them.
-    pub fn finish(mut self) -> (Sources, Vec<Diagnostic>) {
-        self.preprocessor.warn_of_unread_defines();
+    /// The sources, with every error and warning about them. `later` holds those of later stages,
+    /// which mean nothing if an unknown part of the text is missing.
+    pub fn finish(mut self, mut later: Vec<Diagnostic>) -> (Sources, Vec<Diagnostic>) {
+        if !self.has_errors() {
+            self.preprocessor.warn_of_unread_defines();
+        }
         let Preprocessor {
             sources,
+            mistakes,
             mut warnings,
             ..
         } = self.preprocessor;
-        warnings.append(&mut self.side_tables.get_mut().warnings);
-        (sources, warnings)
+        let mistakes = mistakes.into_inner();
+        let mut all = mistakes.errors;
+        all.append(&mut warnings);
+        if !mistakes.text_is_unknown {
+            all.append(&mut self.side_tables.get_mut().warnings);
+            all.append(&mut later);
+        }
+        (sources, all)
     }
 }

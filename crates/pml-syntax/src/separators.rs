@@ -18,6 +18,10 @@ pub(crate) fn insert_line_ends(mut tokens: &[Token]) -> Vec<Token> {
             tokens = &tokens[length..];
             continue;
         }
+        // An unclosed bracket must not change how the text after its process or statement is read.
+        if starts_item(tokens) {
+            (braces, brackets) = (0, 0);
+        }
         tokens = rest;
         if token.gap >= Gap::Break
             && braces > 0
@@ -38,6 +42,7 @@ pub(crate) fn insert_line_ends(mut tokens: &[Token]) -> Vec<Token> {
         match token.symbol {
             word::OPEN | word::OPEN_BRACKET => brackets += 1,
             word::CLOSE | word::CLOSE_BRACKET => brackets = brackets.saturating_sub(1),
+            word::SEMICOLON | word::OPTION | word::FI | word::OD => brackets = 0,
             word::OPEN_BRACE => braces += 1,
             word::CLOSE_BRACE => (braces, brackets) = (braces.saturating_sub(1), 0),
             _ => {}
@@ -46,6 +51,37 @@ pub(crate) fn insert_line_ends(mut tokens: &[Token]) -> Vec<Token> {
     }
     output.append(&mut formulas);
     output
+}
+
+/// Whether `tokens` starts with a process, a claim or a formula.
+pub(crate) fn starts_behaviour(tokens: &[Token]) -> bool {
+    use word::*;
+    let symbol = |at: usize| tokens.get(at).map_or(TEXT_END, |token| token.symbol);
+    let is_named = || tokens.get(1).is_some_and(Token::is_name);
+    // A keyword that is misused as a variable starts nothing.
+    match (symbol(0), symbol(1)) {
+        (PROCTYPE | D_PROCTYPE, _)
+        | (ACTIVE, PROCTYPE | D_PROCTYPE | TEXT_END)
+        | (INIT | NEVER | TRACE | NOTRACE | LTL, OPEN_BRACE)
+        | (INIT, PRIORITY | OPEN) => true,
+        (ACTIVE, OPEN_BRACKET) => (2..16).any(|at| matches!(symbol(at), PROCTYPE | D_PROCTYPE)),
+        (ACTIVE | NEVER | LTL, _) => is_named(),
+        _ => false,
+    }
+}
+
+/// Whether `tokens` starts with what cannot stand in a body.
+pub(crate) fn starts_item(tokens: &[Token]) -> bool {
+    let symbol = |at: usize| tokens.get(at).map(|token| token.symbol);
+    match symbol(0) {
+        Some(word::TYPEDEF) => true,
+        // `mtype:fruit = { ... }`, but not `mtype:fruit variable`.
+        Some(word::MTYPE) => {
+            let after_name = if symbol(1) == Some(word::COLON) { 3 } else { 1 };
+            matches!(symbol(after_name), Some(word::ASSIGN | word::OPEN_BRACE))
+        }
+        _ => starts_behaviour(tokens),
+    }
 }
 
 /// Of the `ltl` block that `tokens` starts with, if it does.

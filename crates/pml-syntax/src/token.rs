@@ -1,5 +1,6 @@
 //! Tokens, and the table that holds each distinct spelling once.
 
+use crate::ast::Name;
 use pml_source::Span;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -160,6 +161,13 @@ impl Token {
             gap: Gap::Space,
             spent: false,
             span,
+        }
+    }
+
+    pub fn name(&self) -> Name {
+        Name {
+            symbol: self.symbol,
+            span: self.span,
         }
     }
 

@@ -1,12 +1,10 @@
 //! Refuses what no grammar rule should have to know about: embedded C and stray characters.
 
+use crate::mistakes::Mistakes;
 use crate::token::{Class, Symbols, Token, word};
 use pml_source::Diagnostic;
 
-pub(crate) fn refuse_unsupported(
-    tokens: &[Token],
-    symbols: &Symbols,
-) -> Result<(), Vec<Diagnostic>> {
+pub(crate) fn refuse_unsupported(tokens: &[Token], symbols: &Symbols, mistakes: &mut Mistakes) {
     // C has characters of its own, so nothing more can soundly be said of a model that embeds it.
     if let Some(token) = tokens
         .iter()
@@ -18,19 +16,14 @@ pub(crate) fn refuse_unsupported(
                 format!("`{}` needs a C compiler", &symbols[token.symbol]),
             )
             .help("write this part in Promela, for example as an `inline` with a `d_step`");
-        return Err(vec![error]);
+        return mistakes.report_unknown_text(error);
     }
     let strays = tokens
         .iter()
         .filter(|token| token.class == Class::Stray)
-        .take(crate::limits::ERRORS);
-    let errors: Vec<_> = strays
-        .map(|token| stray(token, &symbols[token.symbol]))
-        .collect();
-    if errors.is_empty() {
-        Ok(())
-    } else {
-        Err(errors)
+        .take(crate::limits::ERRORS_SOUGHT);
+    for token in strays {
+        mistakes.report(stray(token, &symbols[token.symbol]));
     }
 }
 

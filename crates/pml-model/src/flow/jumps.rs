@@ -2,15 +2,16 @@
 
 use super::cfg::{ControlFlowGraph, Kind};
 use crate::Action;
-use pml_source::{Diagnostic, closest};
-use pml_syntax::{Symbol, Symbols, defined_twice, limits};
+use pml_source::Diagnostic;
+use pml_syntax::ast::Name;
+use pml_syntax::{Symbol, defined_twice};
 
 /// A label's name, its scope and its index, which sort in that order.
 type Entry = (Symbol, usize, usize);
 
 impl ControlFlowGraph {
-    /// Links each `goto` to its label, once the whole body is added.
-    pub fn link_jumps(&mut self, symbols: &Symbols, errors: &mut Vec<Diagnostic>) {
+    /// Links each `goto` to its label, once the whole body is added. Gives the label of each.
+    pub fn link_jumps(&mut self, errors: &mut Vec<Diagnostic>) -> Vec<Option<Name>> {
         let entries = self.labels.iter().enumerate();
         let mut entries: Vec<Entry> = entries
             .map(|(index, label)| (label.name.symbol, label.scope, index))
@@ -27,20 +28,14 @@ impl ControlFlowGraph {
                 first.name.span,
             ));
         }
+        let mut targets = Vec::new();
         for &(node, name, scope) in &self.gotos {
-            match self.nearest(&entries, name.symbol, scope) {
-                Some(label) => self.nodes[node].next = self.labels[label].node,
-                None if errors.len() >= limits::ERRORS => {}
-                None => {
-                    let text = &symbols[name.symbol];
-                    let error =
-                        Diagnostic::error(format!("cannot find a label `{text}` in this process"))
-                            .at(name.span);
-                    errors.push(
-                        error.suggest(closest(text, self.labels.iter().map(|label| &*label.text))),
-                    );
-                }
+            let label =
+                (self.nearest(&entries, name.symbol, scope)).map(|label| &self.labels[label]);
+            if let Some(label) = label {
+                self.nodes[node].next = label.node;
             }
+            targets.push(label.map(|label| label.name));
         }
         for id in 0..self.nodes.len() {
             if matches!(self.nodes[id].kind, Kind::Jump) {
@@ -56,6 +51,7 @@ impl ControlFlowGraph {
             }
         }
         self.break_free_cycles();
+        targets
     }
 
     /// The label in the innermost scope around `scope` that holds one, at any depth. Each call of

@@ -18,6 +18,9 @@ pub(super) enum Target {
 
 impl Resolver<'_> {
     pub(super) fn action(&mut self, kind: &Kind, span: Span) -> Option<Action> {
+        if matches!(kind, Kind::Unreadable) {
+            return None;
+        }
         if self
             .current
             .is_some_and(|owner| matches!(self.model[owner].role, Role::Trace | Role::Notrace))
@@ -37,6 +40,7 @@ impl Resolver<'_> {
             }
             Kind::Return(value) => match self.body.results.last() {
                 Some(target) => self.store(target.clone(), value, span)?,
+                None if self.body.is_misnested => return None,
                 None => return self.refuse_at(span, "`return` can stand only in an inline"),
             },
             Kind::Step(variable, operator) if variable.bare() == Some(word::OWN_PRIORITY) => {

@@ -25,6 +25,10 @@ pub(super) struct State {
     pub counting_loops: Vec<NodeId>,
     /// The assignments that `->` follows.
     pub arrow_assignments: FxHashSet<NodeId>,
+    /// The steps that stand in for statements with a mistake.
+    pub stand_ins: FxHashSet<NodeId>,
+    /// Its brackets do not pair, so nothing is said about how its statements nest.
+    pub is_misnested: bool,
 }
 
 impl Resolver<'_> {
@@ -89,7 +93,10 @@ impl Resolver<'_> {
                 labelled = self.counting(statement).unwrap_or(start)
             }
             simple => {
-                let action = self.action(simple, span).unwrap_or(Action::Skip);
+                let action = self.action(simple, span).unwrap_or_else(|| {
+                    self.body.stand_ins.insert(start);
+                    Action::Skip
+                });
                 let step = self.cfg.add_step(action, span);
                 if statement.before_arrow && matches!(simple, Written::Assign(..)) {
                     self.body.arrow_assignments.insert(step);
@@ -131,6 +138,7 @@ impl Resolver<'_> {
         let jump = self.cfg.add(Kind::Jump, span);
         match self.body.breaks.last_mut() {
             Some(breaks) => breaks.push(jump),
+            None if self.body.is_misnested => {}
             None => self
                 .errors
                 .push(Diagnostic::error("`break` can stand only in a `do` or a `for`").at(span)),
@@ -176,8 +184,10 @@ impl Resolver<'_> {
             (node.is_guard, node.marks_targets) = (true, true);
         }
         self.cfg.nodes[choice].kind = Kind::Choice(guards);
-        self.check_else(choice);
-        self.check_assignment_guards(choice);
+        if !self.body.is_misnested {
+            self.check_else(choice);
+            self.check_assignment_guards(choice);
+        }
         branches
             .into_iter()
             .filter_map(|branch| branch.end)

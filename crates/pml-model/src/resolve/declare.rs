@@ -6,7 +6,7 @@ use super::types::{Element, Shape, Size};
 use crate::{Action, Expr, Initial, Segment, Variable, VariableId};
 use pml_source::Span;
 use pml_syntax::ast::{Declaration, Declarator, Initialiser};
-use pml_syntax::limits;
+use pml_syntax::{NameKind, limits};
 
 const STATE_BYTES: u64 = 1 << 20;
 const CHANNELS: u64 = 255;
@@ -32,6 +32,12 @@ impl Resolver<'_> {
     pub(super) fn declare(&mut self, declaration: &Declaration, time: Time) {
         for declarator in &declaration.variables {
             let binding = self.declare_one(declaration, declarator, time);
+            let kind = self.current.map_or(NameKind::Global, |_| NameKind::Local);
+            let shape = match binding {
+                Some(Binding::Variable(_, shape)) => Some(shape),
+                _ => None,
+            };
+            self.index_variable(kind, declaration.ty, declarator, shape);
             self.bind(declarator.name, binding.unwrap_or(Binding::Broken));
         }
     }

@@ -96,6 +96,7 @@ impl Resolver<'_> {
                 return self.refuse_at(span, "`_` can be written, but not read");
             }
             Some(name) if let Some(Binding::Constant(mtype, value)) = self.names.get(name) => {
+                self.look_up(reference.path[0].name, "a constant");
                 ExprKind::Symbol(mtype, value)
             }
             _ => ExprKind::Read(self.place(reference)?),
@@ -140,12 +141,16 @@ impl Resolver<'_> {
     /// What `P:path` reads, once all of `P` is known.
     pub(super) fn local_of(&mut self, proctype: ProctypeId, path: Path) -> Option<Place> {
         let (name, last) = (path.selectors.first()?.0, path.selectors.last()?.0);
-        let Some(&binding) = self.locals.get(&(proctype, name.symbol)) else {
+        let Some(&(binding, span)) = self.locals.get(&(proctype, name.symbol)) else {
+            if self.is_excused(name) {
+                return None;
+            }
             let (owner, text) = (&self.model[proctype], self.text(name));
             let error = Diagnostic::error(format!("`{}` has no variable `{text}`", owner.name));
             let locals = (owner.locals.iter()).map(|&local| &*self.model[local].path[0].name);
             return self.refuse(error.at(name.span).suggest(closest(text, locals)));
         };
+        self.index_use(name, ast::Name { span, ..name });
         let part = self.part_of(binding, path)?;
         self.scalar(part, last)
     }

@@ -40,6 +40,12 @@ impl Resolver<'_> {
             return;
         }
         let offered = self.cfg.offered(choice);
+        if offered
+            .iter()
+            .any(|step| self.body.stand_ins.contains(step))
+        {
+            return;
+        }
         let actions = || (offered.iter()).filter_map(|&step| Some((step, self.cfg.action(step)?)));
         let has_else = actions().any(|(_, action)| matches!(action, Action::Else));
         let mut assignments = FxHashMap::<_, usize>::default();

@@ -6,7 +6,7 @@ use crate::flow::{ControlFlowGraph, add_graph};
 use crate::{ExprKind, Initial, LocationId, Place, ProctypeId, VariableId};
 use pml_source::{Diagnostic, Span, closest};
 use pml_syntax::ast::Name;
-use pml_syntax::{limits, wrong_count};
+use pml_syntax::wrong_count;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub(super) struct Links {
     /// The proctypes with a mistake in their parameters.
     pub uncallable: FxHashSet<ProctypeId>,
     watched: Vec<(ProctypeId, Name)>,
+    /// Each `P@label`, with repeats.
+    remote_labels: Vec<(ProctypeId, Name)>,
     /// Each `P:x` that was met while `x` might still be declared.
     awaited: Vec<(ProctypeId, Path)>,
     /// What each of those reads.
@@ -38,6 +40,7 @@ impl Links {
 
     /// What stands for the locations of `label` until `link`: its position in `watched`.
     pub fn watch(&mut self, proctype: ProctypeId, label: Name) -> Vec<LocationId> {
+        self.remote_labels.push((proctype, label));
         let known = self
             .watched
             .iter()
@@ -88,11 +91,14 @@ impl Resolver<'_> {
                 self.errors.push(error);
             }
         }
-        for &(id, label) in &self.links.watched {
+        for &(id, label) in &self.links.remote_labels {
             let labels = &cfgs[id.index()].labels;
-            if self.errors.len() < limits::ERRORS
-                && labels.iter().all(|other| other.name.symbol != label.symbol)
-            {
+            let mut is_found = false;
+            for other in labels.iter().filter(|it| it.name.symbol == label.symbol) {
+                self.index_use(label, other.name);
+                is_found = true;
+            }
+            if !is_found && !self.is_excused(label) {
                 let text = self.text(label);
                 let error =
                     Diagnostic::error(format!("`{}` has no label `{text}`", self.model[id].name))

@@ -2,6 +2,7 @@
 //!
 //! A function that meets a mistake records it and gives None. Its caller goes on with the next
 //! statement or declaration, so one run reports several mistakes and none that follows from another.
+//! So it also runs on what the parser could save of a text with syntax errors.
 
 mod action;
 mod body;
@@ -9,6 +10,7 @@ mod capture;
 mod declare;
 mod expression;
 mod guards;
+mod index;
 mod labels;
 mod link;
 mod loops;
@@ -21,7 +23,7 @@ mod types;
 pub(crate) use property::{Asked, block_names, free_formula};
 
 use crate::flow::ControlFlowGraph;
-use crate::{Loaded, Model, Mtype, ProctypeId};
+use crate::{Loaded, Model, Mtype, ProctypeId, lints};
 use pml_source::{Diagnostic, FileId, Span};
 use pml_syntax::ast::{Item, Name};
 use pml_syntax::{Reader, Symbol};
@@ -35,9 +37,9 @@ struct Resolver<'a> {
     names: names::Names,
     records: Vec<types::Record>,
     /// All of them, since `run` and `@` may name a later one.
-    proctypes: FxHashMap<Symbol, ProctypeId>,
+    proctypes: FxHashMap<Symbol, (ProctypeId, Option<Name>)>,
     /// The locals of each proctype, for `P:variable`.
-    locals: FxHashMap<(ProctypeId, Symbol), names::Binding>,
+    locals: FxHashMap<(ProctypeId, Symbol), (names::Binding, Span)>,
     /// The proctype whose body is being resolved.
     current: Option<ProctypeId>,
     cfg: ControlFlowGraph,
@@ -79,7 +81,7 @@ pub(crate) fn model(
         match item {
             Item::Variables(declaration) => resolver.declare(&declaration, declare::Time::AtStart),
             Item::Mtype { name, values } => resolver.declare_mtype(name, &values),
-            Item::Typedef { name, fields } => resolver.declare_record(name, &fields),
+            Item::Typedef { name, fields, span } => resolver.declare_record(name, &fields, span),
             Item::Process(process) => {
                 cfgs.push(resolver.process(ProctypeId(cfgs.len() as u32), &process))
             }
@@ -92,8 +94,15 @@ pub(crate) fn model(
     let queries = resolver.properties(&blocks, asked);
     resolver.check_links(&cfgs);
     resolver.check_whole(file);
-    if !resolver.errors.is_empty() {
-        return Err(resolver.errors);
+    if resolver.has_errors() {
+        let Resolver {
+            model,
+            errors,
+            warnings,
+            ..
+        } = resolver;
+        let lints = (model.properties.iter()).flat_map(|property| lints::about(&model, property));
+        return Err(errors.into_iter().chain(warnings).chain(lints).collect());
     }
     resolver.link(cfgs);
     Ok(Loaded {
@@ -112,7 +121,11 @@ impl<'a> Resolver<'a> {
 
     /// More errors would not be shown, and each suggestion takes time.
     fn has_given_up(&self) -> bool {
-        self.errors.len() > 5 * pml_syntax::limits::ERRORS
+        self.errors.len() >= pml_syntax::limits::ERRORS_SOUGHT
+    }
+
+    fn has_errors(&self) -> bool {
+        !self.errors.is_empty() || self.reader.has_errors()
     }
 
     fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {

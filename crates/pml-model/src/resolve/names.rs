@@ -6,7 +6,7 @@ use crate::{MtypeId, VariableId};
 use pml_source::{Diagnostic, Span, closest};
 use pml_syntax::Symbol;
 use pml_syntax::ast::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) const PREDEFINED: [Symbol; 5] = Symbol::PREDEFINED;
 
@@ -27,6 +27,10 @@ pub(super) struct Names {
     in_order: Vec<Symbol>,
     /// Where the names that have gone out of scope were declared.
     ended: FxHashMap<Symbol, Span>,
+    /// Those of a misnested process, which may have been meant to last longer, or as globals.
+    unscoped: FxHashSet<Symbol>,
+    /// Where each named mtype is first mentioned.
+    pub mtypes: FxHashMap<Symbol, Name>,
 }
 
 impl Names {
@@ -38,10 +42,18 @@ impl Names {
 impl Resolver<'_> {
     pub(super) fn bind(&mut self, name: Name, binding: Binding) {
         let text = self.text(name);
+        let is_taken = PREDEFINED.contains(&name.symbol) || self.names.get(name.symbol).is_some();
+        // `a b` may lack an operator, and declare nothing.
+        if is_taken && (self.body.is_misnested || matches!(binding, Binding::Broken)) {
+            return;
+        }
         if PREDEFINED.contains(&name.symbol) {
             return self
                 .errors
                 .push(Diagnostic::error(format!("`{text}` is predefined")).at(name.span));
+        }
+        if self.body.is_misnested {
+            self.names.unscoped.insert(name.symbol);
         }
         if let Some(&(_, earlier)) = self.names.visible.get(&name.symbol) {
             let error = Diagnostic::error(format!("`{text}` is declared twice")).at(name.span);
@@ -52,7 +64,9 @@ impl Resolver<'_> {
         self.names.visible.insert(name.symbol, (binding, name.span));
         self.names.in_order.push(name.symbol);
         if let Some(owner) = self.current {
-            self.locals.entry((owner, name.symbol)).or_insert(binding);
+            self.locals
+                .entry((owner, name.symbol))
+                .or_insert((binding, name.span));
         }
     }
 
@@ -64,6 +78,7 @@ impl Resolver<'_> {
             visible,
             in_order,
             ended,
+            ..
         } = &mut self.names;
         ended.extend(
             in_order
@@ -75,12 +90,22 @@ impl Resolver<'_> {
 
     /// `what` is the kind of thing wanted, for the error.
     pub(super) fn look_up(&mut self, name: Name, what: &str) -> Option<Binding> {
+        if let Some(&(_, span)) = self.names.visible.get(&name.symbol) {
+            self.index_use(name, Name { span, ..name });
+        }
         match self.names.get(name.symbol) {
             Some(Binding::Broken) => None,
             Some(binding) => Some(binding),
-            None if self.has_given_up() => None,
+            None if self.is_excused(name) => None,
             None => self.refuse(self.unknown(name, what)),
         }
+    }
+
+    /// Whether to be silent if `name` is not found, since an error has been given that may be why.
+    pub(super) fn is_excused(&self, name: Name) -> bool {
+        self.has_given_up()
+            || self.reader.may_have_missed(name.symbol)
+            || self.names.unscoped.contains(&name.symbol)
     }
 
     fn unknown(&self, name: Name, what: &str) -> Diagnostic {
@@ -92,10 +117,11 @@ impl Resolver<'_> {
             let owner = self
                 .proctypes
                 .values()
-                .filter(|&&id| self.locals.contains_key(&(id, name.symbol)))
+                .map(|&(id, _)| id)
+                .filter(|&id| self.locals.contains_key(&(id, name.symbol)))
                 .min();
             return match owner {
-                Some(&owner) if self.current.is_none() => error.help(format!(
+                Some(owner) if self.current.is_none() => error.help(format!(
                     "a formula reads it as `{}:{text}`",
                     self.model[owner].name
                 )),

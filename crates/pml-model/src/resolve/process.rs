@@ -8,7 +8,7 @@ use crate::flow::ControlFlowGraph;
 use crate::{Action, Initial, LocationId, MAX_PROCESSES, Place, Proctype, ProctypeId, Role};
 use pml_source::{Diagnostic, FileId, Span, closest};
 use pml_syntax::ast::{Declaration, Item, Name, Process, ProcessKind, StatementKind};
-use pml_syntax::{defined_twice, limits, word};
+use pml_syntax::{NameKind, defined_twice, limits, word};
 use rustc_hash::FxHashMap;
 
 impl Resolver<'_> {
@@ -39,7 +39,7 @@ impl Resolver<'_> {
                 let id = ProctypeId(self.model.proctypes.len() as u32);
                 self.proctypes
                     .entry(process.name.map_or(word::INIT, |name| name.symbol))
-                    .or_insert(id);
+                    .or_insert((id, process.name));
             }
             self.model.proctypes.push(Proctype {
                 name,
@@ -60,14 +60,19 @@ impl Resolver<'_> {
     }
 
     pub(super) fn proctype(&mut self, name: Name) -> Option<ProctypeId> {
-        self.proctypes.get(&name.symbol).copied().or_else(|| {
-            let text = self.text(name);
-            let error = Diagnostic::error(format!("cannot find a proctype `{text}`")).at(name.span);
-            self.refuse(error.suggest(closest(
-                text,
-                self.model.proctypes.iter().map(|proctype| &*proctype.name),
-            )))
-        })
+        if let Some(&(id, defined)) = self.proctypes.get(&name.symbol) {
+            if let Some(defined) = defined {
+                self.index_use(name, defined);
+            }
+            return Some(id);
+        }
+        if self.is_excused(name) {
+            return None;
+        }
+        let text = self.text(name);
+        let error = Diagnostic::error(format!("cannot find a proctype `{text}`")).at(name.span);
+        let names = self.model.proctypes.iter().map(|proctype| &*proctype.name);
+        self.refuse(error.suggest(closest(text, names)))
     }
 
     pub(super) fn process(&mut self, id: ProctypeId, process: &Process) -> ControlFlowGraph {
@@ -81,9 +86,14 @@ impl Resolver<'_> {
             .name
             .map(|name| name.symbol)
             .or((process.kind == ProcessKind::Init).then_some(word::INIT));
+        self.index_process(id, process);
+        if name.is_some_and(|name| self.reader.may_have_missed(name)) {
+            self.links.uncallable.insert(id);
+        }
         self.current = Some(id);
         self.body = body::State {
             name,
+            is_misnested: process.is_misnested,
             ..body::State::default()
         };
         self.scoped(|this| {
@@ -107,10 +117,36 @@ impl Resolver<'_> {
         });
         self.current = None;
         self.cfg.add_step(Action::Exit, process.closing_brace);
-        self.cfg.link_jumps(self.reader.symbols(), &mut self.errors);
+        self.link_jumps();
         self.warn_of_jumps_into_loops();
+        self.body = body::State::default();
         self.cfg.nodes.shrink_to_fit();
         std::mem::replace(&mut self.cfg, ControlFlowGraph::new())
+    }
+
+    fn link_jumps(&mut self) {
+        let mut errors = Vec::new();
+        let targets = self.cfg.link_jumps(&mut errors);
+        if !self.body.is_misnested {
+            self.errors.append(&mut errors);
+        }
+        for label in &self.cfg.labels {
+            self.index_name(NameKind::Label, label.name, |it| it.signature.push(':'));
+        }
+        for (&(_, name, _), target) in self.cfg.gotos.iter().zip(targets) {
+            match target {
+                Some(label) => self.index_use(name, label),
+                None if self.is_excused(name) => {}
+                None => {
+                    let text = self.text(name);
+                    let error =
+                        Diagnostic::error(format!("cannot find a label `{text}` in this process"));
+                    let labels = self.cfg.labels.iter().map(|label| &*label.text);
+                    self.errors
+                        .push(error.at(name.span).suggest(closest(text, labels)));
+                }
+            }
+        }
     }
 
     fn parameters(&mut self, id: ProctypeId, declaration: &Declaration) {
@@ -160,7 +196,7 @@ impl Resolver<'_> {
                 ));
             }
         }
-        if started == 0 && self.errors.is_empty() {
+        if started == 0 && !self.has_errors() {
             let span = self
                 .model
                 .proctypes

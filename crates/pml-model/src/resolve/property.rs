@@ -5,7 +5,7 @@ use crate::{BinaryOp, Expr, Property, PropertyId, Question, UnaryOp};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, Sources, Span, closest};
 use pml_syntax::ast::{self, Connective, ExprKind as Written, Item, TemporalOp};
-use pml_syntax::{Symbol, Symbols, defined_twice, one_line};
+use pml_syntax::{NameKind, Symbol, Symbols, defined_twice, one_line};
 use rustc_hash::FxHashMap;
 
 pub(crate) enum Asked {
@@ -44,7 +44,8 @@ impl Resolver<'_> {
         let names = block_names(items, self.reader.symbols());
         let mut defined = FxHashMap::default();
         let mut ids = Vec::new();
-        for (name, (_, formula, span)) in names.iter().zip(blocks(items)) {
+        for (name, (written, formula, span)) in names.iter().zip(blocks(items)) {
+            self.index_block(NameKind::Property, (written, name), span, span);
             if let Some(first) = defined.insert(name, span) {
                 self.errors
                     .push(defined_twice(&format!("the formula `{name}`"), span, first));

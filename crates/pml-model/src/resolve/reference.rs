@@ -121,6 +121,7 @@ impl Resolver<'_> {
                 record.fields.iter().map(|field| self.text(field.name)),
             )));
         };
+        self.index_use(name, field.name);
         part.place.variable.0 += field.offset;
         part.shape = field.shape;
         Some(())

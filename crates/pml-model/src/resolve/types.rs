@@ -3,9 +3,9 @@
 use super::Resolver;
 use super::names::{A_TYPE, Binding};
 use crate::{ChannelType, Initial, Mtype, MtypeId, Type};
-use pml_source::Diagnostic;
+use pml_source::{Diagnostic, Span};
 use pml_syntax::ast::{self, Declaration, Declarator, Initialiser, Name, TypeName};
-use pml_syntax::{defined_twice, limits, word};
+use pml_syntax::{NameKind, defined_twice, limits, word};
 
 const MTYPE_VALUES: usize = 255;
 const RECORD_DEPTH: usize = 100;
@@ -80,11 +80,27 @@ impl Resolver<'_> {
                     MTYPE_VALUES,
                 ));
             }
+            self.index_name(NameKind::Constant, value, |definition| {
+                let subtype = name.map_or_else(String::new, |name| format!(":{}", self.text(name)));
+                definition.signature = format!("mtype{subtype} {text}");
+                definition.remark = Some(format!("Its value is {number}."));
+            });
             self.bind(value, Binding::Constant(id, number as i32));
         }
     }
 
     fn mtype(&mut self, name: Option<Name>) -> MtypeId {
+        if let Some(name) = name {
+            match self.names.mtypes.get(&name.symbol) {
+                Some(&first) => self.index_use(name, first),
+                None => {
+                    self.names.mtypes.insert(name.symbol, name);
+                    self.index_name(NameKind::Type, name, |it| {
+                        it.signature.insert_str(0, "mtype:")
+                    });
+                }
+            }
+        }
         let name = name.map(|name| self.text(name));
         let mtypes = &mut self.model.mtypes;
         let index = mtypes
@@ -100,7 +116,8 @@ impl Resolver<'_> {
         MtypeId(index as u32)
     }
 
-    pub(super) fn declare_record(&mut self, name: Name, declarations: &[Declaration]) {
+    pub(super) fn declare_record(&mut self, name: Name, declarations: &[Declaration], span: Span) {
+        self.index_block(NameKind::Type, (Some(name), self.text(name)), span, span);
         let errors = self.errors.len();
         let mut record = Record {
             name,
@@ -149,7 +166,9 @@ impl Resolver<'_> {
     }
 
     fn add_field(&mut self, record: &mut Record, ty: TypeName, field: &Declarator) -> Option<()> {
-        let shape = self.shape(ty, field)?;
+        let shape = self.shape(ty, field);
+        self.index_variable(NameKind::Field, ty, field, shape);
+        let shape = shape?;
         let initial = self.initial(shape, field)?;
         record.size.add(self.size(shape, &initial));
         record.fields.push(Field {

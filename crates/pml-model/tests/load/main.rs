@@ -9,6 +9,7 @@ mod graphs;
 mod labels;
 mod limits;
 mod questions;
+mod recovery;
 mod slips;
 mod text;
 

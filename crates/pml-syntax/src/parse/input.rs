@@ -1,13 +1,15 @@
 //! The parsers' input, and the combinators that are particular to tokens.
 
+use super::recovery::Brackets;
 use super::syntax_error::SyntaxError;
 use crate::ast::Name;
 use crate::limits;
+use crate::mistakes::Mistakes;
 use crate::token::{Symbol, Symbols, Token, word};
 use nom::{Err, Needed, Parser};
 use pml_source::{Diagnostic, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// What parsing learns beside the tree. It lasts from the model to the formulas asked of it.
 #[derive(Default)]
@@ -26,6 +28,8 @@ pub(crate) struct Context<'a> {
     pub proctypes: Option<&'a FxHashMap<Symbol, usize>>,
     pub inlines: &'a [Symbol],
     pub side_tables: &'a RefCell<SideTables>,
+    pub mistakes: &'a RefCell<Mistakes>,
+    pub brackets: Cell<Brackets>,
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +115,7 @@ impl<'a> Input<'a> {
         Err(Err::Error(SyntaxError::expected(self, what)))
     }
 
-    fn rest(&self) -> &'a [Token] {
+    pub fn rest(&self) -> &'a [Token] {
         &self.context.tokens[self.at..]
     }
 }
@@ -177,8 +181,7 @@ pub(super) fn name(input: Input<'_>) -> Parsed<'_, Name> {
 
 /// Takes a token that lookahead has already accepted.
 pub(super) fn any_word(input: Input<'_>) -> Parsed<'_, Name> {
-    let &Token { symbol, span, .. } = input.peek(0);
-    Ok((input.skip(1), Name { symbol, span }))
+    Ok((input.skip(1), input.peek(0).name()))
 }
 
 /// `rule` must follow once `symbol` is seen.

@@ -3,42 +3,50 @@
 use super::declaration::{declaration, declarations, starts_declaration};
 use super::expression::{expression, priority};
 use super::input::*;
+use super::recovery::{Brackets, find_body, pass_over, skip_item, skip_rest_of_body};
 use super::statement::block;
 use super::syntax_error::SyntaxError;
 use crate::ast::*;
 use crate::limits;
-use crate::token::{Symbol, word};
+use crate::separators::starts_item;
+use crate::token::{Gap, Symbol, word};
+use nom::Parser;
 use nom::combinator::{cut, opt};
 use nom::multi::{many0_count, many1};
 use nom::sequence::terminated;
-use nom::{Err, Parser};
 use pml_source::Diagnostic;
 
-/// After a mistake, parsing starts again at the next process or formula.
-pub(crate) fn items(context: &Context) -> Result<Vec<Item>, Vec<Diagnostic>> {
-    let (mut items, mut errors) = (Vec::new(), Vec::new());
-    let mut input = Input::new(context);
-    while input.symbol() != word::TEXT_END && errors.len() < limits::ERRORS {
+/// Those that can be read. The errors of the others go to the context's `mistakes`.
+pub(crate) fn items(context: &Context) -> Vec<Item> {
+    let (mut items, mut input, mut failures) = (Vec::new(), Input::new(context), 0);
+    // Where the last item starts, if it is a declaration that nothing has ended yet.
+    let mut declaration = None;
+    while input.symbol() != word::TEXT_END {
         if matches!(input.symbol(), word::SEMICOLON | word::ARROW) {
-            input = input.skip(1);
+            (input, declaration) = (input.skip(1), None);
             continue;
         }
+        context.brackets.set(Brackets::Paired);
         match item(input) {
             Ok((rest, item)) => {
+                let goes_on = matches!(item, Item::Variables(_)) && rest.peek(0).gap < Gap::Break;
+                declaration = goes_on.then_some(input);
                 items.push(item);
                 input = rest;
             }
             Err(error) => {
-                errors.push(describe(error, input));
-                input = next_item(input);
+                // `struct T {` opens as a declaration does.
+                let start = declaration.take().inspect(|_| drop(items.pop()));
+                input = skip_item(start.unwrap_or(input), input, error);
+                failures += 1;
+                if failures == limits::ERRORS_SOUGHT {
+                    context.mistakes.borrow_mut().text_is_unknown = true;
+                    break;
+                }
             }
         }
     }
-    if errors.is_empty() {
-        Ok(items)
-    } else {
-        Err(errors)
-    }
+    items
 }
 
 pub(crate) fn formula(context: &Context) -> Result<Expr, Diagnostic> {
@@ -46,29 +54,7 @@ pub(crate) fn formula(context: &Context) -> Result<Expr, Diagnostic> {
     match formula_body(input) {
         Ok((rest, formula)) if rest.symbol() == word::TEXT_END => Ok(formula),
         Ok((rest, _)) => Err(SyntaxError::expected(rest, "an operator").describe(context)),
-        Err(error) => Err(describe(error, input)),
-    }
-}
-
-fn describe(error: Err<SyntaxError>, input: Input) -> Diagnostic {
-    match error {
-        Err::Error(error) | Err::Failure(error) => error.describe(input.context),
-        Err::Incomplete(_) => unreachable!("no rule asks for more input"),
-    }
-}
-
-fn next_item(start: Input) -> Input {
-    let mut in_header = start.symbol() == word::ACTIVE;
-    let mut input = start.skip(1);
-    loop {
-        match (input.symbol(), input.peek(1).symbol) {
-            (word::PROCTYPE, _) if in_header => in_header = false,
-            (word::ACTIVE, word::PROCTYPE | word::OPEN_BRACKET)
-            | (word::INIT | word::NEVER, word::OPEN_BRACE)
-            | (word::PROCTYPE | word::LTL | word::TEXT_END, _) => return input,
-            _ => {}
-        }
-        input = input.skip(1);
+        Err(error) => Err(SyntaxError::of(error).describe(context)),
     }
 }
 
@@ -80,9 +66,11 @@ fn item(start: Input<'_>) -> Parsed<'_, Item> {
         word::NEVER => process(start, ProcessKind::Never),
         word::TRACE => process(start, ProcessKind::Trace),
         word::NOTRACE => process(start, ProcessKind::Notrace),
-        word::TYPEDEF => (name, braced(declarations))
-            .map(|(name, fields)| Item::Typedef { name, fields })
-            .parse(input),
+        word::TYPEDEF => {
+            let (input, (name, fields)) = (name, braced(declarations)).parse(input)?;
+            let span = input.span_since(start);
+            Ok((input, Item::Typedef { name, fields, span }))
+        }
         word::LTL => {
             let (input, (name, formula)) = (opt(name), braced(formula_body)).parse(input)?;
             Ok((
@@ -94,7 +82,7 @@ fn item(start: Input<'_>) -> Parsed<'_, Item> {
                 },
             ))
         }
-        word::MTYPE if lists_values(input) => mtype(input),
+        word::MTYPE if starts_item(start.rest()) => mtype(input),
         _ if starts_declaration(start) => declaration.map(Item::Variables).parse(start),
         _ => start.expected("a declaration, a proctype or an `ltl` block"),
     }
@@ -106,15 +94,6 @@ fn formula_body(mut input: Input<'_>) -> Parsed<'_, Expr> {
         terminated(expression, many0_count(token(word::SEMICOLON))).parse(input)?;
     input.in_formula = false;
     Ok((input, formula))
-}
-
-/// After `mtype`, tells `mtype:fruit = { ... }` from `mtype:fruit variable`.
-fn lists_values(input: Input) -> bool {
-    let after_name = if input.symbol() == word::COLON { 2 } else { 0 };
-    matches!(
-        input.peek(after_name).symbol,
-        word::ASSIGN | word::OPEN_BRACE
-    )
 }
 
 fn mtype(input: Input<'_>) -> Parsed<'_, Item> {
@@ -132,6 +111,48 @@ fn mtype(input: Input<'_>) -> Parsed<'_, Item> {
 }
 
 fn process(start: Input<'_>, kind: ProcessKind) -> Parsed<'_, Item> {
+    let (input, mut process) = header(start, kind).or_else(|error| {
+        let found = find_body(start).map(|(name, body)| (opt(self::name).parse(name), body));
+        match found {
+            Some((Ok((_, name)), body)) if kind != ProcessKind::Proctype || name.is_some() => {
+                pass_over(start, body, error);
+                let is_named = matches!(kind, ProcessKind::Proctype | ProcessKind::Never);
+                Ok((
+                    body,
+                    bare_process(start, body, kind, name.filter(|_| is_named)),
+                ))
+            }
+            _ => Err(error),
+        }
+    })?;
+    let (input, body) = cut(block).parse(input)?;
+    process.body = body;
+    process.closing_brace = input.context.sources.in_body(input.previous().span);
+    let input = skip_rest_of_body(input, process.closing_brace);
+    process.is_misnested = input.context.brackets.get() == Brackets::Unpaired;
+    Ok((input, Item::Process(Box::new(process))))
+}
+
+/// With nothing but its name. Its header lies between `start` and `end`.
+fn bare_process(start: Input, end: Input, kind: ProcessKind, name: Option<Name>) -> Process {
+    let header = end.context.sources.in_body(end.span_since(start));
+    Process {
+        kind,
+        name,
+        deterministic: false,
+        active: None,
+        parameters: Vec::new(),
+        priority: None,
+        provided: None,
+        body: Vec::new(),
+        header,
+        closing_brace: header,
+        is_misnested: false,
+    }
+}
+
+/// Up to the brace that opens the body.
+fn header(start: Input<'_>, kind: ProcessKind) -> Parsed<'_, Process> {
     let one = || Expr::new(ExprKind::Number(1), start.peek(0).span);
     let (input, active) = match start.symbol() {
         word::ACTIVE => opt(bracketed(expression))
@@ -160,20 +181,14 @@ fn process(start: Input<'_>, kind: ProcessKind) -> Parsed<'_, Item> {
         opt(after(word::PROVIDED, parenthesised(expression))),
     )
         .parse(input)?;
-    let header = input.context.sources.in_body(input.span_since(start));
-    let (input, body) = cut(block).parse(input)?;
-    let closing_brace = input.context.sources.in_body(input.previous().span);
+    token(word::OPEN_BRACE)(input)?;
     let process = Process {
-        kind,
-        name,
         deterministic,
         active,
         parameters,
         priority,
         provided,
-        body,
-        header,
-        closing_brace,
+        ..bare_process(start, input, kind, name)
     };
-    Ok((input, Item::Process(Box::new(process))))
+    Ok((input, process))
 }

@@ -3,6 +3,7 @@
 use super::declaration::{declaration, starts_declaration};
 use super::expression::{expression, patterns, reference};
 use super::input::*;
+use super::recovery::{report_empty_sequence, report_unclosed, skip_statement};
 use super::syntax_error::SyntaxError;
 use crate::ast::*;
 use crate::lex::unescape;
@@ -18,13 +19,10 @@ fn is_separator(symbol: Symbol) -> bool {
     matches!(symbol, word::SEMICOLON | word::ARROW | word::LINE_END)
 }
 
-/// The words that start an item are here so that a missing `}` is reported as one.
-fn ends_sequence(symbol: Symbol) -> bool {
+/// An item ends it too, so that a missing `}` is reported as one.
+fn ends_sequence(input: Input) -> bool {
     use word::*;
-    matches!(
-        symbol,
-        CLOSE_BRACE | OPTION | FI | OD | TEXT_END | ACTIVE | PROCTYPE | NEVER | LTL | TYPEDEF
-    )
+    matches!(input.symbol(), CLOSE_BRACE | OPTION | FI | OD) || input.ends_item()
 }
 
 fn skip_separators(mut input: Input) -> Input {
@@ -34,35 +32,81 @@ fn skip_separators(mut input: Input) -> Input {
     input
 }
 
-pub(super) fn block(input: Input<'_>) -> Parsed<'_, Vec<Statement>> {
-    braced(sequence).parse(input)
+pub(super) fn block(start: Input<'_>) -> Parsed<'_, Vec<Statement>> {
+    let (input, _) = token(word::OPEN_BRACE)(start)?;
+    nested(input, |input| {
+        let (mut input, mut statements) = sequence(input);
+        while input.symbol() != word::CLOSE_BRACE {
+            report_unclosed(start, input, word::CLOSE_BRACE);
+            if input.ends_item() {
+                return Ok((input, statements));
+            }
+            let (rest, more) = sequence(input.skip(1));
+            statements.extend(more);
+            input = rest;
+        }
+        Ok((input.skip(1), statements))
+    })
 }
 
-fn sequence(input: Input<'_>) -> Parsed<'_, Vec<Statement>> {
+/// The options of an `if` or a `do`, which `close` should end.
+fn options(start: Input<'_>, close: Symbol) -> Parsed<'_, Vec<Vec<Statement>>> {
+    let option = after(word::OPTION, |input| Ok(sequence(input)));
+    let (input, options) = nested(start.skip(1), |input| many1(option).parse(input))?;
+    if input.symbol() != close {
+        report_unclosed(start, input, close);
+    }
+    let is_closed = matches!(input.symbol(), word::FI | word::OD);
+    Ok((input.skip(is_closed.into()), options))
+}
+
+/// Never empty: what cannot be read is recorded as a mistake, and stands as `Unreadable`.
+fn sequence(input: Input<'_>) -> (Input<'_>, Vec<Statement>) {
     let mut statements = Vec::new();
     let mut input = skip_separators(input);
-    while !ends_sequence(input.symbol()) {
-        let (rest, statement) = cut(step).parse(input)?;
-        // The `>` that closes `c?<x>` looks like an operator to the rule for line ends.
-        let separated = is_separator(rest.symbol())
-            || ends_sequence(rest.symbol())
-            || rest.peek(0).gap >= Gap::Break
-            || matches!(
-                rest.previous().symbol,
-                word::CLOSE_BRACE | word::ELSE | word::FI | word::OD
-            )
-            || matches!(statement.kind, StatementKind::Select { .. });
-        if !separated {
-            return Err(Err::Failure(SyntaxError::missing(rest, word::SEMICOLON)));
-        }
-        statements.push(statement);
-        input = skip_separators(rest);
+    while !ends_sequence(input) {
+        let (read, error) = match step(input) {
+            Ok((rest, statement)) if is_separated(&statement, rest) => {
+                statements.push(statement);
+                input = skip_separators(rest);
+                continue;
+            }
+            Ok((rest, _)) => (
+                rest,
+                Err::Failure(SyntaxError::missing(rest, word::SEMICOLON)),
+            ),
+            Err(error) => (input, error),
+        };
+        statements.push(unreadable(input));
+        input = skip_separators(skip_statement(input, read, error));
     }
     if statements.is_empty() {
-        return input.expected("a statement");
+        statements.push(unreadable(input));
+        report_empty_sequence(input);
     }
     statements.shrink_to_fit();
-    Ok((input, statements))
+    (input, statements)
+}
+
+fn is_separated(statement: &Statement, rest: Input) -> bool {
+    // The `>` that closes `c?<x>` looks like an operator to the rule for line ends.
+    is_separator(rest.symbol())
+        || ends_sequence(rest)
+        || rest.peek(0).gap >= Gap::Break
+        || matches!(
+            rest.previous().symbol,
+            word::CLOSE_BRACE | word::ELSE | word::FI | word::OD
+        )
+        || matches!(statement.kind, StatementKind::Select { .. })
+}
+
+fn unreadable(input: Input) -> Statement {
+    Statement {
+        labels: Vec::new(),
+        kind: StatementKind::Unreadable,
+        before_arrow: false,
+        span: input.context.sources.in_body(input.peek(0).span),
+    }
 }
 
 fn step(input: Input<'_>) -> Parsed<'_, Statement> {
@@ -93,7 +137,7 @@ fn statement(mut start: Input<'_>) -> Parsed<'_, Statement> {
         start = start.skip(2);
     }
     let (input, kind, span) = match labels.last() {
-        Some(label) if is_separator(start.symbol()) || ends_sequence(start.symbol()) => (
+        Some(label) if is_separator(start.symbol()) || ends_sequence(start) => (
             start,
             StatementKind::Condition(Expr::new(ExprKind::Number(1), label.span)),
             start.join(label.span, start.previous().span),
@@ -140,12 +184,8 @@ fn unlabelled(start: Input<'_>) -> Parsed<'_, StatementKind> {
     let input = start.skip(1);
     let block_of = |kind, input| block.map(move |body| Kind::Block(kind, body)).parse(input);
     match start.symbol() {
-        word::IF => between(word::IF, options, word::FI)
-            .map(Kind::If)
-            .parse(start),
-        word::DO => between(word::DO, options, word::OD)
-            .map(Kind::Do)
-            .parse(start),
+        word::IF => options(start, word::FI).map(|(rest, all)| (rest, Kind::If(all))),
+        word::DO => options(start, word::OD).map(|(rest, all)| (rest, Kind::Do(all))),
         word::OPEN_BRACE => block_of(BlockKind::Plain, start),
         word::ATOMIC => block_of(BlockKind::Atomic, input),
         word::D_STEP => block_of(BlockKind::DStep, input),
@@ -196,10 +236,6 @@ fn simple(start: Input<'_>) -> Parsed<'_, StatementKind> {
             Err(failure) => Err(failure),
         },
     }
-}
-
-fn options(input: Input<'_>) -> Parsed<'_, Vec<Vec<Statement>>> {
-    many1(after(word::OPTION, sequence)).parse(input)
 }
 
 fn after_reference(

@@ -29,6 +29,13 @@ impl<'a> nom::error::ParseError<Input<'a>> for SyntaxError {
 }
 
 impl SyntaxError {
+    pub fn of(error: nom::Err<Self>) -> Self {
+        match error {
+            nom::Err::Error(error) | nom::Err::Failure(error) => error,
+            nom::Err::Incomplete(_) => unreachable!("no rule asks for more input"),
+        }
+    }
+
     pub fn expected(input: Input, what: &'static str) -> Self {
         Self::Expected { at: input.at, what }
     }

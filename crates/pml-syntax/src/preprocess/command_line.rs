@@ -35,7 +35,12 @@ impl Preprocessor {
     fn define_from(&mut self, origin: &str, name: &str, value: &str) -> Result<Rc<Macro>> {
         let file = self.sources.add(origin, format!("{name}={value}"));
         let span = Span::new(file, 0..name.len());
-        let mut line = lex(self.sources.text(file), file, &mut self.symbols)?;
+        let mut line = lex(
+            self.sources.text(file),
+            file,
+            &mut self.symbols,
+            self.mistakes.get_mut(),
+        )?;
         let equals = line
             .iter()
             .position(|token| token.span.start == span.end && token.symbol == word::ASSIGN);
@@ -47,6 +52,7 @@ impl Preprocessor {
             first.gap = Gap::Space;
         }
         let definition = Rc::new(Macro::parse(span, &line)?);
+        self.index_macro(&definition, &line, format!("-D {name}={value}"));
         self.macros.insert(definition.name, definition.clone());
         Ok(definition)
     }

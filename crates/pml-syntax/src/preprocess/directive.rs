@@ -2,6 +2,7 @@
 
 use super::macros::Macro;
 use super::{Preprocessor, Result};
+use crate::index::{Definition, NameKind};
 use crate::lex::one_line;
 use crate::token::{Class, Symbol, Token, word};
 use pml_source::{Diagnostic, Span, closest};
@@ -43,7 +44,13 @@ impl Preprocessor {
             }
             "elif" | "else" | "endif" => self.next_branch(&name, span, operand)?,
             _ if skipping => {}
-            "define" => self.define(Macro::parse(span, operand)?),
+            "define" => {
+                let written = Macro::parse(span, operand)?;
+                if self.index.is_some() {
+                    self.index_macro(&written, operand, one_line(self.sources.excerpt(span)));
+                }
+                self.define(written);
+            }
             "undef" => self.undefine(macro_name(span, operand)?, span),
             "include" => self.include(span, operand)?,
             "error" => return Err(Diagnostic::error(one_line(self.sources.excerpt(span))).at(span)),
@@ -74,6 +81,41 @@ impl Preprocessor {
         Ok(())
     }
 
+    /// Records the error of a directive, and what may be missing because of it.
+    pub(super) fn pass_over_directive(&mut self, line: &[Token], error: Diagnostic) -> Result<()> {
+        if self.budget.is_spent() || self.mistakes.get_mut().are_too_many() {
+            return Err(error);
+        }
+        self.pending.clear();
+        self.expanding.clear();
+        let mistakes = self.mistakes.get_mut();
+        match (closest(&self.symbols[line[0].symbol], DIRECTIVES), line) {
+            (Some("define"), [_, name, ..]) if name.is_name() => {
+                mistakes.report(error);
+                mistakes.leave_unexpanded(name.symbol);
+            }
+            (None | Some("define" | "undef" | "pragma" | "warning"), _) => {
+                mistakes.report(error);
+                mistakes.skip(line);
+            }
+            _ => mistakes.report_unknown_text(error),
+        }
+        Ok(())
+    }
+
+    /// `line` is what follows `#define`.
+    pub(super) fn index_macro(&mut self, defined: &Macro, line: &[Token], signature: String) {
+        let Some(index) = &mut self.index else { return };
+        let (index, name) = (index.get_mut(), &self.symbols[defined.name]);
+        let definition = Definition {
+            extent: self.sources.join(defined.span, line[line.len() - 1].span),
+            ..Definition::new(NameKind::Macro, name, defined.span, signature)
+        };
+        index.define(definition, &self.sources);
+        let parameters = &line[1..line.len() - defined.body.len()];
+        index.parameters(name, parameters, &defined.body, &self.sources);
+    }
+
     /// Even in a skipped branch, a directive shows which macros the model has.
     fn note_macros(&mut self, directive: &str, operand: &[Token]) {
         let names = match directive {
@@ -84,6 +126,8 @@ impl Preprocessor {
         for name in names {
             if name.class == Class::Word && name.symbol != word::DEFINED {
                 self.mentioned.entry(name.symbol).or_insert(name.span);
+                // A macro that is defined again keeps its name in a renaming.
+                self.index_use(name);
             }
         }
     }

@@ -32,12 +32,23 @@ impl Preprocessor {
         let (mut arguments, mut used_at) = (Vec::new(), name.span);
         if definition.parameters.is_some() {
             let next = self.next_token()?;
-            if next.is_none_or(|next| next.symbol != word::OPEN) {
+            let Some(open) = next.filter(|next| next.symbol == word::OPEN) else {
                 self.push_back(next.as_slice());
                 return Ok(None);
-            }
-            (arguments, used_at) = self.arguments(&definition, name.span)?;
+            };
+            let mut read = vec![open];
+            (arguments, used_at) = match self.arguments(&definition, name.span, &mut read) {
+                Ok(found) => found,
+                Err(error) if self.budget.is_spent() => return Err(error),
+                Err(error) => {
+                    self.mistakes.get_mut().report_or_give_up(error)?;
+                    self.mistakes.get_mut().leave_unexpanded(name.symbol);
+                    self.push_back(&read);
+                    return Ok(None);
+                }
+            };
         }
+        self.index_use(&name);
         if self.expanding.len() + self.argument_depth >= limits::EXPANSION_DEPTH {
             return Err(limits::exceeded(
                 name.span,
@@ -58,8 +69,14 @@ impl Preprocessor {
         Ok(Some((replacement, used_at)))
     }
 
-    /// Reads up to the closing parenthesis. Also gives the span of the whole use.
-    fn arguments(&mut self, definition: &Macro, name: Span) -> Result<(Vec<Argument>, Span)> {
+    /// Reads up to the closing parenthesis. Also gives the span of the whole use. `read` gains
+    /// each token.
+    fn arguments(
+        &mut self,
+        definition: &Macro,
+        name: Span,
+        read: &mut Vec<Token>,
+    ) -> Result<(Vec<Argument>, Span)> {
         let wanted = definition
             .parameters
             .as_ref()
@@ -72,6 +89,7 @@ impl Preprocessor {
                 );
             };
             self.budget.spend(1, name)?;
+            read.push(token);
             match token.symbol {
                 word::CLOSE if depth == 0 => break token.span,
                 word::COMMA

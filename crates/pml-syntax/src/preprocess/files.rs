@@ -54,7 +54,12 @@ impl Preprocessor {
     }
 
     pub(super) fn lex_file(&mut self, id: FileId) -> Result<File> {
-        let tokens = Rc::new(lex(self.sources.text(id), id, &mut self.symbols)?);
+        let tokens = Rc::new(lex(
+            self.sources.text(id),
+            id,
+            &mut self.symbols,
+            self.mistakes.get_mut(),
+        )?);
         Ok(File {
             id,
             tokens,
@@ -73,9 +78,10 @@ impl Preprocessor {
         while let Some(open) = self.open.last_mut() {
             let Some(&token) = open.file.tokens.get(open.next) else {
                 if let Some(unclosed) = open.conditionals.last() {
-                    return Err(
-                        Diagnostic::error("this conditional has no `#endif`").at(unclosed.span)
-                    );
+                    let error = Diagnostic::error("this conditional has no `#endif`");
+                    self.mistakes
+                        .get_mut()
+                        .report_unknown_text(error.at(unclosed.span));
                 }
                 self.open.pop();
                 continue;
@@ -89,7 +95,9 @@ impl Preprocessor {
                     .take_while(|token| token.gap != Gap::Line)
                     .count();
                 open.next += length;
-                self.directive(token.span, &rest[..length])?;
+                if let Err(error) = self.directive(token.span, &rest[..length]) {
+                    self.pass_over_directive(&rest[..length], error)?;
+                }
             } else if !open.is_skipping() {
                 return Ok(Some(token));
             }
@@ -126,6 +134,16 @@ impl Preprocessor {
                 file
             }
         };
+        if let Some(index) = &mut self.index {
+            let named = Span {
+                start: operand[0].span.start,
+                ..span
+            };
+            index
+                .get_mut()
+                .includes
+                .push((named, Span::new(file.id, 0..0)));
+        }
         // Finding a file takes about as long as reading this many tokens.
         self.budget.spend(file.tokens.len() + 100, span)?;
         if !file.once.get() {

@@ -15,11 +15,13 @@ mod tests;
 
 pub use questions::BorrowedMacro;
 
+use crate::index::Index;
 use crate::limits::Budget;
+use crate::mistakes::Mistakes;
 use crate::token::{Class, Gap, Symbol, Symbols, Token, word};
 use pml_source::{Diagnostic, FileId, Files, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{path::PathBuf, rc::Rc};
+use std::{cell::RefCell, path::PathBuf, rc::Rc};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -28,6 +30,9 @@ pub(crate) struct Preprocessor {
     pub sources: Sources,
     pub symbols: Symbols,
     pub warnings: Vec<Diagnostic>,
+    pub mistakes: RefCell<Mistakes>,
+    /// Kept only for an editor.
+    pub index: Option<RefCell<Index>>,
     pub file_system: Files,
     pub include_dirs: Vec<PathBuf>,
     /// If given, `#include` reads only files that really lie in these folders.
@@ -65,6 +70,17 @@ impl Preprocessor {
         self.expanding.clear();
         self.expand_into(&mut output)?;
         Ok(output)
+    }
+
+    /// Adds a use of `name` to the index, if it is a macro.
+    fn index_use(&mut self, name: &Token) {
+        if let (Some(index), Some(definition)) = (&mut self.index, self.macros.get(&name.symbol)) {
+            let defined = Token {
+                span: definition.span,
+                ..*name
+            };
+            index.get_mut().refer(name.name(), defined.name());
+        }
     }
 
     pub fn macro_names(&self) -> impl Iterator<Item = Symbol> {
