@@ -84,6 +84,13 @@ impl Outcome<'_> {
         Some(explanation.expect("the engine confirms each counterexample"))
     }
 
+    /// As the command line shows it, with no styles.
+    pub fn explain_plainly(&self, result: &CheckResult) -> Option<String> {
+        let (mut styled, length) = (Vec::new(), Length::Folded { replay: None });
+        pml_report::write_explanation(&mut styled, &self.explain(result)?, length).ok()?;
+        Some(anstream::adapter::strip_str(String::from_utf8_lossy(&styled).trim_end()).to_string())
+    }
+
     /// With ANSI styles, each after a blank line. `replays` has, for each result, the command that
     /// shows its whole trace.
     pub fn write_explanations(

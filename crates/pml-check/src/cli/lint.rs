@@ -7,7 +7,7 @@ use super::{Status, terminal};
 use clap::ValueHint;
 use pml_check::Error;
 use pml_model::Input;
-use pml_monitor::Specification;
+
 use pml_source::{Diagnostic, Severity, Sources};
 use std::path::{Path, PathBuf};
 
@@ -66,22 +66,12 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
 }
 
 fn examine(arguments: &Arguments, path: &Path) -> (Sources, Vec<Diagnostic>) {
-    let examined = if path.extension().is_some_and(|it| it == "rml") {
-        Specification::load(path).map(|it| (it.sources().clone(), it.warnings().to_vec()))
-    } else {
-        let input = Input {
-            path: path.to_owned(),
-            defines: arguments.defines.clone(),
-            include_dirs: arguments.include_dirs.clone(),
-            properties_file: arguments.properties.clone(),
-            ..Input::default()
-        };
-        pml_model::load(&input).map(|loaded| {
-            let blocks = loaded.uncheckable.into_iter().map(|(_, error)| error);
-            let claims = loaded.uncheckable_claims.into_iter().map(|it| it.1);
-            let all = blocks.chain(claims).chain(loaded.warnings);
-            (loaded.model.sources, all.collect())
-        })
-    };
-    examined.unwrap_or_else(|refusal| (refusal.sources, refusal.diagnostics))
+    let examined = pml_editor::examine(&Input {
+        path: path.to_owned(),
+        defines: arguments.defines.clone(),
+        include_dirs: arguments.include_dirs.clone(),
+        properties_file: arguments.properties.clone(),
+        ..Input::default()
+    });
+    (examined.sources, examined.diagnostics)
 }

@@ -6,6 +6,7 @@ mod graph;
 mod help;
 mod interrupt;
 mod lint;
+mod lsp;
 mod ltl;
 mod man;
 mod messages;
@@ -46,6 +47,8 @@ enum Command {
     Ltl(ltl::Arguments),
     /// Check a trace of events against an RML specification
     Monitor(monitor::Arguments),
+    /// Serve an editor, on standard input and output
+    Lsp(lsp::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
     /// Print the manual page
@@ -89,6 +92,10 @@ fn dispatch() -> Status {
             return verify::Arguments::from_arg_matches(&matches).map(verify::run);
         }
         let command = Command::from_arg_matches(&matches)?;
+        // A server lives for days, and a watchdog would keep it from ever sleeping.
+        if let Command::Lsp(arguments) = command {
+            return Ok(lsp::run(arguments));
+        }
         Ok(Watchdog::watch_command(|| match command {
             Command::Replay(arguments) => replay::run(arguments),
             Command::Simulate(arguments) => simulate::run(arguments),
@@ -99,6 +106,7 @@ fn dispatch() -> Status {
             Command::Monitor(arguments) => monitor::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),
             Command::Man => man::run(),
+            Command::Lsp(_) => unreachable!("it is run above"),
         }))
     });
     match outcome {

@@ -286,6 +286,14 @@ class Listing {
 
 const listing = new Listing();
 
+/**
+ * Tells an editor that shows this page which line the step ends at.
+ * @param {Place | undefined} place
+ */
+function announce(place) {
+  if (place) dispatchEvent(new CustomEvent("pml-step", { detail: { file: report.files[place[0]].name, line: place[1] } }));
+}
+
 /** One trace, and the frame of it that every panel shows. */
 class Player {
   frame = 0;
@@ -342,6 +350,7 @@ class Player {
       return place ? [{ name, lane, place }] : [];
     });
     listing.show(actions.map((action) => action.place), processes);
+    announce(actions.at(-1)?.place);
     this.diagram.reveal(this.frame);
     this.diagram.render();
   }

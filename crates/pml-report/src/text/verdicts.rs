@@ -87,6 +87,16 @@ pub fn write_unread(out: &mut dyn Write, shortfall: &Shortfall, timed_out: bool)
 }
 
 impl Verdicts<'_> {
+    /// What follows the verdict, such as "deadlock after 2 steps, 10 states".
+    pub fn summary(&self, result: &CheckResult) -> String {
+        let VerdictView { detail, states, .. } = self.view(result);
+        if detail.is_empty() {
+            states
+        } else {
+            format!("{detail}, {states}")
+        }
+    }
+
     pub(crate) fn views(&self) -> Vec<VerdictView> {
         self.results
             .iter()
