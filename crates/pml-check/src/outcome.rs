@@ -88,7 +88,7 @@ impl Outcome<'_> {
     pub fn explain_plainly(&self, result: &CheckResult) -> Option<String> {
         let (mut styled, length) = (Vec::new(), Length::Folded { replay: None });
         pml_report::write_explanation(&mut styled, &self.explain(result)?, length).ok()?;
-        Some(anstream::adapter::strip_str(String::from_utf8_lossy(&styled).trim_end()).to_string())
+        Some(anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).to_string())
     }
 
     /// With ANSI styles, each after a blank line. `replays` has, for each result, the command that

@@ -97,15 +97,16 @@ impl Server {
                 add(&format!("Stop checking {name}"), STOP, Fairness::None);
                 continue;
             }
-            add(&format!("Check {name}"), CHECK, Fairness::None);
-            if check != Check::Safety {
-                add("with weak fairness", CHECK, Fairness::Weak);
-                add("with strong fairness", CHECK, Fairness::Strong);
-            }
+            // First, since a narrow editor cuts the line short.
             if let Some(run) = run
                 && let State::Done(report) = &run.state
             {
                 add(&run.title(report), SHOW, Fairness::None);
+            }
+            add(&format!("Check {name}"), CHECK, Fairness::None);
+            if check != Check::Safety {
+                add("with weak fairness", CHECK, Fairness::Weak);
+                add("with strong fairness", CHECK, Fairness::Strong);
             }
         }
         Some(lenses)

@@ -10,7 +10,7 @@ use crate::cli::trails::TrailFolder;
 use crate::cli::watchdog::{Overrun, Watchdog};
 use crate::cli::{messages, terminal};
 use pml_check::{Error, Outcome, Verdict};
-use pml_report::{Annotation, Finding, JsonHead, Length};
+use pml_report::{Annotation, Finding, JsonHead};
 use std::path::Path;
 
 pub struct Reporter<'a> {
@@ -68,18 +68,13 @@ impl<'a> Reporter<'a> {
     }
 
     fn findings(&self, outcome: &Outcome) -> Findings {
-        let explain = |result| {
-            let (mut text, length) = (Vec::new(), Length::Folded { replay: None });
-            pml_report::write_explanation(&mut text, &outcome.explain(result)?, length).ok()?;
-            Some(anstream::adapter::strip_str(&String::from_utf8_lossy(&text)).to_string())
-        };
         let finding = |result| {
             Some(Finding {
                 explanation: self
                     .arguments
                     .output
                     .explain
-                    .then(|| explain(result))
+                    .then(|| outcome.explain_plainly(result))
                     .flatten(),
                 ..Finding::new(outcome.checker.subject(), result)?
             })
