@@ -31,7 +31,7 @@ impl Selection {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub struct BitMover {
     /// Set only if the processor has AVX2 and BMI2.
     is_recent: bool,

@@ -98,11 +98,15 @@ impl<B: Bucket> Table<B> {
     }
 
     /// Some id, most likely the one with this hash if there is one. It takes no branch.
+    /// If the search for the key will go on past this cache line, it starts to load the next.
     #[inline(always)]
     pub fn guess(&self, hash: u64) -> StateId {
-        let bucket = &self.buckets[self.home(hash)];
+        let home = self.home(hash);
+        let bucket = &self.buckets[home];
         let matches = bucket.matcher()(self.tag_mask, B::tag(hash) & self.tag_mask);
         let slot = bucket.load((matches | 0x80).trailing_zeros() as usize);
+        let goes_on = (matches == 0) & (slot != 0) & (self.buckets[home ^ 1].load(7) != 0);
+        prefetch((self.buckets.as_ptr()).wrapping_add(home + 2 * usize::from(goes_on)));
         StateId::from_bits(select_unpredictable(matches == 0, 0, slot & !self.tag_mask))
     }
 
