@@ -159,5 +159,6 @@ tables! {
     refusals: "tests/corpus/refusals", "tests/corpus/refusals/expected.tsv";
     silent: "tests/corpus/silent", "tests/corpus/silent/expected.tsv";
     reports: "tests/corpus/reports", "tests/corpus/reports/expected.tsv";
+    almost_symmetric: "tests/corpus/almost-symmetric", "tests/corpus/almost-symmetric/expected.tsv";
     scaling: "tests/corpus/scaling", "tests/corpus/scaling/expected.tsv";
 }

@@ -16,5 +16,6 @@ mod reduction;
 mod shown;
 mod support;
 mod sweeps;
+mod symmetry;
 mod trails;
 mod warnings;

@@ -145,7 +145,7 @@ fn json_has_the_documented_fields() {
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "model": "philosophers.pml",
         "defines": { "N": "2" }, "fairness": "weak",
         "ignored": [], "warnings": [],
-        "checks": [{ "name": "safety", "verdict": "violated", "engine": "explicit", "violation": violation }],
+        "checks": [{ "name": "safety", "verdict": "violated", "engine": "explicit", "symmetry": [[0, 1]], "violation": violation }],
     });
     assert_eq!(json, expected);
 }

@@ -15,12 +15,12 @@ pub struct Answer {
     pub megabytes: f64,
 }
 
-/// A bitstate search gets the memory that `spin` took.
-pub fn pml_check(program: &Path, row: &Row, spin: Answer, folder: &Path) -> Fallible<Answer> {
+/// A bitstate search gets the memory that `peer` took.
+pub fn pml_check(program: &Path, row: &Row, peer: Answer, folder: &Path) -> Fallible<Answer> {
     let mut command = Command::new(program);
     command.arg(&row.model).args(&row.arguments).arg("--json");
     if row.is_bitstate() {
-        command.arg(format!("--max-memory={:.0}K", spin.megabytes * 1024.0));
+        command.arg(format!("--max-memory={:.0}K", peer.megabytes * 1024.0));
     }
     let ran = measure(&command, folder)?;
     let json = serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default();
@@ -35,6 +35,11 @@ pub fn pml_check(program: &Path, row: &Row, spin: Answer, folder: &Path) -> Fall
         }
         _ => Err(ran.failure("pml-check gave no verdict")),
     }
+}
+
+/// Another checker, ready to search.
+pub trait Peer {
+    fn search(&self) -> Fallible<Answer>;
 }
 
 /// A compiled verifier.
@@ -92,8 +97,10 @@ impl<'a> Spin<'a> {
             is_lossy: row.is_bitstate(),
         })
     }
+}
 
-    pub fn search(&self) -> Fallible<Answer> {
+impl Peer for Spin<'_> {
+    fn search(&self) -> Fallible<Answer> {
         let ran = measure(&self.pan, self.folder)?;
         let (violated, states) = verdict(&ran.stdout, self.is_lossy)
             .ok_or_else(|| ran.failure("pan gave no verdict"))?;

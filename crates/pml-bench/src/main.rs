@@ -1,12 +1,14 @@
-//! Times pml-check beside SPIN on the rows of a table, and prints the ratios as Markdown.
+//! Times pml-check beside SPIN, or Rumur, on the rows of a table, and prints the ratios as Markdown.
 
 mod contenders;
 mod measure;
+mod rumur;
 mod summary;
 mod table;
 
 use clap::Parser;
-use contenders::{Answer, Spin};
+use contenders::{Answer, Peer, Spin};
+use rumur::Rumur;
 use std::env::{consts::EXE_SUFFIX, current_exe};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -24,6 +26,8 @@ const OWN_TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models.tsv");
 /// model, and only its search is timed. In the suites `small` and `bugs`, where building it is most
 /// of the wait, it is compiled with -O0 and timed from file to verdict. With --bitstate, pml-check
 /// gets the memory that pan took, and speeds are states a second.
+///
+/// The suite `rumur` needs rumur, and times its verifier in place of SPIN's.
 ///
 /// Exits with 1 if a verdict or an unreduced state count differs.
 #[derive(Parser)]
@@ -78,9 +82,9 @@ fn run(arguments: &Arguments) -> Fallible<bool> {
     println!("{}", summary::HEADING);
     let mut races = Vec::new();
     for row in rows {
-        let (spin, ours) = race(&row, &program, arguments.runs)
+        let (peer, ours) = race(&row, &program, arguments.runs)
             .map_err(|error| format!("{}: {error}", row.name))?;
-        let race = Race { row, spin, ours };
+        let race = Race { row, peer, ours };
         println!("{race}");
         races.push(race);
     }
@@ -91,10 +95,13 @@ fn run(arguments: &Arguments) -> Fallible<bool> {
 /// The two take turns, so that a change in the machine's load falls on both.
 fn race(row: &Row, program: &Path, runs: NonZero<usize>) -> Fallible<(Answer, Answer)> {
     let folder = tempfile::tempdir()?;
-    let spin = Spin::build(row, folder.path())?;
+    let peer: Box<dyn Peer> = match &row.suite[..] {
+        "rumur" => Box::new(Rumur::build(row, folder.path())?),
+        _ => Box::new(Spin::build(row, folder.path())?),
+    };
     let (mut theirs, mut ours) = (Vec::new(), Vec::new());
     for _ in 0..runs.get() {
-        let answer = spin.search()?;
+        let answer = peer.search()?;
         theirs.push(answer);
         ours.push(contenders::pml_check(program, row, answer, folder.path())?);
     }

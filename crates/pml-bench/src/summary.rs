@@ -4,12 +4,12 @@ use crate::{contenders::Answer, table::Row};
 use std::fmt;
 
 pub const HEADING: &str = "\
-| Suite | Model | Arguments | SPIN's states | s | MB | Our states | s | MB | Speed-up |
+| Suite | Model | Arguments | Their states | s | MB | Our states | s | MB | Speed-up |
 |---|---|---|--:|--:|--:|--:|--:|--:|--:|";
 
 pub struct Race {
     pub row: Row,
-    pub spin: Answer,
+    pub peer: Answer,
     pub ours: Answer,
 }
 
@@ -19,23 +19,23 @@ impl Race {
         let same_states = self.row.has("--no-reduce")
             && self.row.formula().is_none()
             && !self.row.is_bitstate()
-            && !self.spin.violated;
-        self.spin.violated == self.ours.violated
-            && (!same_states || self.spin.states == self.ours.states)
+            && !self.peer.violated;
+        self.peer.violated == self.ours.violated
+            && (!same_states || self.peer.states == self.ours.states)
     }
 
     fn speed_up(&self) -> f64 {
-        let more_states = self.ours.states as f64 / self.spin.states as f64;
+        let more_states = self.ours.states as f64 / self.peer.states as f64;
         let more_work = if self.row.is_bitstate() {
             more_states
         } else {
             1.0
         };
-        more_work * self.spin.seconds / self.ours.seconds
+        more_work * self.peer.seconds / self.ours.seconds
     }
 
     fn memory_ratio(&self) -> f64 {
-        self.spin.megabytes / self.ours.megabytes
+        self.peer.megabytes / self.ours.megabytes
     }
 }
 
@@ -45,7 +45,7 @@ impl fmt::Display for Race {
         let model = model.file_name().unwrap_or_default().display();
         let arguments = self.row.arguments.join(" ");
         write!(out, "| {suite} | {model} | `{arguments}` |")?;
-        for it in [self.spin, self.ours] {
+        for it in [self.peer, self.ours] {
             let (states, seconds, megabytes) = (it.states, it.seconds, it.megabytes);
             write!(out, " {states} | {seconds:.3} | {megabytes:.0} |")?;
         }
@@ -60,7 +60,7 @@ impl fmt::Display for Race {
 /// A line for each stretch of rows from one suite.
 pub fn means(races: &[Race]) -> String {
     let mut table = "\
-| Suite | Models | Speed-up, geometric mean | Worst | SPIN's memory over ours, geometric mean |
+| Suite | Models | Speed-up, geometric mean | Worst | Their memory over ours, geometric mean |
 |---|--:|--:|--:|--:|
 "
     .to_owned();

@@ -110,6 +110,10 @@ impl Checker {
             assertions: settings.assertions,
             reduce: settings.reduce,
             engine: settings.engine(),
+            symmetry: match settings.symmetry {
+                true => pml_engine::Symmetry::On,
+                false => pml_engine::Symmetry::Off,
+            },
             threads: settings.threads(),
             max_memory: settings.max_memory(&self.model),
             audit: false,

@@ -19,6 +19,8 @@ pub struct Settings {
     pub reduce: bool,
     /// By default [`Engine::Auto`], or the explicit one where there is no reduction.
     pub engine: Option<Engine>,
+    /// Whether those include the states that differ only in the order of interchangeable processes.
+    pub symmetry: bool,
     /// By default, up to as many as there are cores.
     pub threads: Option<Threads>,
     /// Bytes for the searches alone; see [`memory_for_searches`], which is the default.
@@ -42,6 +44,7 @@ impl Default for Settings {
             assertions: true,
             reduce: true,
             engine: None,
+            symmetry: true,
             threads: None,
             max_memory: None,
             max_time: None,

@@ -177,7 +177,7 @@ impl<'a> Searcher<'a> {
                 encoding,
                 started,
                 budget,
-                |system, settings| pml_search::search(system, &effort.query, settings),
+                |system, settings, _| pml_search::search(system, &effort.query, settings),
             )
         };
         let is_main = effort.method == Method::Exhaustive && effort.is_shown;
@@ -187,6 +187,7 @@ impl<'a> Searcher<'a> {
 
         let own_effort = &Effort {
             reduction: reduction(Engine::Symbolic, effort.reduction),
+            symmetry: false,
             ..*effort
         };
         let encode = |effort: &Effort, anonymous| {
@@ -248,6 +249,8 @@ impl<'a> Searcher<'a> {
                 checks: &checks,
                 statistics,
                 time: options.clock.now() - started,
+                symmetry: &[],
+                near_miss: None,
             });
         };
 
@@ -262,7 +265,9 @@ impl<'a> Searcher<'a> {
                 encoding,
                 started,
                 budget,
-                |system, settings| search_against(&mut rival, system, effort, settings),
+                |system, settings, orbit| {
+                    search_against(&mut rival, system, effort, settings, orbit)
+                },
             );
             if searched.end == End::OutOfMemory && !rival.has_decided() && !rival.has_retired() {
                 was_crowded = budget.used() > options.max_memory / (2 * TRIAL_MEMORY);
@@ -294,7 +299,7 @@ impl<'a> Searcher<'a> {
                 encode(own_effort, false),
                 started,
                 budget,
-                |system, _| outcome(system, end, statistics, &witnesses),
+                |system, _, _| outcome(system, end, statistics, &witnesses),
             )
         };
         let Some(mut loser) = loser else {
@@ -315,12 +320,14 @@ impl<'a> Searcher<'a> {
     }
 }
 
-/// The explicit search, which halts if its rival decides first.
+/// The explicit search, which halts if its rival decides first. Each of its states stands for up to
+/// `orbit` of the rival's.
 fn search_against(
     rival: &mut Rival,
     system: &dyn DynSystem,
     effort: &Effort,
     settings: &Settings,
+    orbit: u64,
 ) -> Outcome {
     let (clock, is_over) = (rival.options.clock, &AtomicBool::new(false));
     let (began, rival) = (clock.now(), Mutex::new(rival));
@@ -329,9 +336,15 @@ fn search_against(
         (settings.progress)(statistics);
         if statistics.transitions >= LARGE_WORDS / words {
             let mut rival = rival.lock().expect("no panic holds this lock");
-            rival.keep_up(*statistics, clock.now() - began, || {
-                (settings.progress)(statistics)
-            });
+            let states = statistics.states.saturating_mul(orbit);
+            rival.keep_up(
+                Statistics {
+                    states,
+                    ..*statistics
+                },
+                clock.now() - began,
+                || (settings.progress)(statistics),
+            );
             is_over.store(rival.has_decided(), Relaxed);
         }
     };

@@ -7,12 +7,14 @@ use crate::job::{Job, kind_of};
 use crate::retrace::{Leg, Retracer, untraceable};
 use crate::{
     Check, CheckResult, Counterexample, Kind, Options, Progress, Sequence, Shortfall, Subject,
-    Verdict, observer::Observer, stack::Stack, trail,
+    Verdict, observer::Observer, stack::Stack, trail, unwind::Unwinder,
 };
+use pml_layers::symmetry::{Naming, Quotient};
 use pml_layers::{OWN_GOAL, SAFETY_GOAL};
 use pml_lower::Facts;
 use pml_promela::{Promela, confirm_with_facts};
 use pml_search::{Lasso, Outcome, WITNESSES_AFTER_STOP, Witness};
+use pml_symmetry::Finding;
 use pml_system::{DynSystem, Goal};
 use std::collections::BTreeMap;
 use std::sync::{Arc, atomic::Ordering};
@@ -34,6 +36,7 @@ pub struct Examiner<'e, 'a> {
     pub options: &'e Options<'a>,
     pub job: &'e Job,
     pub outcome: &'e Outcome,
+    pub symmetry: &'e Finding,
     /// Whether a path's length in the search says nothing of its steps.
     pub is_merged: bool,
     pub is_anonymous: bool,
@@ -56,8 +59,16 @@ impl Examiner<'_, '_> {
             self.report(goal, None);
         }
         let tracing = model.tracing();
+        let quotient = (self.symmetry.symmetry.as_ref()).map(|it| {
+            (
+                Quotient::new(&searched, it, None),
+                model.twin(false).tracing(),
+            )
+        });
         stack.over(&tracing, |traced| {
-            let mut retracer = Retracer::new(stack, searched, &tracing, traced);
+            let unwinder =
+                (quotient.as_ref()).map(|(it, model)| Unwinder::new(Naming::new(it), model));
+            let mut retracer = Retracer::new(stack, searched, &tracing, traced, unwinder);
             for group in groups {
                 evidence.insert(group[0].goal, self.of_witnesses(&mut retracer, group));
             }
@@ -129,6 +140,7 @@ impl Examiner<'_, '_> {
         let mut result = CheckResult {
             statistics: self.outcome.statistics,
             time,
+            symmetry: self.symmetry.groups(),
             is_partial: found.is_none() || self.job.lists_violations,
             ..CheckResult::unsearched(check, Verdict::Incomplete(Shortfall::Stopped))
         };
@@ -168,7 +180,7 @@ impl Examiner<'_, '_> {
         retracer.restart();
         let (stem, cycle) = (
             retracer.follow(&lasso.stem)?,
-            retracer.follow(&lasso.cycle)?,
+            retracer.follow_round(&lasso.cycle)?,
         );
         let blank = self.blank(self.job.goals[0].0, None);
         let [stem, cycle] = self

@@ -244,6 +244,11 @@ impl Job {
         }
     }
 
+    /// How many propositions come before the watched ones.
+    pub fn needed_propositions(&self) -> usize {
+        self.setup.propositions.len() - self.watched.len()
+    }
+
     pub fn check_of(&self, goal: Goal) -> Option<Check> {
         self.goals.iter().find(|it| it.1 == goal).map(|it| it.0)
     }

@@ -4,7 +4,8 @@
 //! - `stack`: the layers for a job, over the model.
 //! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
 //! - `engines`: the symbolic search, and its race with the explicit one.
-//! - `evidence`, `retrace` and `trail`: from a search's path to a confirmed counterexample.
+//! - `symmetry`: the quotient that a search runs on, if one is proved.
+//! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
 mod clock;
@@ -18,7 +19,9 @@ mod retrace;
 mod searcher;
 mod stack;
 mod stutter;
+mod symmetry;
 mod trail;
+mod unwind;
 mod verify;
 mod warnings;
 
@@ -33,6 +36,7 @@ pub use pml_promela::{
 };
 pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
 pub use pml_symbolic::BigUint;
+pub use pml_symmetry::{Flaw, NearMiss};
 pub use pml_system::{Fairness, Pid, Processes};
 pub use result::*;
 pub use verify::verify;

@@ -1,6 +1,6 @@
 //! How to verify.
 
-use crate::{Check, CheckResult, Clock, Execution, Fairness, Statistics, Threads};
+use crate::{Check, CheckResult, Clock, Execution, Fairness, NearMiss, Pid, Statistics, Threads};
 use std::{sync::atomic::AtomicBool, time::Duration};
 
 #[derive(Clone, Copy)]
@@ -10,6 +10,8 @@ pub struct Options<'a> {
     pub assertions: bool,
     pub reduce: bool,
     pub engine: Engine,
+    /// Whether reduction includes it.
+    pub symmetry: Symmetry,
     pub threads: Threads,
     /// Bytes for the searches; the caller keeps headroom for the rest.
     pub max_memory: usize,
@@ -36,6 +38,14 @@ pub enum Engine {
     Symbolic,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symmetry {
+    Off,
+    On,
+    /// With its own audit, which costs far less than all of [`Options::audit`].
+    Audited,
+}
+
 #[derive(Clone, Copy)]
 pub enum Progress<'a> {
     /// Many times a second, of the current search and the checks that it serves.
@@ -43,6 +53,9 @@ pub enum Progress<'a> {
         checks: &'a [Check],
         statistics: Statistics,
         time: Duration,
+        /// As in [`CheckResult`].
+        symmetry: &'a [Vec<Pid>],
+        near_miss: Option<NearMiss>,
     },
     /// What a check has so far. A later result of the same check replaces it.
     Result(&'a CheckResult),

@@ -1,6 +1,6 @@
 //! What a verification found.
 
-use crate::{BigUint, Check, Counterexample, Kind, Statistics};
+use crate::{BigUint, Check, Counterexample, Kind, NearMiss, Pid, Statistics};
 use pml_model::{Model, Question};
 use pml_source::{Diagnostic, Span};
 use std::time::Duration;
@@ -21,6 +21,10 @@ pub struct CheckResult {
     /// The number of states, if it is too large for [`Statistics::states`].
     pub large_count: Option<BigUint>,
     pub time: Duration,
+    /// The groups of processes that the search treated as interchangeable.
+    pub symmetry: Vec<Vec<Pid>>,
+    /// What kept a process out of such a group.
+    pub near_miss: Option<NearMiss>,
     /// Each one confirmed by the interpreter. A `--reach` has one if it holds, and none if it is
     /// violated. Any other check has at least one if it is violated. One that a run-time error left
     /// incomplete has a run to that error, unless another check shows one.
@@ -41,6 +45,8 @@ impl CheckResult {
             statistics: Statistics::default(),
             large_count: None,
             time: Duration::ZERO,
+            symmetry: Vec::new(),
+            near_miss: None,
             counterexamples: Vec::new(),
             shortest: false,
             is_partial: false,

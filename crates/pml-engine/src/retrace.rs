@@ -1,6 +1,6 @@
 //! Turns a search's path into statements.
 
-use crate::{Kind, Move, Sequence, Shortfall, observer::Observer, stack::Stack};
+use crate::{Kind, Move, Sequence, Shortfall, observer::Observer, stack::Stack, unwind::Unwinder};
 use pml_layers::{Lifter, OWN_GOAL, SAFETY_GOAL};
 use pml_lower::CLAIM;
 use pml_promela::{Promela, Tracer};
@@ -28,6 +28,8 @@ pub struct Retracer<'s, 'a> {
     stack: &'s Stack<'s>,
     tracing: &'s Promela<'a>,
     lifter: Lifter<'s>,
+    /// If the path is one of a quotient.
+    unwinder: Option<Unwinder<'s, 'a>>,
 }
 
 pub fn untraceable() -> Shortfall {
@@ -46,16 +48,19 @@ impl<'s, 'a> Retracer<'s, 'a> {
         searched: &'s dyn DynSystem,
         tracing: &'s Promela<'a>,
         traced: &'s dyn DynSystem,
+        unwinder: Option<Unwinder<'s, 'a>>,
     ) -> Self {
         Self {
             stack,
             tracing,
             lifter: Lifter::new(searched, traced),
+            unwinder,
         }
     }
 
     pub fn restart(&mut self) {
         self.lifter.restart();
+        self.unwinder.iter_mut().for_each(|it| it.naming.restart());
     }
 
     fn tracer(&self) -> MutexGuard<'s, Tracer> {
@@ -64,30 +69,69 @@ impl<'s, 'a> Retracer<'s, 'a> {
 
     /// Goes on along `path`.
     pub fn follow(&mut self, path: &[u32]) -> Result<Sequence<Leg>, Shortfall> {
-        let leg = |&successor: &u32| {
-            self.tracer().clear();
-            let label = self
-                .lifter
-                .follow(successor as usize)
-                .map_err(out_of_memory)?
-                .ok_or_else(untraceable)?;
-            Ok(Leg {
-                moves: self.tracer().moves(label.origin()),
-                endless: label.has(Flags::ENDLESS),
-            })
+        path.iter().map(|&it| self.step(it as usize)).collect()
+    }
+
+    /// Goes round a cycle. In a quotient, it may take several turns to bring each process back.
+    pub fn follow_round(&mut self, cycle: &[u32]) -> Result<Sequence<Leg>, Shortfall> {
+        let real_state = |it: &mut Self| {
+            let unwinder = it.unwinder.as_ref()?;
+            Some(unwinder.naming.real_state(it.lifter.state_mut()))
         };
-        path.iter().map(leg).collect()
+        let (start, mut legs) = (real_state(self), self.follow(cycle)?);
+        while real_state(self) != start {
+            for &successor in cycle {
+                legs.push(self.step(successor as usize)?);
+            }
+        }
+        Ok(legs)
+    }
+
+    fn step(&mut self, successor: usize) -> Result<Leg, Shortfall> {
+        self.tracer().clear();
+        let source = (self.unwinder.as_ref()).map(|_| self.lifter.state_mut().to_vec());
+        let label = (self.lifter.follow(successor))
+            .map_err(out_of_memory)?
+            .ok_or_else(untraceable)?;
+        let mut moves = self.tracer().moves(label.origin());
+        if let Some((unwinder, source)) = self.unwinder.as_mut().zip(source) {
+            moves = unwinder.whole(&source, &moves).ok_or_else(untraceable)?;
+            unwinder.naming.advance(&source, self.lifter.state_mut());
+        }
+        Ok(Leg {
+            moves,
+            endless: label.has(Flags::ENDLESS),
+        })
     }
 
     pub fn finish(&mut self, goal: Goal) -> Result<Ending, Shortfall> {
         self.tracer().clear();
         let expansion = self.lifter.trace().map_err(out_of_memory)?;
         let (is_met_here, undecided) = (expansion.here.contains(goal), expansion.undecided);
-        let (tracer, model, failures) = (
-            self.tracer(),
-            self.tracing.encoding.facts.model,
-            self.stack.failures(),
-        );
+        let mut ending = self.ending(&self.tracer(), goal, is_met_here, undecided)?;
+        if let Some(unwinder) = self
+            .unwinder
+            .as_mut()
+            .filter(|_| !ending.last.moves.is_empty())
+        {
+            let (before, tracer) = (unwinder
+                .until_failure(self.lifter.state_mut(), &ending.last.moves))
+            .ok_or_else(untraceable)?;
+            ending = self.ending(&tracer, goal, is_met_here, undecided)?;
+            ending.last.moves.splice(..0, before);
+        }
+        Ok(ending)
+    }
+
+    /// `tracer` has the steps from a state that meets the goal.
+    fn ending(
+        &self,
+        tracer: &Tracer,
+        goal: Goal,
+        is_met_here: bool,
+        undecided: Goals,
+    ) -> Result<Ending, Shortfall> {
+        let (model, failures) = (self.tracing.encoding.facts.model, self.stack.failures());
         let find = |by_claim, wanted| {
             tracer.find(|made, flags| flags.intersects(wanted) && (made.pid == CLAIM) == by_claim)
         };

@@ -3,12 +3,16 @@
 use crate::engines;
 use crate::evidence::{Evidence, Examiner, Found};
 use crate::stack::{Stack, audited};
-use crate::{BigUint, Check, Fairness, Options, Progress, Statistics, Subject, Threads, job::Job};
+use crate::{
+    BigUint, Check, Fairness, Options, Progress, Statistics, Subject, Symmetry, Threads, job::Job,
+    symmetry,
+};
 use pml_layers::{OWN_GOAL, Summary};
 use pml_lower::{Encoding, Facts, Layout, Plan, Reduction, Setup, protocol::Note};
 use pml_memory::Budget;
 use pml_promela::{Conditions, Interruption, Observations, Promela, Run, sample_plan};
 use pml_search::{End, Method, Outcome, Query, Settings};
+use pml_symmetry::Finding;
 use pml_system::{DynSystem, Flags, Goals};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
@@ -46,6 +50,7 @@ pub struct Searched {
     /// The goals that it met, where a cycle counts as [`OWN_GOAL`].
     pub met: Goals,
     pub found: Evidence,
+    pub symmetry: Finding,
 }
 
 impl Searched {
@@ -70,6 +75,7 @@ impl Searched {
             },
             met: Goals::default(),
             found: Evidence::new(),
+            symmetry: Finding::default(),
         }
     }
 }
@@ -83,6 +89,7 @@ pub struct Effort {
     pub max_transitions: u64,
     /// Whether it tells of its progress, and works out counterexamples.
     pub is_shown: bool,
+    pub symmetry: bool,
 }
 
 impl Effort {
@@ -147,6 +154,7 @@ impl<'a> Searcher<'a> {
                 threads: self.options.threads,
                 max_transitions: u64::MAX,
                 is_shown: true,
+                symmetry: self.options.symmetry != Symmetry::Off,
             },
         )
     }
@@ -172,6 +180,7 @@ impl<'a> Searcher<'a> {
             method: Method::Shortest,
             threads: self.threads_as_needed(),
             is_shown: true,
+            symmetry: self.options.symmetry != Symmetry::Off,
             max_transitions: searched.statistics.transitions.saturating_mul(2),
         };
         let length = |found: &Found| found.counterexamples[0].steps.len();
@@ -198,6 +207,7 @@ impl<'a> Searcher<'a> {
             threads: self.threads_as_needed(),
             max_transitions,
             is_shown: false,
+            symmetry: self.options.symmetry != Symmetry::Off,
         };
         let searched = self.run(job, &effort);
         let possible = searched.met | searched.summary.undecided;
@@ -267,7 +277,7 @@ impl<'a> Searcher<'a> {
         encoding: Encoding<'a>,
         started: Duration,
         budget: &Budget,
-        search: impl FnOnce(&dyn DynSystem, &Settings) -> Outcome,
+        search: impl FnOnce(&dyn DynSystem, &Settings, u64) -> Outcome,
     ) -> Searched {
         let options = self.options;
         let (checks, elapsed) = (job.checks(), || options.clock.now() - started);
@@ -276,6 +286,9 @@ impl<'a> Searcher<'a> {
             Method::Exhaustive | Method::Shortest => budget.clone(),
         };
         let fair = (effort.query.cycles).is_some_and(|fairness| fairness != Fairness::None);
+        let model = Promela::new(self.conditions(fair, &model_budget), encoding);
+        let finding = symmetry::find(&model, job, effort, fair);
+        let (groups, near_miss) = (finding.groups(), finding.near_miss);
         let settings = Settings {
             method: effort.method,
             threads: effort.threads,
@@ -283,9 +296,10 @@ impl<'a> Searcher<'a> {
             max_transitions: match effort.method {
                 Method::Shortest => effort
                     .max_transitions
-                    .max(least_shortening(&encoding.layout)),
+                    .max(least_shortening(&model.encoding.layout)),
                 _ => effort.max_transitions,
             },
+            renamings: None,
             stop: options.stop,
             progress: &|&statistics| {
                 if effort.is_shown {
@@ -293,14 +307,22 @@ impl<'a> Searcher<'a> {
                         checks: &checks,
                         statistics,
                         time: elapsed(),
+                        symmetry: &groups,
+                        near_miss,
                     })
                 }
             },
         };
-        let model = Promela::new(self.conditions(fair, &model_budget), encoding);
         let stack = self.stack(job, fair);
         stack.over(&model, |system| {
-            let search = |system: &dyn DynSystem| search(system, &settings);
+            let search =
+                |system: &dyn DynSystem| symmetry::over(system, &finding, &settings, search);
+            let search = |system: &dyn DynSystem| match options.audit
+                || options.symmetry == Symmetry::Audited
+            {
+                true => symmetry::audited(system, &model, job, &finding, search),
+                false => search(system),
+            };
             let mut outcome = if options.audit {
                 audited(system, &model, search)
             } else {
@@ -319,6 +341,7 @@ impl<'a> Searcher<'a> {
                 job,
                 outcome: &outcome,
                 is_anonymous: model.encoding.layout.anonymous,
+                symmetry: &finding,
                 is_merged: matches!(effort.reduction, Reduction::Order { .. }),
                 time: (effort.method != Method::Shortest).then(elapsed),
             };
@@ -338,6 +361,7 @@ impl<'a> Searcher<'a> {
                     .chain(outcome.lasso.as_ref().map(|_| OWN_GOAL))
                     .collect(),
                 found,
+                symmetry: finding,
             }
         })
     }

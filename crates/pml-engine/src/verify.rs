@@ -96,6 +96,8 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
             let mut result = CheckResult {
                 statistics: searched.statistics,
                 large_count: searched.large_count.clone(),
+                symmetry: searched.symmetry.groups(),
+                near_miss: searched.symmetry.near_miss,
                 time: options.clock.now() - started,
                 ..decide(subject, check, goal, &mut searched)
             };

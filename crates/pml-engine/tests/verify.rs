@@ -24,6 +24,7 @@ fn verified(text: &str, reduce: bool) -> Verified {
         deadlocks: true,
         assertions: true,
         reduce,
+        symmetry: pml_engine::Symmetry::On,
         threads: Threads::Exactly(1),
         max_memory: 1 << 26,
         bitstate: None,

@@ -39,6 +39,13 @@ pub struct Disagreement {
     pub detail: String,
 }
 
+impl Disagreement {
+    pub(crate) fn within(self, check: &str, options: &Options) -> Self {
+        let detail = format!("{}, in {}", self.detail, describe(check, options));
+        Self { detail, ..self }
+    }
+}
+
 impl fmt::Display for Disagreement {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}: {}", self.about, self.detail)
@@ -85,6 +92,7 @@ pub fn plain_options(stop: &AtomicBool) -> Options<'_> {
         deadlocks: true,
         assertions: true,
         reduce: false,
+        symmetry: pml_engine::Symmetry::On,
         engine: pml_engine::Engine::Explicit,
         threads: Threads::Exactly(1),
         max_memory: 1 << 28,
@@ -116,7 +124,7 @@ pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Ta
         model: &model,
         monitor: monitor.as_ref(),
     };
-    let work = panic::AssertUnwindSafe(|| {
+    guarded(|| {
         tally.models += 1;
         let Some(graph) = Graph::explore(subject, most_states) else {
             tally.too_large += 1;
@@ -129,8 +137,12 @@ pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Ta
             tally,
         }
         .all_checks()
-    });
-    panic::catch_unwind(work).unwrap_or_else(|_| {
+    })
+}
+
+/// An audit reports by a panic.
+pub fn guarded(work: impl FnOnce() -> Agreement) -> Agreement {
+    panic::catch_unwind(panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(Disagreement {
             about: "panic",
             detail: "see above".into(),
@@ -255,14 +267,7 @@ impl Comparison<'_> {
         for options in ways.into_iter().flatten() {
             all.push(verify(self.subject, &[check], &options));
             self.judge(&all, answer, &options)
-                .map_err(|it| Disagreement {
-                    detail: format!(
-                        "{}, in {}",
-                        it.detail,
-                        describe(check.name(self.subject.model), &options)
-                    ),
-                    ..it
-                })?;
+                .map_err(|it| it.within(check.name(self.subject.model), &options))?;
         }
 
         let CheckResult {

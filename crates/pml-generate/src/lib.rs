@@ -5,6 +5,7 @@
 //! - `oracle`: the answers, from an explicit graph, with no reduction and none of the search's code.
 //! - `compare`: holds every way of running the engine to the oracle, and to each other.
 //! - `engines`: holds the symbolic engine to the explicit one.
+//! - `symmetric`: models with interchangeable processes, with and without symmetry.
 //! - `shrink`: cuts a model down to what a disagreement needs.
 
 mod compare;
@@ -13,9 +14,11 @@ mod engines;
 mod generate;
 mod oracle;
 mod shrink;
+mod symmetric;
 
 pub use compare::{Disagreement, Tally, compare};
 pub use dynamic::generate_dynamic;
 pub use engines::{EngineTally, compare_engines};
 pub use generate::{Dialect, generate};
 pub use shrink::shrink;
+pub use symmetric::{SymmetryTally, compare_symmetry, generate_symmetric};

@@ -2,7 +2,8 @@
 
 use clap::Parser;
 use pml_generate::{
-    Dialect, EngineTally, Tally, compare, compare_engines, generate, generate_dynamic, shrink,
+    Dialect, EngineTally, SymmetryTally, Tally, compare, compare_engines, compare_symmetry,
+    generate, generate_dynamic, generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -42,6 +43,14 @@ enum Command {
         /// Programs whose processes come and go
         #[arg(long)]
         dynamic: bool,
+    },
+    /// Compares the searches with and without symmetry on nearly symmetric models, and prints each
+    /// model on which they disagree
+    Symmetry {
+        start: u64,
+        end: u64,
+        #[arg(long, default_value_t = 150)]
+        most_states: u64,
     },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
@@ -103,6 +112,20 @@ fn main() -> io::Result<ExitCode> {
                     compare_engines(&model(seed, Dialect::Full, dynamic), &mut tally)
                 {
                     println!("seed {seed}: {disagreement}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
+        Command::Symmetry {
+            start,
+            end,
+            most_states,
+        } => {
+            let mut tally = SymmetryTally::default();
+            for model in (start..end).map(generate_symmetric) {
+                if let Err(disagreement) = compare_symmetry(&model, most_states, &mut tally) {
+                    println!("// {disagreement}\n{model}");
                     agreed = false;
                 }
             }

@@ -17,6 +17,7 @@ const PLAIN: Options = Options {
     assertions: true,
     reduce: false,
     engine: pml_engine::Engine::Explicit,
+    symmetry: pml_engine::Symmetry::Off,
     threads: Threads::Exactly(1),
     max_memory: 1 << 28,
     bitstate: None,

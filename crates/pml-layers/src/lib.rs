@@ -7,7 +7,8 @@
 //! | [`PartialOrder`] | takes private steps at once |
 //! | [`StateGoals`], [`Product`], [`Claim`], [`Marks`] or [`Monitor`] | what the check looks for |
 //! | [`Safety`] | the failures that every check reports |
-//! | [`FootprintAudit`], [`IndependenceAudit`] | in tests, a check of what the model declares |
+//! | [`symmetry`] | keeps one of the states that differ only in the order of processes |
+//! | [`FootprintAudit`], [`IndependenceAudit`], [`SymmetryAudit`] | in tests, a check of what the model declares |
 //! | [`collapse`] | shares the parts of wide states |
 //!
 //! Each module says what its layer preserves, and how a path of the layer is one of the system
@@ -43,8 +44,9 @@ mod product;
 mod safety;
 mod state_goals;
 mod stutter;
+pub mod symmetry;
 
-pub use audit::{FootprintAudit, IndependenceAudit};
+pub use audit::{FootprintAudit, IndependenceAudit, SymmetryAudit};
 pub use chain::Chain;
 pub use claim::{Claim, ClaimAutomaton, ClaimLocation};
 pub use lift::Lifter;

@@ -36,6 +36,11 @@ impl<'s> Lifter<'s> {
         self.state.copy_from_slice(self.initial);
     }
 
+    /// The present state, for a layer above the stack that changes it.
+    pub fn state_mut(&mut self) -> &mut [u64] {
+        &mut self.state
+    }
+
     /// Goes to the successor of this number, and gives its traced label. None if the two stacks
     /// disagree.
     pub fn follow(&mut self, successor: usize) -> Result<Option<Label>, Halt> {

@@ -5,7 +5,7 @@ use crate::{
     analysis::{Independence, Liveness},
     layout::Actor,
 };
-use pml_model::{Expr, LocationId, ProctypeId};
+use pml_model::{Expr, LocationId, ProctypeId, VariableId};
 use std::sync::Arc;
 
 /// What a search, or a run, observes.
@@ -106,6 +106,28 @@ impl<'m> Encoding<'m> {
                 ..self.setup.clone()
             },
         )
+    }
+
+    /// The elements of a variable that has the same value whenever this stable process reads it.
+    pub fn known(&self, pid: Option<Pid>, variable: VariableId) -> Option<&[i32]> {
+        let actor = pid.map(|pid| Actor { pid, instance: 0 });
+        self.layout.known(actor, variable)
+    }
+
+    /// Whether a step of this stable process that arrives here goes on at once.
+    pub fn is_merged(&self, pid: Pid, location: LocationId) -> bool {
+        self.independence
+            .at(Actor { pid, instance: 0 }, location)
+            .merged
+    }
+
+    /// Whether the variable is zero wherever it is dead.
+    pub fn is_tracked(&self, variable: VariableId) -> bool {
+        self.liveness.is_tracked(variable)
+    }
+
+    pub fn is_dead(&self, variable: VariableId, location: LocationId) -> bool {
+        self.liveness.is_dead(self.facts.model, variable, location)
     }
 
     /// In any case the step must exist, and leave [`UNSTABLE`](crate::protocol::UNSTABLE) clear.

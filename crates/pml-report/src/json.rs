@@ -186,6 +186,8 @@ struct CheckObject<'a> {
     depth: u64,
     bytes: usize,
     seconds: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    symmetry: Vec<Vec<u8>>,
     #[serde(flatten)]
     detail: Option<Detail<'a>>,
 }
@@ -254,6 +256,9 @@ impl<'a> CheckObject<'a> {
             depth: result.statistics.depth,
             bytes: result.statistics.bytes,
             seconds: result.time.as_micros() as f64 / 1e6,
+            symmetry: (result.symmetry.iter())
+                .map(|group| group.iter().map(|it| it.0).collect())
+                .collect(),
             detail,
         }
     }

@@ -141,7 +141,7 @@ impl Probe {
         number: u64,
     ) -> Fallible<Probe> {
         let store = Store::new(context.budget(), context.initial())?;
-        let graph = |fairness| Graph::new(context.budget(), fairness, store.capacity());
+        let graph = |fairness| Graph::new(context, fairness, store.capacity());
         let mut random = Rng::with_seed(number);
         let mut pending = Stack::new(context.budget());
         pending.push(Pending {

@@ -1,7 +1,7 @@
 //! What a search is asked, and what it answers.
 
 use pml_memory::Budget;
-use pml_system::{Goal, Goals};
+use pml_system::{Goal, Goals, Renamings};
 use std::sync::atomic::AtomicBool;
 
 /// Once a search is told to stop, a goal gets no more witnesses than this, since each takes time.
@@ -46,6 +46,9 @@ pub struct Settings<'a> {
     /// Charged for everything that grows with the search, and refunded at its end.
     pub budget: &'a Budget,
     pub max_transitions: u64,
+    /// If the system's steps rename processes, what their labels say of that. A bitstate search
+    /// cannot then be fair.
+    pub renamings: Option<&'a Renamings>,
     /// Ends the search soon after it becomes true.
     pub stop: &'a AtomicBool,
     /// Called from the calling thread, many times a second.

@@ -1,6 +1,6 @@
 //! The word that says what a step did. Models, layers and searches all take its layout from here.
 
-use crate::Pid;
+use crate::{Pid, Renaming};
 use bytemuck::{Pod, Zeroable};
 
 bitflags::bitflags! {
@@ -126,6 +126,16 @@ impl Label {
 
     pub fn set_origin(&mut self, origin: Origin) {
         self.0 = u64::from(self.0 as u32) | u64::from(origin.0) << Self::ORIGIN_SHIFT;
+    }
+
+    /// It takes the place of the origin, which no searched system has.
+    #[inline(always)]
+    pub const fn renaming(self) -> Renaming {
+        Renaming(self.origin().0)
+    }
+
+    pub fn set_renaming(&mut self, renaming: Renaming) {
+        self.set_origin(Origin(renaming.0));
     }
 }
 

@@ -11,6 +11,7 @@ mod label;
 mod model;
 mod processes;
 mod records;
+mod renaming;
 mod slot;
 mod system;
 
@@ -25,5 +26,6 @@ pub use model::{
 };
 pub use processes::{Fairness, Pid, Processes};
 pub use records::{Records, Shape};
+pub use renaming::{Renaming, Renamings};
 pub use slot::{Slot, Width, bytes, bytes_mut};
 pub use system::{DynSystem, Expander, Halt, InvalidState, System};

@@ -3,7 +3,6 @@
 use crate::searcher::Searched;
 use pml_lower::{Coverage, Facts};
 use pml_model::{Action, ExprKind, LocationId, Model, Role, TransitionId};
-use pml_promela::Observations;
 use pml_source::{Diagnostic, Span};
 use pml_system::Flags;
 use rustc_hash::FxHashSet;
@@ -12,12 +11,20 @@ use rustc_hash::FxHashSet;
 pub fn about_model(facts: &Facts, searched: &mut Searched) -> Option<Vec<Diagnostic>> {
     let summary = searched.summary;
     let deadlocked = summary.deadlocked || summary.seen.contains(Flags::TRAPPED);
-    (searched.saw_every_state()).then(|| list(facts, &mut searched.observations, deadlocked))
+    (searched.saw_every_state()).then(|| list(facts, searched, deadlocked))
 }
 
-fn list(facts: &Facts, observations: &mut Observations, deadlocked: bool) -> Vec<Diagnostic> {
+fn list(facts: &Facts, searched: &mut Searched, deadlocked: bool) -> Vec<Diagnostic> {
+    let (observations, symmetry) = (&mut searched.observations, &searched.symmetry);
     let (model, coverage) = (facts.model, &mut observations.coverage);
     coverage.complete(facts);
+    // The quotient may have run the statement of one id, where real runs run that of each.
+    coverage.mirror(facts, &symmetry.mirrored_statements);
+    while let Some(&(a, b)) = (symmetry.mirrored_locations.iter())
+        .find(|(a, b)| observations.endless.contains(a) != observations.endless.contains(b))
+    {
+        observations.endless.extend([a, b]);
+    }
     let mut warnings = unreached(model, coverage);
     if !deadlocked {
         warnings.extend(never_executable(model, coverage));

@@ -105,6 +105,9 @@ impl Vacuity {
             .iter_mut()
             .filter(|case| case.watched_by(checks).is_some());
         for (case, proposition) in watched.zip(job.watched.clone()) {
+            if searched.symmetry.blurred.contains(&proposition) {
+                continue;
+            }
             case.is_proved = match searched.observations.was_ever_true(proposition) {
                 true => Some(false),
                 false => searched.saw_every_state().then_some(true),
@@ -133,6 +136,7 @@ impl Vacuity {
         // With `--no-reduce` too, so that the same budget decides the same suspicions.
         let options = &Options {
             reduce: true,
+            symmetry: crate::Symmetry::On,
             max_memory: options.max_memory.min(TRANSLATION_BYTES),
             ..*options
         };

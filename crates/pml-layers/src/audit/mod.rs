@@ -5,6 +5,8 @@
 
 mod footprints;
 mod independence;
+mod symmetry;
 
 pub use footprints::FootprintAudit;
 pub use independence::IndependenceAudit;
+pub use symmetry::SymmetryAudit;

@@ -27,12 +27,16 @@ use super::{
 };
 use crate::{Ample, Facts, Layout, Setup, layout::Actor};
 use petgraph::Direction;
-use pml_model::{Action, LocationId, Model, ProctypeId, Transition, TransitionId, VariableId};
+use pml_model::{
+    Action, Expr, ExprKind, LocationId, Model, ProctypeId, Transition, TransitionId, VariableId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// The most times that usage are refined by what was found postponable.
 const ROUNDS: usize = 4;
+/// The largest bound of a `select` that is merged into one step.
+const WIDEST_SELECT: i32 = 32;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Freedom {
@@ -132,7 +136,8 @@ impl Independence {
         let id = analysis.constants.layout.instance(actor).proctype;
         // Merging stops at one location of each private cycle that is not reached atomically.
         let is_private = |at: LocationId| privacy.get(&at) == Some(&Privacy::Private);
-        let flow = Flow::new(model, id, |at, _| is_private(at));
+        let selects = narrow_selects(model, id);
+        let flow = Flow::new(model, id, |at, _| is_private(at) && !selects.contains(&at));
         let heads: FxHashSet<_> = flow.loop_heads(model[id].entry).into_iter().collect();
         let mut cut = heads.clone();
         for cycle in flow.cycles() {
@@ -160,7 +165,10 @@ impl Independence {
             };
             cut.extend(step_ends(model, id, marked));
         }
-        let merged = |at: LocationId| analysis.setup.merge && is_private(at) && !cut.contains(&at);
+        // Even an audit takes a `select` whole, since symmetry holds only of its outcome.
+        let merged = |at: LocationId| {
+            (analysis.setup.merge || selects.contains(&at)) && is_private(at) && !cut.contains(&at)
+        };
 
         // A location that is always merged into is stored only when it is blocked, and then for good.
         let sends = model[id]
@@ -245,6 +253,36 @@ impl Independence {
     pub fn is_watchful(&self, actor: Actor) -> bool {
         self.watchful.contains(&actor)
     }
+}
+
+/// The two locations within each `select` that counts up to a small constant. Such a loop soon ends.
+fn narrow_selects(model: &Model, proctype: ProctypeId) -> FxHashSet<LocationId> {
+    let inside = |head: LocationId| {
+        let &[one, other] = &model[head].choices[..] else {
+            return None;
+        };
+        let (again, bound) =
+            [(one, other), (other, one)]
+                .into_iter()
+                .find_map(
+                    |(again, leave)| match (&model[again].action, &model[leave].action) {
+                        (
+                            Action::Condition(Expr {
+                                kind: ExprKind::Binary(_, _, bound),
+                                ..
+                            }),
+                            Action::Skip,
+                        ) => Some((&model[again], bound.constant()?)),
+                        _ => None,
+                    },
+                )?;
+        (again.generated && bound <= WIDEST_SELECT).then_some([head, again.target])
+    };
+    model[proctype]
+        .location_ids()
+        .filter_map(inside)
+        .flatten()
+        .collect()
 }
 
 /// The locations at which a step may end after it has taken a `marked` transition.

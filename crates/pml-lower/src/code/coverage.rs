@@ -71,6 +71,20 @@ impl Coverage {
         }
     }
 
+    /// Makes what is known of either statement of a pair true of both.
+    pub fn mirror(&mut self, facts: &Facts, pairs: &[(TransitionId, TransitionId)]) {
+        for set in [&mut self.executed, &mut self.truncated] {
+            let mut has_grown = true;
+            while std::mem::take(&mut has_grown) {
+                for (a, b) in pairs.iter().map(|(a, b)| (a.index(), b.index())) {
+                    has_grown |=
+                        set.contains(a) != set.contains(b) && set.insert(a) | set.insert(b);
+                }
+            }
+        }
+        self.complete(facts);
+    }
+
     pub fn is_executed(&self, transition: TransitionId) -> bool {
         self.executed.contains(transition.index())
     }

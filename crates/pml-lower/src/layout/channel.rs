@@ -48,7 +48,7 @@ impl ChannelLayout<'_> {
     }
 
     /// The length, then each field of each message that there is room for.
-    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
         let length = (self.ty.capacity > 0).then(|| Slot {
             offset: self.offset,
             width: Self::length_width(self.ty),

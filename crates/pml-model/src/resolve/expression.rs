@@ -257,7 +257,7 @@ impl Resolver<'_> {
 
 impl Expr {
     /// Its value, if that depends on no state.
-    pub(crate) fn constant(&self) -> Option<i32> {
+    pub fn constant(&self) -> Option<i32> {
         let wide = |operand: &Expr| operand.constant().map(i64::from);
         match &self.kind {
             ExprKind::Number(value) | ExprKind::Symbol(_, value) => Some(*value),

@@ -10,7 +10,7 @@
  * @typedef {{check: string, headline: string, question: string | null, isWitness: boolean,
  *   notes: {depth: number, text: string}[], cycleStart: number | null, lanes: string[],
  *   slots: {group: string, name: string}[], frames: Frame[], arrows: Arrow[]}} Trace
- * @typedef {{name: string, verdict: string, detail: string, formula: string | null, states: string, time: string, advice: string | null}} Verdict
+ * @typedef {{name: string, verdict: string, detail: string, formula: string | null, states: string, qualifier: string, time: string, advice: string | null}} Verdict
  * @typedef {{kind: string, message: string, file: string | null, line: number | null}} Warning
  * @typedef {{title: string, verdicts: Verdict[], warnings: Warning[], files: {name: string, text: string}[], traces: Trace[]}} Results
  */
@@ -387,10 +387,10 @@ function select(trace) {
 }
 
 /** @param {Verdict} result */
-function verdictButton({ name, verdict, detail, formula, states, time }) {
+function verdictButton({ name, verdict, detail, formula, states, qualifier, time }) {
   const button = document.createElement("button");
   const trace = report.traces.find((each) => each.check === name);
-  const small = make("small", "", [trace ? "" : detail, states, time].filter(Boolean).join(", "));
+  const small = make("small", "", [trace ? "" : detail, states + qualifier, time].filter(Boolean).join(", "));
   button.append(`${name} `, make("b", "", verdict), trace || !formula ? "" : make("code", "", formula), small);
   button.value = name;
   button.disabled = !trace;

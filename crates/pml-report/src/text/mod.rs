@@ -4,6 +4,7 @@ mod explanation;
 mod prose;
 mod qualifiers;
 mod style;
+mod symmetry;
 mod table;
 mod verdicts;
 

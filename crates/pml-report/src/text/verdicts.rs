@@ -3,6 +3,7 @@
 use super::prose::write_paragraph;
 use super::qualifiers::write_formulas_and_warnings;
 use super::style::{BAD, FAINT, GOOD, NOTABLE, PLAIN, paint};
+use super::symmetry;
 use crate::qualifiers::{self, Warning};
 use crate::replay::summary;
 use crate::view::count;
@@ -36,6 +37,8 @@ pub(crate) struct VerdictView {
     pub detail: String,
     formula: Option<String>,
     states: String,
+    /// Follows `states`.
+    qualifier: &'static str,
     time: String,
     /// For an incomplete check: how far it got, and what to try next.
     advice: Option<String>,
@@ -56,7 +59,10 @@ pub fn write_verdicts(out: &mut dyn Write, verdicts: Verdicts) -> io::Result<()>
         };
         let name = paint(PLAIN, &format!("{:a$}", view.name));
         let verdict = paint(style, &format!("{:b$}", view.verdict));
-        let effort = paint(FAINT, &format!("{:>d$}, {}", view.states, view.time));
+        let effort = paint(
+            FAINT,
+            &format!("{:>d$}{}, {}", view.states, view.qualifier, view.time),
+        );
         writeln!(out, "{name}  {verdict}  {:c$}{effort}", view.detail)?;
     }
     write_formulas_and_warnings(out, &verdicts)?;
@@ -125,6 +131,11 @@ impl Verdicts<'_> {
                         "Fix the run-time error that the trace of {name} shows, then check again."
                     );
                 }
+                if matches!(shortfall, Shortfall::Stopped | Shortfall::OutOfMemory)
+                    && let Some(hint) = symmetry::hint(self.model, result)
+                {
+                    remedy = format!("{remedy} {hint}");
+                }
                 let so_far = result.statistics;
                 advice = Some(if result.is_partial {
                     format!(
@@ -151,6 +162,7 @@ impl Verdicts<'_> {
             detail,
             formula: qualifiers::formula(self.model, result.check),
             states: states_of(result),
+            qualifier: symmetry::qualifier(result),
             time: format!("{:.3} s", result.time.as_secs_f64()),
             advice,
         }

@@ -79,6 +79,7 @@ impl Case {
             deadlocks: true,
             assertions: true,
             reduce: true,
+            symmetry: pml_engine::Symmetry::On,
             threads: Threads::Exactly(1),
             max_memory: 1 << 28,
             engine: pml_engine::Engine::Auto,

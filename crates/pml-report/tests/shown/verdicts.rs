@@ -26,6 +26,8 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
         .into_iter()
         .chain(shortfalls.map(Verdict::Incomplete));
     let results = Vec::from_iter(verdicts.map(|verdict| CheckResult {
+        symmetry: Vec::new(),
+        near_miss: None,
         large_count: None,
         check: Check::Progress,
         verdict,

@@ -104,10 +104,10 @@ impl BreadthFirst<'_, '_> {
             return Ok(());
         }
         self.archive_all(&Shortage::default())?;
-        let (budget, threads) = (self.context.budget(), self.most_threads());
+        let threads = self.most_threads();
         let space = self.pool.space();
         let (states, _) = space.archived();
-        space.graph = Some(Graph::new(budget, fairness, states)?);
+        space.graph = Some(Graph::new(self.context, fairness, states)?);
         (space.drawing, space.pause_at) = (Drawing::Ranks, u64::MAX);
         space.queue(IdRange::new(0..states));
         while !self.pool.space().frontier.is_done() {

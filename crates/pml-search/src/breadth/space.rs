@@ -89,7 +89,7 @@ pub struct StateSpace {
 impl StateSpace {
     pub fn new(context: Context, query: &Query) -> Fallible<StateSpace> {
         let store = Store::new(context.budget(), context.initial())?;
-        let graph = |fairness| Graph::new(context.budget(), fairness, store.capacity());
+        let graph = |fairness| Graph::new(context, fairness, store.capacity());
         let mut frontier = WorkQueue::default();
         frontier.refill([IdRange::new(0..1)], 1);
         Ok(StateSpace {

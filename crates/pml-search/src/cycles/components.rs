@@ -7,6 +7,7 @@
 use super::fairness::Obligations;
 use super::graph::Graph;
 use super::numbers::Numbers;
+use super::threads::Threads;
 use crate::Fairness;
 use crate::context::{Context, Fallible};
 use crate::id::{IdRange, Packed, StateId, index_of, number_of};
@@ -61,6 +62,7 @@ pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallibl
         graph,
         marks: Marks(marks),
         count: 0,
+        threads: Threads::new(context, graph),
         open: Stack::new(context.budget()),
         calls: Stack::new(context.budget()),
         again: Stack::new(context.budget()),
@@ -95,6 +97,7 @@ struct Tarjan<'a> {
     graph: &'a Graph,
     marks: Marks,
     count: u64,
+    threads: Threads,
     /// Tarjan's stack: the visited nodes whose component is not complete.
     open: Stack<Packed>,
     calls: Stack<Call>,
@@ -165,11 +168,22 @@ impl Tarjan<'_> {
                 }
             }
         }
+        if graph.renames && obligations.accepted {
+            let place_of = |id| {
+                let mark = self.marks.of(id);
+                (first..FINISHED)
+                    .contains(&mark)
+                    .then(|| (mark - first) as usize)
+            };
+            obligations =
+                (self.threads).obligations(self.context, graph, &self.open[below..], place_of)?;
+        }
         let splits = fairness == Fairness::Strong && obligations.accepted;
-        for id in members {
+        for (place, id) in members.enumerate() {
+            let enabled = || self.threads.at_first(place, graph.node(id).enabled());
             let mark = if obligations.are_met() {
                 FAIR - self.count
-            } else if splits && (graph.node(id).enabled() & obligations.waiting).is_empty() {
+            } else if splits && (enabled() & obligations.waiting).is_empty() {
                 self.again.push(id.packed())?;
                 AGAIN
             } else {

@@ -53,6 +53,26 @@ impl Obligations {
         self
     }
 
+    /// With each set of processes renamed.
+    pub fn renamed(mut self, rename: impl Fn(Processes) -> Processes) -> Obligations {
+        (self.waiting, self.moved) = (rename(self.waiting), rename(self.moved));
+        self
+    }
+
+    /// If what one process of a class does counts for all. `whole` adds to a set the rest of its classes.
+    pub fn shared(
+        mut self,
+        fairness: Fairness,
+        whole: impl Fn(Processes) -> Processes,
+    ) -> Obligations {
+        let served = match fairness {
+            Fairness::Strong => self.moved,
+            Fairness::None | Fairness::Weak => whole(self.waiting) - self.waiting,
+        };
+        self.waiting = whole(self.waiting) - whole(served);
+        self
+    }
+
     pub fn are_met(self) -> bool {
         self.accepted && self.waiting.is_empty()
     }

@@ -6,11 +6,11 @@ use super::node::{EMPTY_WORDS, Form, Node};
 use super::numbers::Numbers;
 use crate::Fairness;
 use crate::claim::claim;
-use crate::context::Fallible;
+use crate::context::{Context, Fallible};
 use crate::cpu::prefetch;
 use crate::id::{StateId, index_of, number_of};
+use pml_memory::Array;
 use pml_memory::sync::AtomicUsize;
-use pml_memory::{Array, Budget};
 use pml_system::{Flags, Label, Processes, Records, Shape};
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -110,6 +110,8 @@ impl GraphBatch {
 
 pub struct Graph {
     pub fairness: Fairness,
+    /// Whether fairness must follow processes that edges rename.
+    pub renames: bool,
     starts: Numbers,
     words: Array<AtomicU32>,
     claimed: AtomicUsize,
@@ -118,9 +120,11 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(budget: &Budget, fairness: Fairness, nodes: usize) -> Fallible<Graph> {
+    pub fn new(context: Context, fairness: Fairness, nodes: usize) -> Fallible<Graph> {
+        let budget = context.budget();
         let mut graph = Graph {
             fairness,
+            renames: fairness != Fairness::None && context.settings.renamings.is_some(),
             starts: Numbers::new(budget),
             words: Array::zeroed(budget, 1024)?,
             claimed: AtomicUsize::new(EMPTY_WORDS),
@@ -154,7 +158,8 @@ impl Graph {
             graph_batch.note_processes(records);
         }
         let edges = records.len() / graph_batch.shape.record_words();
-        let form = Form::shortest(graph_batch.processes, edges, number_of(self.starts.len()));
+        let bound = number_of(self.starts.len());
+        let form = Form::shortest(graph_batch.processes, edges, bound, self.renames);
         let need = graph_batch.nodes.len() * form.header_words() + edges * form.edge_words();
         (graph_batch.form, graph_batch.words) = (form, need);
         need <= graph_batch.block.len()
@@ -204,11 +209,11 @@ impl Graph {
             while record < end
                 && let Some(&target) = ids.next()
             {
-                let label = &records[record + shape.state_words..];
-                let cyclic = Label::from_word(label[0]).has(Flags::CYCLIC);
-                let accepts = Label::from_word(label[0]).has(Flags::ACCEPTING);
-                form.write_edge(&words[at..], target, accepts, &label[1..]);
-                accepting |= accepts & cyclic;
+                let rest = &records[record + shape.state_words..];
+                let label = Label::from_word(rest[0]);
+                let cyclic = label.has(Flags::CYCLIC);
+                form.write_edge(&words[at..], target, label, &rest[1..]);
+                accepting |= label.has(Flags::ACCEPTING) & cyclic;
                 at += usize::from(cyclic) * form.edge_words();
                 degree += u32::from(cyclic);
                 record += shape.record_words();

@@ -4,16 +4,21 @@
 //! components, a greedy walk goes to the nearest edge that meets one of its obligations, and at last home.
 //! Then a breadth-first search over nodes and obligations tries, within a budget, to beat the best walk
 //! or prove it shortest.
+//!
+//! Where edges rename processes, the obligations are renamed with them. The cycle is then fair if it is
+//! repeated until the processes are back in their places.
 
 use super::components::{Components, fair_components};
 use super::fairness::Obligations;
 use super::graph::Graph;
 use super::node::{Edge, Node};
+use super::threads::Permutations;
 use crate::End;
 use crate::context::{Context, Fallible};
 use crate::id::{IdRange, Packed, StateId};
 use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
+use pml_system::{Pid, Processes};
 use rustc_hash::FxHashSet;
 use std::collections::BinaryHeap;
 
@@ -21,6 +26,9 @@ const MOST_ENTRIES: usize = 512;
 /// Edges followed in trying further entries greedily, and exactly.
 const GREEDY_EFFORT: usize = 50_000;
 const EXACT_EFFORT: usize = 10_000;
+
+/// No process has this pid.
+const NOBODY: Pid = Pid(u8::MAX);
 
 /// Each node of a walk, and the edge taken from it.
 type Walk = Vec<(StateId, u32)>;
@@ -51,11 +59,13 @@ pub fn short_lasso(
         }
     }
     let entries = entries.into_sorted_vec();
+    let permutations = Permutations::of(context, graph);
     let mut search = LassoSearch {
         context,
         graph,
         components,
-        reached: Array::zeroed(context.budget(), nodes)?,
+        reached: Array::zeroed(context.budget(), nodes * (permutations.width + 1))?,
+        permutations,
         queue: Stack::new(context.budget()),
         effort: 0,
     };
@@ -97,6 +107,8 @@ struct Visit {
     /// The place in the queue of the node before it, and the edge between them.
     parent: Packed,
     edge: u32,
+    /// The pid that the process which is followed has here.
+    followed: u8,
 }
 
 impl Visit {
@@ -105,6 +117,7 @@ impl Visit {
             id: id.packed(),
             parent: Packed::new(0),
             edge: 0,
+            followed: NOBODY.0,
         }
     }
 
@@ -113,6 +126,7 @@ impl Visit {
             id: edge.target.packed(),
             parent: Packed::new(parent as u64),
             edge: edge.index,
+            followed: NOBODY.0,
         }
     }
 }
@@ -121,7 +135,8 @@ struct LassoSearch<'a> {
     context: Context<'a>,
     graph: &'a Graph,
     components: Components,
-    /// Nonzero for the nodes in `queue`.
+    permutations: Permutations,
+    /// Nonzero for the visits in `queue`.
     reached: Array<u8>,
     queue: Stack<Visit>,
     effort: usize,
@@ -133,15 +148,23 @@ impl LassoSearch<'_> {
         let mut obligations = Obligations::new(fairness, graph.node(entry).enabled());
         let (mut cycle, mut at) = (Walk::new(), entry);
         while !(obligations.are_met() && at == entry) {
-            let leg = self.nearest(at, |node, edge| match obligations.are_met() {
-                true => edge.target == entry,
-                false => node
-                    .obligations_after(edge, fairness, obligations)
-                    .meet_more_than(obligations),
+            let followed = (graph.renames)
+                .then(|| obligations.waiting.iter().next())
+                .flatten();
+            let leg = self.nearest(at, followed.unwrap_or(NOBODY), |node, edge, pid| {
+                let mut own = obligations;
+                if followed.is_some() {
+                    own = Obligations::new(fairness, Processes::from_iter([pid]));
+                    own.accepted = true;
+                }
+                match own.are_met() {
+                    true => edge.target == entry,
+                    false => (node.obligations_after(edge, fairness, own)).meet_more_than(own),
+                }
             })?;
             for (id, index) in leg {
                 let node = graph.node(id);
-                obligations = node.obligations_after(node.edge(index), fairness, obligations);
+                obligations = self.obligations_over(node, node.edge(index), obligations);
                 at = node.edge(index).target;
                 cycle.push((id, index));
             }
@@ -149,26 +172,53 @@ impl LassoSearch<'_> {
         Ok(cycle)
     }
 
-    /// A shortest walk within the component that ends with a wanted edge.
-    fn nearest(&mut self, from: StateId, wanted: impl Fn(Node, Edge) -> bool) -> Fallible<Walk> {
-        while let Some(Visit { id, .. }) = self.queue.pop() {
-            self.reached[id.id().index()] = 0;
+    /// In the pids of the edge's target.
+    fn obligations_over(&self, node: Node, edge: Edge, before: Obligations) -> Obligations {
+        let after = node.obligations_after(edge, self.graph.fairness, before);
+        after.renamed(|set| self.permutations.set_over(edge, set))
+    }
+
+    fn reached(&mut self, visit: Visit) -> &mut u8 {
+        let width = self.permutations.width;
+        &mut self.reached[visit.id.id().index() * (width + 1) + width.min(visit.followed.into())]
+    }
+
+    /// A shortest walk within the component that ends with a wanted edge. `wanted` is told which pid
+    /// the process that is `followed` has at the edge's source.
+    fn nearest(
+        &mut self,
+        from: StateId,
+        followed: Pid,
+        wanted: impl Fn(Node, Edge, Pid) -> bool,
+    ) -> Fallible<Walk> {
+        while let Some(visit) = self.queue.pop() {
+            *self.reached(visit) = 0;
         }
         let component = self.components.of(from);
-        self.queue.push(Visit::root(from))?;
-        self.reached[from.index()] = 1;
+        let root = Visit {
+            followed: followed.0,
+            ..Visit::root(from)
+        };
+        self.queue.push(root)?;
+        *self.reached(root) = 1;
         let mut place = 0;
-        while let Some(&Visit { id, .. }) = self.queue.get(place) {
+        while let Some(&Visit { id, followed, .. }) = self.queue.get(place) {
             self.context.check_stop()?;
             let node = self.graph.node(id.id());
             self.effort += node.degree as usize;
             for edge in node.edges() {
                 if self.components.of(edge.target) != component {
                     continue;
-                } else if wanted(node, edge) {
+                } else if wanted(node, edge, Pid(followed)) {
                     return Ok(walk_back(place, edge.index, |place| self.queue[place]));
-                } else if std::mem::replace(&mut self.reached[edge.target.index()], 1) == 0 {
-                    self.queue.push(Visit::over(edge, place))?;
+                }
+                let Pid(followed) = self.permutations.over(edge, Pid(followed));
+                let visit = Visit {
+                    followed,
+                    ..Visit::over(edge, place)
+                };
+                if std::mem::replace(self.reached(visit), 1) == 0 {
+                    self.queue.push(visit)?;
                 }
             }
             place += 1;
@@ -197,7 +247,7 @@ impl LassoSearch<'_> {
             let node = graph.node(id.id());
             self.effort += node.degree as usize;
             for edge in node.edges() {
-                let obligations = node.obligations_after(edge, fairness, obligations);
+                let obligations = self.obligations_over(node, edge, obligations);
                 if edge.target == entry && obligations.are_met() {
                     return Some(walk_back(place, edge.index, |place| queue[place].0));
                 } else if self.components.of(edge.target) == component
@@ -238,10 +288,12 @@ mod tests {
     #[test]
     fn a_promised_cycle_that_is_missing_is_an_inconsistency() {
         let budget = Budget::new(1 << 20);
-        let settings = settings(&budget);
-        let graph = Graph::new(settings.budget, Fairness::None, 1).unwrap();
-        let system = &interleave(Philosophers(2));
-        let lasso = short_lasso(Context { system, settings }, &graph, 1, &mut |_| 0);
+        let context = Context {
+            system: &interleave(Philosophers(2)),
+            settings: settings(&budget),
+        };
+        let graph = Graph::new(context, Fairness::None, 1).unwrap();
+        let lasso = short_lasso(context, &graph, 1, &mut |_| 0);
         assert!(lasso.is_err_and(End::is_inconsistent));
     }
 }

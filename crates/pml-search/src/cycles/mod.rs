@@ -9,6 +9,7 @@ mod node;
 mod node_set;
 mod numbers;
 mod product;
+mod threads;
 
 pub use fairness::{Obligations, count_on, unit};
 pub use graph::{Graph, GraphBatch, Tally};
@@ -21,7 +22,9 @@ use crate::context::{Context, Fallible};
 pub fn has_fair_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool> {
     match graph.fairness {
         _ if !graph.has_accepting_edge() => Ok(false),
-        Fairness::None | Fairness::Weak => product::has_cycle(context, graph, nodes),
-        Fairness::Strong => Ok(components::fair_components(context, graph, nodes)?.count > 0),
+        Fairness::None | Fairness::Weak if !graph.renames => {
+            product::has_cycle(context, graph, nodes)
+        }
+        _ => Ok(components::fair_components(context, graph, nodes)?.count > 0),
     }
 }

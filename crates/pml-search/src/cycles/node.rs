@@ -3,12 +3,12 @@
 //! | Form | Header | Each edge |
 //! |---|---|---|
 //! | short | one word: a set bit, the number of processes, those enabled, the degree | one word: acceptance, the movers, the target |
-//! | long | the form, the degree, the units of the enabled set | acceptance and the target, in one word or two; the units of the movers |
+//! | long | the form, the degree, the units of the enabled set | acceptance and the target, in one word or two; the units of the movers; the renaming, if fairness needs one |
 
 use super::fairness::{Obligations, unit};
 use crate::Fairness;
 use crate::id::StateId;
-use pml_system::Processes;
+use pml_system::{Flags, Label, Processes, Renaming};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const SHORT_PROCESSES: u32 = 15;
@@ -19,20 +19,31 @@ pub const EMPTY_WORDS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub enum Form {
-    Short { processes: u32 },
-    Long { units: usize, is_far: bool },
+    Short {
+        processes: u32,
+    },
+    Long {
+        units: usize,
+        is_far: bool,
+        renames: bool,
+    },
 }
 
 impl Form {
     /// For nodes with at most so many processes and edges, and targets whose bits are below `bound`.
-    pub fn shortest(processes: u32, edges: usize, bound: u64) -> Form {
+    pub fn shortest(processes: u32, edges: usize, bound: u64, renames: bool) -> Form {
         let fits = |beside: u32| bound <= 1 << (31 - beside);
-        if processes <= SHORT_PROCESSES && edges < 1 << (32 - DEGREE_SHIFT) && fits(processes) {
+        if !renames
+            && processes <= SHORT_PROCESSES
+            && edges < 1 << (32 - DEGREE_SHIFT)
+            && fits(processes)
+        {
             return Form::Short { processes };
         }
         Form::Long {
             units: processes.div_ceil(32) as usize,
             is_far: !fits(0),
+            renames,
         }
     }
 
@@ -48,7 +59,11 @@ impl Form {
     pub fn edge_words(self) -> usize {
         match self {
             Form::Short { .. } => 1,
-            Form::Long { units, is_far } => 1 + usize::from(is_far) + units,
+            Form::Long {
+                units,
+                is_far,
+                renames,
+            } => 1 + usize::from(is_far) + units + usize::from(renames),
         }
     }
 
@@ -62,8 +77,13 @@ impl Form {
                     Relaxed,
                 );
             }
-            Form::Long { units, is_far } => {
-                words[0].store(u32::from(is_far) << 1 | (units as u32) << 2, Relaxed);
+            Form::Long {
+                units,
+                is_far,
+                renames,
+            } => {
+                let form = u32::from(is_far) << 1 | u32::from(renames) << 2 | (units as u32) << 3;
+                words[0].store(form, Relaxed);
                 words[1].store(degree, Relaxed);
                 write_set(&words[2..2 + units], enabled);
             }
@@ -71,19 +91,26 @@ impl Form {
     }
 
     #[inline(always)]
-    pub fn write_edge(self, words: &[AtomicU32], target: StateId, accepting: bool, movers: &[u64]) {
-        let (target, accepting) = (target.to_bits(), u32::from(accepting));
+    pub fn write_edge(self, words: &[AtomicU32], target: StateId, label: Label, movers: &[u64]) {
+        let (target, accepting) = (target.to_bits(), u32::from(label.has(Flags::ACCEPTING)));
         match self {
             Form::Short { processes } => {
                 let rest = (target as u32) << processes | first_few(movers, processes);
                 words[0].store(rest << 1 | accepting, Relaxed);
             }
-            Form::Long { units, is_far } => {
+            Form::Long {
+                units,
+                is_far,
+                renames,
+            } => {
                 words[0].store((target as u32) << 1 | accepting, Relaxed);
                 if is_far {
                     words[1].store((target >> 31) as u32, Relaxed);
                 }
                 write_set(&words[1 + usize::from(is_far)..][..units], movers);
+                if renames {
+                    words[self.edge_words() - 1].store(label.renaming().0, Relaxed);
+                }
             }
         }
     }
@@ -115,6 +142,7 @@ pub struct Edge {
     pub index: u32,
     pub target: StateId,
     pub accepting: bool,
+    pub renaming: Renaming,
     /// The movers in the short form, and where they are in the long one.
     movers: usize,
 }
@@ -126,7 +154,7 @@ impl<'a> Node<'a> {
         let header = words[0].load(Relaxed);
         let (degree, units) = match header & 1 {
             1 => (header >> DEGREE_SHIFT, 1),
-            _ => (words[1].load(Relaxed), header as usize >> 2),
+            _ => (words[1].load(Relaxed), header as usize >> 3),
         };
         Node {
             words,
@@ -145,6 +173,7 @@ impl<'a> Node<'a> {
             _ => Form::Long {
                 units: self.units,
                 is_far: self.header & 2 != 0,
+                renames: self.header & 4 != 0,
             },
         }
     }
@@ -202,6 +231,14 @@ impl<'a> Node<'a> {
             index,
             target: StateId::from_bits(target),
             accepting: word & 1 != 0,
+            renaming: match form {
+                Form::Long {
+                    renames: true,
+                    units,
+                    ..
+                } => Renaming(self.words[movers + units].load(Relaxed)),
+                _ => Renaming::default(),
+            },
             movers,
         }
     }

@@ -100,6 +100,10 @@ pub struct Search {
     #[arg(long, hide_short_help = true)]
     no_reduce: bool,
 
+    /// Do not treat processes as interchangeable, but keep the other reductions
+    #[arg(long, hide_short_help = true)]
+    no_symmetry: bool,
+
     /// `symbolic` searches on decision diagrams; `auto` tries it once a search is large [default: auto]
     #[arg(long, value_name = "ENGINE", value_parser = word::<Engine>(), hide_short_help = true)]
     engine: Option<Engine>,
@@ -263,6 +267,7 @@ impl Search {
         Settings {
             reduce: !self.no_reduce,
             engine: self.engine,
+            symmetry: !self.no_symmetry,
             threads: self.threads.map(|count| Threads::Exactly(count as usize)),
             max_memory: self
                 .max_memory

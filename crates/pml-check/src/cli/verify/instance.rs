@@ -43,12 +43,17 @@ impl Instance {
                 checks,
                 statistics,
                 time,
+                symmetry,
+                near_miss,
             } => {
+                let mut copies = vec![symmetry.to_vec(); checks.len()];
                 let mut so_far = watchdog::lock(&self.so_far);
                 let served = so_far.iter_mut().filter(|it| checks.contains(&it.check));
                 // A search that shortens a trail counts from zero again.
                 for result in served.filter(|it| it.statistics.states < statistics.states) {
                     (result.statistics, result.time) = (statistics, time);
+                    result.symmetry = copies.pop().unwrap_or_default();
+                    result.near_miss = near_miss;
                 }
             }
             Progress::Result(result) => {

@@ -34,6 +34,7 @@ impl ProgressLine {
             checks,
             statistics,
             time,
+            ..
         } = progress
             && self.is_due()
         {
