@@ -5,7 +5,7 @@
 use crate::{Product, Safety, StateGoals, product::Follower, safety::Checker, state_goals::Seeker};
 use pml_system::{
     Expander, Expansion, Footprint, Group, GroupEvaluator, GroupExpander, GroupedPropositions,
-    GroupedSystem, Halt, Slot,
+    GroupedSystem, Halt, Slot, Term,
 };
 
 macro_rules! same_groups {
@@ -20,9 +20,9 @@ macro_rules! same_groups {
     };
 }
 
-fn proposition_of(group: Group) -> Option<usize> {
+fn term_of(group: Group) -> Option<Term> {
     match group {
-        Group::Proposition(number) => Some(number),
+        Group::Proposition(term) => Some(term),
         _ => None,
     }
 }
@@ -46,7 +46,7 @@ impl<E: GroupExpander> GroupExpander for Checker<'_, E> {
     }
 }
 
-/// Only the group of a proposition reads it.
+/// Only the groups of a proposition read it.
 impl<S: GroupedSystem, P: GroupedPropositions> GroupedSystem for StateGoals<'_, S, P> {
     same_groups!();
 
@@ -61,7 +61,7 @@ impl<S: GroupedSystem, P: GroupedPropositions> GroupedSystem for StateGoals<'_, 
 impl<E: GroupExpander, V: GroupEvaluator> GroupExpander for Seeker<E, V> {
     fn select(&mut self, group: Group) {
         self.inner.select(group);
-        self.evaluator.select(proposition_of(group).into_iter());
+        self.evaluator.select(std::iter::empty(), term_of(group));
     }
 
     fn take_footprint(&mut self, out: &mut Footprint) {
@@ -82,7 +82,7 @@ impl<S: GroupedSystem, P: GroupedPropositions> GroupedSystem for Product<'_, S, 
                 self.propositions.group_evaluator(),
             ),
             slot: slot.expect("the automaton has a slot") as u32,
-            proposition: None,
+            term: None,
             state: 0,
         }
     }
@@ -92,7 +92,7 @@ struct GroupFollower<'s, E, V> {
     follower: Follower<'s, E, V>,
     slot: u32,
     /// That of the selected group.
-    proposition: Option<usize>,
+    term: Option<Term>,
     /// The automaton's, in the last expansion.
     state: i32,
 }
@@ -102,7 +102,7 @@ impl<E: GroupExpander, V: GroupEvaluator> Expander for GroupFollower<'_, E, V> {
         let follower = &mut self.follower;
         self.state = follower.slot.read(source);
         let tested = follower.automaton.tested_in(self.state as usize);
-        follower.evaluator.select(tested.chain(self.proposition));
+        follower.evaluator.select(tested, self.term);
         follower.expand(source, out)
     }
 
@@ -114,7 +114,7 @@ impl<E: GroupExpander, V: GroupEvaluator> Expander for GroupFollower<'_, E, V> {
 impl<E: GroupExpander, V: GroupEvaluator> GroupExpander for GroupFollower<'_, E, V> {
     fn select(&mut self, group: Group) {
         self.follower.inner.select(group);
-        self.proposition = proposition_of(group);
+        self.term = term_of(group);
     }
 
     fn take_footprint(&mut self, out: &mut Footprint) {

@@ -28,9 +28,15 @@ struct Runner {
 }
 
 impl Runner {
+    /// To catch up costs work, so one that is behind must be clearly better.
     fn beats(&self, other: &Self) -> bool {
+        let margin = if self.laps.len() < other.laps.len() {
+            3_u8
+        } else {
+            2
+        };
         let mut laps = self.laps.iter().zip(&other.laps);
-        laps.next_back().is_some_and(|(own, theirs)| own > theirs)
+        (laps.next_back()).is_some_and(|(own, theirs)| own * 2_u8 > theirs * margin)
     }
 }
 
@@ -45,6 +51,7 @@ pub struct Search<'s> {
     guessed: Option<(usize, usize)>,
     states: BigUint,
     bytes: usize,
+    work: u64,
 }
 
 impl<'s> Search<'s> {
@@ -63,6 +70,7 @@ impl<'s> Search<'s> {
             guessed: None,
             states: BigUint::from(1_u8),
             bytes: 0,
+            work: 0,
         }
     }
 
@@ -74,6 +82,11 @@ impl<'s> Search<'s> {
     /// The most that it has had of the budget.
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// Roughly in proportion to the time that it has taken, but the same in every run.
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     /// The most values that any one slot has had.
@@ -117,10 +130,12 @@ impl<'s> Search<'s> {
             )?),
         };
         let finish = FIRST_LAP.saturating_mul(1 << runner.laps.len().min(63));
+        let before = exploration.work();
         let end = exploration.advance(&mut self.model, &mut self.findings, &mut |work| {
             work < finish && may_go_on()
         });
         self.bytes = self.bytes.max(self.budget.used());
+        self.work += exploration.work() - before;
         let states = exploration.states();
         if end == Some(End::Exhausted) && states < self.states {
             return Err(End::Inconsistent(

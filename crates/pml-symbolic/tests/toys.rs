@@ -4,7 +4,7 @@ use pml_memory::Budget;
 use pml_symbolic::{BigUint, End, Search};
 use pml_system::{
     Expander, Expansion, Footprint, Goal, Goals, Group, GroupExpander, GroupedSystem, Halt,
-    InvalidState, Label, Shape, Slot, Status, System, Width, bytes,
+    InvalidState, Label, Shape, Slot, Status, System, Term, Width, bytes,
 };
 use std::collections::HashSet;
 
@@ -177,7 +177,7 @@ impl GroupedSystem for Toy {
             false => Group::Steps { process, number: 0 },
         };
         (self.rules.iter().zip(0..).map(group))
-            .chain([Group::Proposition(0)])
+            .chain([Group::Proposition(Term::default())])
             .collect()
     }
 

@@ -25,8 +25,15 @@ pub enum Group {
     OnTimeout { process: u32, number: u32 },
     /// What a layer makes of a state with no step.
     Stuck,
-    /// What a layer makes of the proposition of this number. It has no step.
-    Proposition(usize),
+    /// What a layer makes of this. It has no step.
+    Proposition(Term),
+}
+
+/// A proposition is true just where one of its terms is. If it can have a run-time error, it has one term.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub proposition: usize,
+    pub number: usize,
 }
 
 impl Group {
@@ -111,9 +118,9 @@ pub trait GroupedPropositions: Propositions {
     fn group_evaluator(&self) -> impl GroupEvaluator;
 }
 
-/// It evaluates only the selected propositions. The others are false.
+/// It evaluates only the selected propositions, and the selected term of another. The rest are false.
 pub trait GroupEvaluator: Evaluator + Send {
-    fn select(&mut self, propositions: impl Iterator<Item = usize>);
+    fn select(&mut self, propositions: impl Iterator<Item = usize>, term: Option<Term>);
 
     /// Appends what it has read since it was last asked.
     fn take_footprint(&mut self, out: &mut Footprint);

@@ -18,7 +18,7 @@ mod system;
 pub use expansion::{Expansion, Status};
 pub use goals::{Goal, Goals};
 pub use groups::{
-    Footprint, Group, GroupEvaluator, GroupExpander, GroupedPropositions, GroupedSystem,
+    Footprint, Group, GroupEvaluator, GroupExpander, GroupedPropositions, GroupedSystem, Term,
 };
 pub use label::{Flags, Label, Origin};
 pub use model::{

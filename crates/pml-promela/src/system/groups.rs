@@ -6,14 +6,14 @@ use super::{Promela, lock, stepper::Stepper};
 use crate::host::Host;
 use pml_exec::{Processor, Watch};
 use pml_ir::{Access, Library, Routine, RoutineId, Space};
+use pml_lower::Code;
 use pml_lower::protocol::{Note, PID, TIMEOUT};
-use pml_lower::{Code, Encoding};
 use pml_system::{
     Evaluator, Expander, Expansion, Flags, Footprint, Group, GroupEvaluator, GroupExpander,
-    GroupedPropositions, GroupedSystem, Halt, Pid, Records, Slot, Status, System, Valuation,
+    GroupedPropositions, GroupedSystem, Halt, Pid, Records, Slot, Status, System, Term, Valuation,
 };
 use rustc_hash::FxHashMap;
-use std::cell::Cell;
+use std::{cell::Cell, ops::Range};
 
 type Lowered = (Routine, Vec<Note>);
 
@@ -21,16 +21,23 @@ pub struct Grouping {
     slots: Vec<Slot>,
     /// For each byte of a state, the number of its slot. The bytes of none are always zero.
     owners: Vec<Option<u32>>,
+    /// Of each proposition.
+    terms: Vec<Vec<Lowered>>,
 }
 
 impl Grouping {
-    fn new(encoding: &Encoding) -> Self {
-        let slots = encoding.slots();
+    fn new(code: &Code) -> Self {
+        let (encoding, slots) = (&code.encoding, code.encoding.slots());
         let mut owners = vec![None; encoding.layout.state_words * size_of::<u64>()];
         for (slot, number) in slots.iter().zip(0..) {
             owners[slot.offset as usize..slot.end() as usize].fill(Some(number));
         }
-        Self { slots, owners }
+        let terms = (0..encoding.setup.propositions.len()).map(|it| code.terms_of(it));
+        Self {
+            slots,
+            owners,
+            terms: terms.collect(),
+        }
     }
 
     fn take_footprint(&self, processor: &mut Processor<Code>, out: &mut Footprint) {
@@ -64,7 +71,8 @@ fn watch_of<'p>(processor: &'p mut Processor<Code>) -> &'p mut Watch {
 
 impl<'a> Promela<'a> {
     fn grouping(&self) -> &Grouping {
-        self.grouping.get_or_init(|| Grouping::new(&self.encoding))
+        self.grouping
+            .get_or_init(|| Grouping::new(self.program.library()))
     }
 
     fn watch(&self) -> Option<Box<Watch>> {
@@ -91,7 +99,15 @@ impl GroupedSystem for Promela<'_> {
                 }
             }
         }
-        groups.extend((0..encoding.setup.propositions.len()).map(Group::Proposition));
+        for (proposition, terms) in self.grouping().terms.iter().enumerate() {
+            let term = |number| {
+                Group::Proposition(Term {
+                    proposition,
+                    number,
+                })
+            };
+            groups.extend((0..terms.len()).map(term));
+        }
         groups
     }
 
@@ -241,7 +257,6 @@ impl GroupedPropositions for Promela<'_> {
             processor,
             host: Host::new(self.conditions.subject, self.conditions.stop),
             no_records: Records::new(self.shape()),
-            routines: (0..count).map(|_| None).collect(),
             selected: Vec::new(),
             valuation: vec![Valuation::default(); count.div_ceil(32)],
             ever_true: vec![0; count.div_ceil(32)],
@@ -254,8 +269,8 @@ struct GroupValuer<'s, 'a> {
     processor: Processor<Code<'a>>,
     host: Host<'a>,
     no_records: Records,
-    routines: Vec<Option<Lowered>>,
-    selected: Vec<usize>,
+    /// Propositions, each with the numbers of some of its terms.
+    selected: Vec<(usize, Range<usize>)>,
     valuation: Vec<Valuation>,
     ever_true: Vec<u32>,
 }
@@ -263,11 +278,14 @@ struct GroupValuer<'s, 'a> {
 impl Evaluator for GroupValuer<'_, '_> {
     fn evaluate(&mut self, state: &[u64]) -> &[Valuation] {
         self.valuation.fill(Valuation::default());
-        for &number in &self.selected {
-            let routine = self.routines[number]
-                .get_or_insert_with(|| self.model.program.library().proposition(number));
+        for (number, terms) in self.selected.iter().cloned() {
+            let mut results = self.model.grouping().terms[number][terms]
+                .iter()
+                .map(|term| {
+                    (self.processor).call_once(term, state, &mut self.no_records, &mut self.host)
+                });
             let (word, bit) = (number / 32, 1 << (number % 32));
-            match (self.processor).call_once(routine, state, &mut self.no_records, &mut self.host) {
+            match results.find(|&result| result != 0).unwrap_or(0) {
                 0 => {}
                 Code::UNDECIDED => self.valuation[word].errors |= bit,
                 _ => self.valuation[word].truths |= bit,
@@ -279,11 +297,13 @@ impl Evaluator for GroupValuer<'_, '_> {
 }
 
 impl GroupEvaluator for GroupValuer<'_, '_> {
-    fn select(&mut self, propositions: impl Iterator<Item = usize>) {
+    fn select(&mut self, propositions: impl Iterator<Item = usize>, term: Option<Term>) {
+        let terms = &self.model.grouping().terms;
         self.selected.clear();
-        self.selected.extend(propositions);
-        self.selected.sort_unstable();
+        (self.selected).extend(propositions.map(|it| (it, 0..terms[it].len())));
+        self.selected.sort_unstable_by_key(|it| it.0);
         self.selected.dedup();
+        (self.selected).extend(term.map(|it| (it.proposition, it.number..it.number + 1)));
     }
 
     fn take_footprint(&mut self, out: &mut Footprint) {

@@ -79,6 +79,8 @@ struct Bucket {
     node: Node,
 }
 
+/// It leaves some numbers for the cache's operations.
+const MOST_CELLS: usize = (u32::MAX - 64) as usize;
 const FIRST_BUCKETS: usize = 1 << 8;
 
 /// Invariant: no two nodes are equal, and a node comes after its children.
@@ -95,6 +97,8 @@ pub struct Forest {
     pub stack: Vec<Edge>,
     /// Roughly in proportion to the time spent.
     pub work: u64,
+    /// The work past which the image at hand is given up.
+    deadline: u64,
 }
 
 impl Forest {
@@ -110,6 +114,7 @@ impl Forest {
             budget: budget.clone(),
             stack: Vec::new(),
             work: 0,
+            deadline: 0,
         })
     }
 
@@ -225,10 +230,12 @@ impl Forest {
     fn add(&mut self, tag: Tag, base: usize, hash: u32, place: usize) -> Result<Node, OutOfMemory> {
         let edges = &self.stack[base..];
         let (start, end) = (self.end, self.end + 1 + edges.len());
-        if end > self.cells.len() {
+        if end > MOST_CELLS {
+            return Err(OutOfMemory);
+        } else if end > self.cells.len() {
             self.cells.grow_past(end)?;
         }
-        let node = Node(u32::try_from(start).map_err(|_| OutOfMemory)?);
+        let node = Node(start as u32);
         self.cells[start] = Edge::new(edges.len() as u32, Node(tag.0));
         self.cells[start + 1..end].copy_from_slice(edges);
         self.table[place] = Bucket { hash, node };

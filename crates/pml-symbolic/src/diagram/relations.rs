@@ -1,6 +1,6 @@
 //! Sets of steps. A level that a relation skips is neither read nor changed.
 
-use super::{ANY, EMPTY, FULL, Forest, KEEP, Kind, Node, Operation, Tag};
+use super::{ANY, EMPTY, Edge, FULL, Forest, KEEP, Kind, Node, Operation, Tag};
 use pml_memory::OutOfMemory;
 use rustc_hash::FxHashSet;
 
@@ -12,6 +12,14 @@ pub struct Effect {
     pub from: u32,
     /// Or [`KEEP`].
     pub to: u32,
+}
+
+/// A node whose edges are on the stack, from `base` on.
+struct Draft {
+    base: usize,
+    /// Where the next value is likely to be.
+    next: usize,
+    has_grown: bool,
 }
 
 impl Forest {
@@ -46,32 +54,94 @@ impl Forest {
         [self.child(relation, value), self.otherwise(relation)]
     }
 
-    /// Where the steps lead from the set.
-    pub fn image(&mut self, set: Node, relation: Node) -> Result<Node, OutOfMemory> {
-        if relation == EMPTY || set == EMPTY {
-            return Ok(EMPTY);
-        } else if relation == FULL {
-            return Ok(set);
-        } else if let Some(known) = self.recall(Operation::Image, set, relation) {
-            return Ok(known);
+    /// Adds to `old` where the steps lead from the set, with no nodes for that image by itself. None if
+    /// that takes more than this work. The cache then has the parts that it finished.
+    #[inline(always)]
+    pub fn with_image_within(
+        &mut self,
+        work: u64,
+        old: Node,
+        set: Node,
+        relation: Node,
+    ) -> Result<Option<Node>, OutOfMemory> {
+        self.deadline = self.work + work;
+        let new = self.with_image(old, set, relation)?;
+        Ok((self.work <= self.deadline).then_some(new))
+    }
+
+    #[inline(always)]
+    fn with_image(&mut self, old: Node, set: Node, relation: Node) -> Result<Node, OutOfMemory> {
+        if relation == FULL {
+            return self.union(old, set);
+        } else if relation == EMPTY || set == EMPTY {
+            return Ok(old);
         }
-        let (base, level) = (self.stack.len(), self.level(set));
-        let image = if self.level(relation) > level {
-            self.map(set, |it, edge| it.image(edge.child, relation))?
-        } else {
-            for place in self.places(set) {
-                let from = self.edge(place);
-                for writes in self.writes(relation, from.value) {
-                    for place in self.places(writes) {
-                        let to = self.edge(place);
-                        let below = self.image(from.child, to.child)?;
-                        self.push(to.written_over(from.value), below);
-                    }
+        match self.recall(Operation::ImageAddedTo(old), set, relation) {
+            Some(known) => Ok(known),
+            None => self.add_image(old, set, relation),
+        }
+    }
+
+    fn add_image(&mut self, old: Node, set: Node, relation: Node) -> Result<Node, OutOfMemory> {
+        if self.work > self.deadline {
+            return Ok(old);
+        }
+        let (base, level, places) = (self.stack.len(), self.level(set), self.places(old));
+        self.stack.extend_from_slice(&self.cells[places]);
+        let mut draft = Draft {
+            base,
+            next: base,
+            has_grown: false,
+        };
+        let is_skipped = self.level(relation) > level;
+        for place in self.places(set) {
+            let from = self.edge(place);
+            if is_skipped {
+                self.add_below(&mut draft, from, relation)?;
+                continue;
+            }
+            for writes in self.writes(relation, from.value) {
+                for place in self.places(writes) {
+                    let to = self.edge(place);
+                    let value = to.written_over(from.value);
+                    self.add_below(&mut draft, Edge::new(value, from.child), to.child)?;
                 }
             }
-            self.make_unsorted(level, base)?
+        }
+        if self.work > self.deadline {
+            self.stack.truncate(base);
+            return Ok(old);
+        }
+        let new = match draft.has_grown {
+            true => self.make(Tag::new(Kind::Set, level), base)?,
+            false => old,
         };
-        Ok(self.remember(Operation::Image, set, relation, image))
+        self.stack.truncate(base);
+        Ok(self.remember(Operation::ImageAddedTo(old), set, relation, new))
+    }
+
+    /// Adds the image of an edge's child under its value.
+    #[inline(always)]
+    fn add_below(
+        &mut self,
+        draft: &mut Draft,
+        edge: Edge,
+        relation: Node,
+    ) -> Result<(), OutOfMemory> {
+        let place = match self.stack.get(draft.next) {
+            Some(next) if next.value == edge.value => draft.next,
+            _ => draft.base + self.stack[draft.base..].partition_point(|it| it.value < edge.value),
+        };
+        let old = self.stack.get(place).filter(|it| it.value == edge.value);
+        let old = old.map_or(EMPTY, |it| it.child);
+        let new = self.with_image(old, edge.child, relation)?;
+        (draft.next, draft.has_grown) = (place + 1, draft.has_grown | (new != old));
+        match old {
+            _ if new == old => {}
+            EMPTY => self.stack.insert(place, Edge::new(edge.value, new)),
+            _ => self.stack[place].child = new,
+        }
+        Ok(())
     }
 
     /// The members of the set from which the relation has no step.
@@ -134,7 +204,7 @@ impl Forest {
     }
 }
 
-impl super::Edge {
+impl Edge {
     /// Of an edge that writes: the value that it leaves.
     #[inline(always)]
     pub fn written_over(self, old: u32) -> u32 {

@@ -62,26 +62,6 @@ impl Forest {
         Ok(self.remember(Operation::Union, first, second, node))
     }
 
-    /// The set whose edges from `base` on are in any order, and may share values.
-    #[inline]
-    pub fn make_unsorted(&mut self, level: usize, base: usize) -> Result<Node, OutOfMemory> {
-        if !self.stack[base..].is_sorted_by(|a, b| a.value < b.value) {
-            self.stack[base..].sort_unstable_by_key(|edge| edge.value);
-            let mut last = base;
-            for place in base + 1..self.stack.len() {
-                let (kept, edge) = (self.stack[last], self.stack[place]);
-                if kept.value == edge.value {
-                    self.stack[last].child = self.union(kept.child, edge.child)?;
-                } else {
-                    last += 1;
-                    self.stack[last] = edge;
-                }
-            }
-            self.stack.truncate(last + 1);
-        }
-        self.make(Tag::new(Kind::Set, level), base)
-    }
-
     /// The set with each child replaced by what `change` makes of its edge.
     #[inline(always)]
     pub fn map(

@@ -24,7 +24,7 @@ use trail::Target;
 /// The work between two questions whether to go on.
 const CHECK_PERIOD: u64 = 1 << 16;
 /// Garbage is first collected at this many cells.
-const FIRST_COLLECTION: usize = 1 << 23;
+const FIRST_COLLECTION: usize = 1 << 22;
 /// What a cell takes, with its part of the table and the cache.
 const CELL_BYTES: usize = 24;
 
@@ -251,9 +251,27 @@ impl Explorer<'_, '_> {
 
     #[cold]
     fn check(&mut self) {
-        let forest = &self.own.forest;
+        let forest = &mut self.own.forest;
+        forest.tend_cache();
         self.next_check = forest.work + CHECK_PERIOD.min(self.own.collect_at as u64 / 8);
         self.is_pausing |= forest.cells() >= self.own.collect_at || !(self.may_go_on)(forest.work);
+    }
+
+    /// None if it must pause first.
+    #[inline(always)]
+    fn with_image(&mut self, old: Node, set: Node, relation: Node) -> Result<Option<Node>, Break> {
+        let mut work = 4 * CHECK_PERIOD;
+        loop {
+            let new = self
+                .own
+                .forest
+                .with_image_within(work, old, set, relation)?;
+            if new.is_some() || self.must_pause() {
+                return Ok(new);
+            }
+            // The cache may lose what one try did, so each is longer.
+            work += work / 4;
+        }
     }
 
     fn heed_pause(&mut self) -> Result<(), Break> {

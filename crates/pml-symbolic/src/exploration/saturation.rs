@@ -4,9 +4,12 @@
 //! Invariant: in each state of a saturated node, every group that is open at that level or below has
 //! been run, and the steps that were learnt there lead back into the node. So a saturated root is
 //! closed under all steps of the first tier. A union of saturated nodes is saturated.
+//!
+//! Unlike in the paper, an image is added to what is known before it is saturated. Most of it is known
+//! already, so that is several times as fast.
 
 use super::{Break, Explorer};
-use crate::diagram::{EMPTY, FULL, Kind, Node, Operation, Tag};
+use crate::diagram::{EMPTY, Kind, Node, Operation, Tag};
 
 #[derive(Clone, Copy)]
 pub struct Branch {
@@ -17,70 +20,40 @@ pub struct Branch {
 }
 
 impl Explorer<'_, '_> {
+    #[inline(always)]
     pub(super) fn saturate(&mut self, set: Node) -> Result<Node, Break> {
-        if self.own.forest.is_saturated(set) || self.must_pause() {
+        if self.own.forest.is_saturated(set) {
             return Ok(set);
-        } else if let Some(known) = self.own.forest.recall(Operation::Saturate, set, EMPTY) {
-            return Ok(known);
         }
-        let (base, level) = (self.own.forest.stack.len(), self.own.forest.level(set));
-        for place in self.own.forest.places(set) {
-            let edge = self.own.forest.edge(place);
-            self.values[level] = edge.value;
-            let child = self.saturate(edge.child)?;
-            self.own.forest.push(edge.value, child);
-        }
-        let node = self.own.forest.make(Tag::new(Kind::Set, level), base)?;
-        let closed = self.close(level, node)?;
-        Ok(self.conclude(Operation::Saturate, set, EMPTY, closed))
-    }
-
-    #[inline(always)]
-    fn conclude(&mut self, operation: Operation, a: Node, b: Node, result: Node) -> Node {
-        match self.is_pausing {
-            true => result,
-            false => self.own.forest.remember(operation, a, b, result),
+        match self.own.forest.recall(Operation::Saturate, set, EMPTY) {
+            Some(known) => Ok(known),
+            None => self.saturate_anew(set),
         }
     }
 
-    /// Saturates a node whose children are saturated.
-    #[inline(always)]
-    fn close(&mut self, level: usize, set: Node) -> Result<Node, Break> {
-        match self.own.forest.is_saturated(set) || self.is_pausing {
-            true => Ok(set),
-            false => self.close_anew(level, set),
-        }
-    }
-
-    fn close_anew(&mut self, level: usize, set: Node) -> Result<Node, Break> {
-        let mut closed = set;
-        let mut steps = self.own.events[level].steps;
-        if steps != EMPTY
-            && let Some(known) = self.own.forest.recall(Operation::Saturate, set, EMPTY)
-        {
-            return Ok(known);
-        }
-        loop {
-            if steps != EMPTY {
-                closed = self.fire_until_stable(level, closed, steps)?;
+    fn saturate_anew(&mut self, set: Node) -> Result<Node, Break> {
+        let (level, mut closed) = (self.own.forest.level(set), set);
+        while !self.must_pause() {
+            let steps = self.own.events[level].steps;
+            closed = self.fire_until_stable(level, closed, steps)?;
+            if !self.own.forest.is_saturated(closed) {
+                self.learn(level, closed)?;
             }
-            if self.own.forest.is_saturated(closed) {
+            if !self.is_pausing && self.own.events[level].steps == steps {
+                self.own.forest.mark_saturated(closed);
+                if closed != set {
+                    self.own
+                        .forest
+                        .remember(Operation::Saturate, set, EMPTY, closed);
+                }
                 break;
             }
-            self.learn(level, closed)?;
-            if self.is_pausing {
-                return Ok(closed);
-            } else if std::mem::replace(&mut steps, self.own.events[level].steps) == steps {
-                break;
-            }
-        }
-        self.own.forest.mark_saturated(closed);
-        if closed != set {
-            self.conclude(Operation::Saturate, set, EMPTY, closed);
         }
         Ok(closed)
     }
 
+    /// It always goes on with the first branch that has grown. Values are numbered as they are met, so
+    /// that one is likely to feed the others.
     fn fire_until_stable(&mut self, level: usize, set: Node, steps: Node) -> Result<Node, Break> {
         let base = self.branches.len();
         (self.branches).extend(self.own.forest.edges(set).iter().map(|edge| Branch {
@@ -88,27 +61,23 @@ impl Explorer<'_, '_> {
             child: edge.child,
             fired: EMPTY,
         }));
-        let (mut has_grown, mut is_stable) = (false, false);
-        while !is_stable && !self.is_pausing {
-            is_stable = true;
-            let mut place = base;
-            while let Some(branch) = self.branches.get_mut(place) {
-                if branch.child == branch.fired {
-                    place += 1;
-                    continue;
-                }
-                branch.fired = branch.child;
-                let from = *branch;
-                for writes in self.own.forest.writes(steps, from.value) {
-                    for edge in self.own.forest.places(writes) {
-                        let to = self.own.forest.edge(edge);
-                        let value = to.written_over(from.value);
-                        let image = self.image_under(level, value, from.child, to.child)?;
-                        if image != EMPTY && self.add_branch(base, value, image)? {
-                            (has_grown, is_stable) = (true, false);
-                        }
-                    }
-                }
+        let (mut place, mut has_grown) = (base, false);
+        while let Some(&branch) = self.branches.get(place) {
+            if branch.child == branch.fired {
+                place += 1;
+                continue;
+            } else if self.must_pause() {
+                break;
+            }
+            self.values[level] = branch.value;
+            let child = self.saturate(branch.child)?;
+            has_grown |= child != branch.child;
+            (self.branches[place].child, self.branches[place].fired) = (child, child);
+            if steps != EMPTY
+                && !self.is_pausing
+                && let Some(first) = self.fire(base, self.branches[place], steps)?
+            {
+                (place, has_grown) = (place.min(first), true);
             }
         }
         let (forest, edges) = (&mut self.own.forest, self.branches.drain(base..));
@@ -120,77 +89,45 @@ impl Explorer<'_, '_> {
         Ok(forest.make(Tag::new(Kind::Set, level), start)?)
     }
 
-    /// Whether it adds any state.
+    /// Gives the place of the first branch that grew. The steps that stay in this branch go first, and
+    /// the others wait if those add anything.
     #[inline(always)]
-    fn add_branch(&mut self, base: usize, value: u32, child: Node) -> Result<bool, Break> {
-        match self.branches[base..].binary_search_by_key(&value, |it| it.value) {
-            Ok(found) => {
-                let old = &mut self.branches[base + found].child;
-                let new = self.own.forest.union(*old, child)?;
-                Ok(std::mem::replace(old, new) != new)
-            }
-            Err(gap) => {
-                let fired = EMPTY;
-                (self.branches).insert(
-                    base + gap,
-                    Branch {
-                        value,
-                        child,
-                        fired,
-                    },
-                );
-                Ok(true)
-            }
-        }
-    }
-
-    /// The saturated image of a saturated set, which will be the child for `value` at `level`.
-    #[inline(always)]
-    fn image_under(
-        &mut self,
-        level: usize,
-        value: u32,
-        set: Node,
-        relation: Node,
-    ) -> Result<Node, Break> {
-        if relation == FULL {
-            return Ok(set);
-        }
-        match (self.own.forest).recall(Operation::SaturatedImage, set, relation) {
-            Some(known) => Ok(known),
-            None => {
-                self.values[level] = value;
-                self.saturated_image(level + 1, set, relation)
-            }
-        }
-    }
-
-    fn saturated_image(&mut self, level: usize, set: Node, relation: Node) -> Result<Node, Break> {
-        if self.must_pause() {
-            return Ok(EMPTY);
-        }
-        let (base, is_skipped) = (
-            self.own.forest.stack.len(),
-            self.own.forest.level(relation) > level,
-        );
-        for place in self.own.forest.places(set) {
-            let from = self.own.forest.edge(place);
-            if is_skipped {
-                let image = self.image_under(level, from.value, from.child, relation)?;
-                self.own.forest.push(from.value, image);
-                continue;
-            }
-            for writes in self.own.forest.writes(relation, from.value) {
-                for place in self.own.forest.places(writes) {
-                    let to = self.own.forest.edge(place);
-                    let value = to.written_over(from.value);
-                    let image = self.image_under(level, value, from.child, to.child)?;
-                    self.own.forest.push(value, image);
+    fn fire(&mut self, base: usize, from: Branch, steps: Node) -> Result<Option<usize>, Break> {
+        let forest = &self.own.forest;
+        let writes = forest.writes(steps, from.value).map(|it| forest.places(it));
+        let mut first = None;
+        for stays in [true, false] {
+            for place in writes.clone().into_iter().flatten() {
+                let to = self.own.forest.edge(place);
+                let value = to.written_over(from.value);
+                if (value == from.value) != stays {
+                    continue;
                 }
+                let found = self.branches[base..].binary_search_by_key(&value, |it| it.value);
+                let old = found.map_or(EMPTY, |it| self.branches[base + it].child);
+                let Some(child) = self.with_image(old, from.child, to.child)? else {
+                    return Ok(first);
+                };
+                let fired = EMPTY;
+                match found {
+                    _ if child == old => continue,
+                    Ok(found) => self.branches[base + found].child = child,
+                    Err(gap) => (self.branches).insert(
+                        base + gap,
+                        Branch {
+                            value,
+                            child,
+                            fired,
+                        },
+                    ),
+                }
+                let grown = base + found.unwrap_or_else(|gap| gap);
+                first = Some(grown.min(first.unwrap_or(grown)));
+            }
+            if first.is_some() {
+                break;
             }
         }
-        let image = self.own.forest.make_unsorted(level, base)?;
-        let closed = self.close(level, image)?;
-        Ok(self.conclude(Operation::SaturatedImage, set, relation, closed))
+        Ok(first)
     }
 }

@@ -3,7 +3,7 @@
 
 use super::{Break, Events, Explorer, Target};
 use crate::End;
-use crate::diagram::{EMPTY, FULL, Forest, Node, Operation};
+use crate::diagram::{EMPTY, FULL, Forest, Kind, Node, Operation, Tag};
 use pml_memory::OutOfMemory;
 use pml_system::{Group, Status};
 
@@ -31,9 +31,9 @@ impl Explorer<'_, '_> {
             self.own.stuck[later] = stuck;
             self.learn(levels + later, stuck)?;
             self.heed_pause()?;
-            let (forest, events) = (&mut self.own.forest, &self.own.events[levels + later]);
-            let image = forest.image(stuck, events.steps)?;
-            self.own.reached = forest.union(self.own.reached, image)?;
+            let steps = self.own.events[levels + later].steps;
+            self.own.reached =
+                (self.with_image(self.own.reached, stuck, steps)?).ok_or(Break::Pause)?;
         }
         self.seek_deadlock(stuck)
     }
@@ -66,7 +66,7 @@ impl Explorer<'_, '_> {
             let child = change(self, edge.child)?;
             self.own.forest.push(edge.value, child);
         }
-        Ok(self.own.forest.make_unsorted(level, base)?)
+        Ok(self.own.forest.make(Tag::new(Kind::Set, level), base)?)
     }
 
     /// The system says what a deadlock means, when it expands one.

@@ -81,6 +81,7 @@ impl Explorer<'_, '_> {
     /// Adds layers until one has a state of the target.
     fn approach(&mut self, target: Target) -> Result<Vec<u32>, Break> {
         loop {
+            self.heed_pause()?;
             let start = self.last_layer();
             let mut hits = self.own.forest.filter(start, target.pattern)?;
             if let Some(within) = target.within {
@@ -91,31 +92,27 @@ impl Explorer<'_, '_> {
             }
             let all = 0..self.own.events.len();
             if self.own.forest.work < target.patience {
-                let mut images = self.successors(start)?;
+                let mut layer = self.successors(start)?;
                 for events in all.skip(self.values.len()) {
-                    let image = self.image_by(events, start)?;
-                    images = self.own.forest.union(images, image)?;
+                    layer = self.with_steps(layer, start, events)?;
                 }
-                self.add_layer(images)?;
+                self.add_layer(layer);
             } else {
                 for events in all.rev() {
-                    let image = self.image_by(events, self.last_layer())?;
-                    self.add_layer(image)?;
+                    let layer = self.with_steps(self.last_layer(), self.last_layer(), events)?;
+                    self.add_layer(layer);
                 }
             }
             if self.last_layer() == start {
                 return Err(LOST);
             }
-            self.heed_pause()?;
         }
     }
 
-    fn add_layer(&mut self, image: Node) -> Result<(), Break> {
-        let layer = self.own.forest.union(self.last_layer(), image)?;
+    fn add_layer(&mut self, layer: Node) {
         if layer != self.last_layer() {
             self.own.layers.push(layer);
         }
-        Ok(())
     }
 
     /// The members of the set from which these events fire.
@@ -126,25 +123,24 @@ impl Explorer<'_, '_> {
         })
     }
 
-    fn image_by(&mut self, events: usize, set: Node) -> Result<Node, Break> {
+    fn with_steps(&mut self, old: Node, set: Node, events: usize) -> Result<Node, Break> {
         let steps = self.own.events[events].steps;
         if steps == EMPTY {
-            return Ok(EMPTY);
+            return Ok(old);
         }
         let sources = self.sources(events, set)?;
-        Ok(self.own.forest.image(sources, steps)?)
+        self.with_image(old, sources, steps)?.ok_or(Break::Pause)
     }
 
-    /// By one step of the first tier that touches nothing above the set.
+    /// The set, and where it leads in one step of the first tier that touches nothing above it.
     fn successors(&mut self, set: Node) -> Result<Node, Break> {
         if set == FULL {
-            return Ok(EMPTY);
+            return Ok(FULL);
         } else if let Some(known) = self.own.forest.recall(Operation::Successors, set, EMPTY) {
             return Ok(known);
         }
         let below = self.map_children(set, Self::successors)?;
-        let here = self.image_by(self.own.forest.level(set), set)?;
-        let both = self.own.forest.union(below, here)?;
+        let both = self.with_steps(below, set, self.own.forest.level(set))?;
         Ok((self.own.forest).remember(Operation::Successors, set, EMPTY, both))
     }
 
