@@ -100,3 +100,35 @@ fn a_check_that_it_cannot_make_is_refused() {
         ));
     }
 }
+
+#[test]
+fn an_invariant_over_all_processes_is_checked_term_by_term() {
+    let folder = Folder::with_model(SWITCHES);
+    let terms = (1..40).map(|i| format!("(at[{}] != 1 || at[{i}] < LIMIT)", i - 1));
+    let invariant = terms.collect::<Vec<_>>().join(" && ");
+    let line = format!("m.pml -DN=40 --engine symbolic --invariant '{invariant}' --max-memory 32M");
+    assert_eq!(
+        folder.verdicts(&format!("{line} -DLIMIT=3")),
+        "invariant_0 holds"
+    );
+    assert_eq!(
+        folder.verdicts(&format!("{line} -DLIMIT=2")),
+        "invariant_0 violated"
+    );
+}
+
+#[test]
+fn a_term_that_could_hide_a_run_time_error_is_not_checked_apart() {
+    let folder = Folder::with_model(SWITCHES);
+    for (goal, verdict) in [
+        ("at[0] < 9 || at[at[0] + 1] == 7", "reach_0 holds"),
+        (
+            "at[at[0] + 2] == 7 || at[0] == 1",
+            "reach_0 incomplete, safety violated",
+        ),
+    ] {
+        let verdicts =
+            |engine| folder.verdicts(&format!("m.pml -DN=2 --engine {engine} --reach '{goal}'"));
+        assert_eq!([verdicts("explicit"), verdicts("symbolic")], [verdict; 2]);
+    }
+}

@@ -3,7 +3,7 @@
 //! - `job`: the checks that share a search, and what that search observes and may reduce.
 //! - `stack`: the layers for a job, over the model.
 //! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
-//! - `engines`: the symbolic search, and its race with the explicit one.
+//! - `engines` and `rival`: the symbolic search, and its race with the explicit one.
 //! - `symmetry`: the quotient that a search runs on, if one is proved.
 //! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
@@ -16,6 +16,7 @@ mod observer;
 mod options;
 mod result;
 mod retrace;
+mod rival;
 mod searcher;
 mod stack;
 mod stutter;

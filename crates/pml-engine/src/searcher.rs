@@ -4,8 +4,8 @@ use crate::engines;
 use crate::evidence::{Evidence, Examiner, Found};
 use crate::stack::{Stack, audited};
 use crate::{
-    BigUint, Check, Fairness, Options, Progress, Statistics, Subject, Symmetry, Threads, job::Job,
-    symmetry,
+    BigUint, Check, Engine, Fairness, Options, Progress, Statistics, Subject, Symmetry, Threads,
+    job::Job, symmetry,
 };
 use pml_layers::{OWN_GOAL, Summary};
 use pml_lower::{Encoding, Facts, Layout, Plan, Reduction, Setup, protocol::Note};
@@ -14,7 +14,7 @@ use pml_promela::{Conditions, Interruption, Observations, Promela, Run, sample_p
 use pml_search::{End, Method, Outcome, Query, Settings};
 use pml_symmetry::Finding;
 use pml_system::{DynSystem, Flags, Goals};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicU64};
 use std::time::Duration;
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
@@ -38,6 +38,8 @@ pub struct Searcher<'a> {
     plans: [OnceLock<Plan>; 2],
     /// False once a search has found that it could matter when processes are removed.
     may_be_anonymous: bool,
+    /// The most work that a check's symbolic search has taken.
+    pub symbolic_work: AtomicU64,
 }
 
 pub struct Searched {
@@ -86,6 +88,8 @@ pub struct Effort {
     pub query: Query,
     pub method: Method,
     pub threads: Threads,
+    pub engine: Engine,
+    /// Or the most work, of a symbolic search.
     pub max_transitions: u64,
     /// Whether it tells of its progress, and works out counterexamples.
     pub is_shown: bool,
@@ -113,6 +117,7 @@ impl<'a> Searcher<'a> {
             facts,
             plans: Default::default(),
             may_be_anonymous: true,
+            symbolic_work: AtomicU64::new(0),
         })
     }
 
@@ -152,6 +157,7 @@ impl<'a> Searcher<'a> {
                 query,
                 method,
                 threads: self.options.threads,
+                engine: self.options.engine,
                 max_transitions: u64::MAX,
                 is_shown: true,
                 symmetry: self.options.symmetry != Symmetry::Off,
@@ -178,6 +184,7 @@ impl<'a> Searcher<'a> {
                 witnesses_per_goal: 1,
             },
             method: Method::Shortest,
+            engine: Engine::Explicit,
             threads: self.threads_as_needed(),
             is_shown: true,
             symmetry: self.options.symmetry != Symmetry::Off,
@@ -195,6 +202,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// For each of the job's goals, whether a search of so many transitions proves that nothing meets it.
+    /// Where a check needed the symbolic engine, so may this.
     pub fn rule_out(&mut self, job: &Job, max_transitions: u64) -> Vec<bool> {
         let effort = Effort {
             reduction: job.reduction,
@@ -205,11 +213,22 @@ impl<'a> Searcher<'a> {
             },
             method: Method::Exhaustive,
             threads: self.threads_as_needed(),
+            engine: Engine::Explicit,
             max_transitions,
             is_shown: false,
             symmetry: self.options.symmetry != Symmetry::Off,
         };
-        let searched = self.run(job, &effort);
+        let mut searched = self.run(job, &effort);
+        let work = *self.symbolic_work.get_mut();
+        if searched.end == End::OutOfTransitions && work > 0 && engines::suits(job, self.options) {
+            let effort = Effort {
+                reduction: engines::reduction(Engine::Symbolic, job.reduction),
+                engine: Engine::Symbolic,
+                max_transitions: 2 * work,
+                ..effort
+            };
+            searched = self.run(job, &effort);
+        }
         let possible = searched.met | searched.summary.undecided;
         let goals = job.goals.iter();
         goals

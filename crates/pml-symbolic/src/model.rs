@@ -19,7 +19,7 @@ pub struct Model<'s> {
     pub groups: Vec<Group>,
     pub initial: &'s [u64],
     expander: Box<dyn GroupExpander + 's>,
-    whole: &'s dyn DynSystem,
+    pub whole: &'s dyn DynSystem,
     /// For each slot, the values that it was seen to have. Diagrams hold their numbers.
     values: Vec<IndexSet<i32, FxBuildHasher>>,
     /// Of the last firing.

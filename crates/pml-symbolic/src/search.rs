@@ -8,7 +8,7 @@ use crate::order::{Sampler, candidates};
 use crate::{End, Witness, model::Model};
 use num_bigint::BigUint;
 use pml_memory::Budget;
-use pml_system::{Goals, GroupedSystem};
+use pml_system::{DynSystem, Goals, GroupedSystem};
 
 /// The work of the first lap.
 const FIRST_LAP: u64 = 1 << 19;
@@ -72,6 +72,10 @@ impl<'s> Search<'s> {
             bytes: 0,
             work: 0,
         }
+    }
+
+    pub fn system(&self) -> &'s dyn DynSystem {
+        self.model.whole
     }
 
     /// At least so many are reachable. Once the search is exhausted, that is all.

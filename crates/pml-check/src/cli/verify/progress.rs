@@ -85,7 +85,7 @@ impl ProgressLine {
 
 fn line(elapsed: Duration, so_far: &Statistics, rate: f64, what: &str) -> String {
     let pace = match so_far.techniques.symbolic {
-        true => "or more, symbolic".to_owned(),
+        true => "symbolic".to_owned(),
         false => format!("{}/s, depth {}", rounded(rate), so_far.depth),
     };
     format!(
@@ -98,6 +98,8 @@ fn line(elapsed: Duration, so_far: &Statistics, rate: f64, what: &str) -> String
 
 fn rounded(count: f64) -> String {
     match count {
+        // The count goes no higher.
+        1.8e19.. => "over 1.8e19".to_owned(),
         1e12.. => format!("{count:.1e}"),
         1e9.. => format!("{:.2}G", count / 1e9),
         1e6.. => format!("{:.1}M", count / 1e6),
