@@ -33,9 +33,9 @@ struct Lead {
     share: f64,
 }
 
-/// Both must find the same states, so the faster will finish first.
+/// Both must find the same states. At a like pace, to share the time would only double it.
 const PLAIN_LEAD: Lead = Lead {
-    pace: 1,
+    pace: 2,
     share: 6.0,
 };
 /// Nobody knows how many states a reduction will leave out.

@@ -2,12 +2,13 @@
 
 use crate::compare::{Agreement, Disagreement, load, plain_options, same, warnings};
 use pml_engine::{
-    Check, CheckResult, Engine, Options, Shortfall, Subject, Verdict, Verification, verify,
+    Check, CheckResult, Engine, Options, Progress, Shortfall, Subject, Verdict, Verification,
+    verify,
 };
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// What the explicit search gets. A model that needs more is passed over.
-const MEMORY: usize = 2 << 20;
+/// A larger model is passed over: many small ones find more.
+const MOST_TRANSITIONS: u64 = 50_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EngineTally {
@@ -34,19 +35,23 @@ pub fn compare_engines(text: &str, tally: &mut EngineTally) -> Agreement {
         assertions: false,
         ..plain
     };
-    let small = Options {
-        max_memory: MEMORY,
-        ..every_state
+    let progress = &|progress: Progress| {
+        if matches!(progress, Progress::Searching { statistics, .. } if statistics.transitions > MOST_TRANSITIONS)
+        {
+            stop.store(true, Relaxed);
+        }
     };
     tally.models += 1;
-    // A run-time error ends that search early, but not those of other checks.
     let checks = Check::stated_by(&model);
-    let is_large = |it: &CheckResult| it.verdict == Verdict::Incomplete(Shortfall::OutOfMemory);
-    if verify(subject, &checks, &small)
-        .results
-        .iter()
-        .any(is_large)
-    {
+    verify(
+        subject,
+        &checks,
+        &Options {
+            progress,
+            ..every_state
+        },
+    );
+    if stop.load(Relaxed) {
         tally.too_large += 1;
         return Ok(());
     }
