@@ -312,6 +312,7 @@ impl<'a> Searcher<'a> {
             method: effort.method,
             threads: effort.threads,
             budget,
+            probes_first: model.encoding.layout.may_reach_limits(),
             max_transitions: match effort.method {
                 Method::Shortest => effort
                     .max_transitions

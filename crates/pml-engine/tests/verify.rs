@@ -176,6 +176,14 @@ fn finished_processes_that_linger_reach_the_limits() {
 }
 
 #[test]
+fn a_loop_that_starts_too_many_processes_is_found_without_trying_each_mix_of_them() {
+    let model = "proctype a() { end: false } proctype b() { end: false } init { do :: run a() :: run b() od }";
+    let safety = verified(model, true).results.remove(0);
+    assert_eq!(safety.counterexamples[0].kind, Kind::RuntimeError);
+    assert!(safety.statistics.states <= 255);
+}
+
+#[test]
 fn a_channel_that_outlives_its_owner_is_an_error() {
     let model = "chan post = [1] of { chan }; active proctype server() { chan r; end: do :: post?r; r!1 od }
                  proctype client() { chan own = [1] of { bit }; post!own; WAIT }

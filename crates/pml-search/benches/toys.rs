@@ -35,6 +35,7 @@ fn main() {
                 _ => 4 << 30,
             }),
             max_transitions: 40_000_000,
+            probes_first: false,
             renamings: None,
             stop: &AtomicBool::new(false),
             progress: &|_| {},

@@ -46,6 +46,8 @@ pub struct Settings<'a> {
     /// Charged for everything that grows with the search, and refunded at its end.
     pub budget: &'a Budget,
     pub max_transitions: u64,
+    /// Whether a goal is likely to lie deep, so that probes begin at once.
+    pub probes_first: bool,
     /// If the system's steps rename processes, what their labels say of that. A bitstate search
     /// cannot then be fair.
     pub renamings: Option<&'a Renamings>,

@@ -17,6 +17,7 @@ pub fn settings(budget: &Budget) -> Settings<'_> {
         threads: Threads::Exactly(1),
         budget,
         max_transitions: u64::MAX,
+        probes_first: false,
         renamings: None,
         stop: &NEVER,
         progress: &|_| {},

@@ -167,6 +167,11 @@ impl<'m> Layout<'m> {
             .is_some_and(|pool| pid >= pool.first && pid != CLAIM)
     }
 
+    /// Whether its anonymous processes may be too many, which takes a long run to show.
+    pub fn may_reach_limits(&self) -> bool {
+        self.tallies.iter().any(Option::is_some)
+    }
+
     /// The pid whose code and analyses serve this one.
     #[inline]
     pub(crate) fn specialised_for(&self, pid: Pid) -> Pid {

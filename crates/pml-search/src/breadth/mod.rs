@@ -279,14 +279,17 @@ impl BreadthFirst<'_, '_> {
         let space = self.pool.space();
         space.open = self.witnesses.open();
         space.pause_at = (done + slice).min(self.context.settings.max_transitions);
-        let mut probed = Ok(None);
+        let (mut probed, due) = (
+            Ok(None),
+            done + FIRST_LOOK * u64::from(self.context.settings.probes_first),
+        );
         self.pool.run(Job::Expand, threads, || {
-            if let Some(probes) = self.probes.as_mut().filter(|_| done >= FIRST_LOOK) {
+            if let Some(probes) = self.probes.as_mut().filter(|_| due >= FIRST_LOOK) {
                 let query = Query {
                     wanted: self.witnesses.worth_probing(),
                     ..*self.query
                 };
-                probed = probes.keep_up(self.context, &query, done, &mut self.sightings);
+                probed = probes.keep_up(self.context, &query, due, &mut self.sightings);
             }
             !matches!(probed, Ok(None))
         });

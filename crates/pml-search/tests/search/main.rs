@@ -27,6 +27,7 @@ fn settings(method: Method, threads: usize) -> Settings<'static> {
         threads: Threads::Exactly(threads),
         budget: Box::leak(Box::new(Budget::new(bytes))),
         max_transitions: u64::MAX,
+        probes_first: false,
         renamings: None,
         stop: &NEVER,
         progress: &|_| {},
