@@ -71,7 +71,7 @@ fn each_form_that_the_manual_names_is_proved() {
         ),
         (
             "",
-            "d_step { i = 0; do :: i == 3 -> break :: else -> up[i] = g; i++ od; skip }",
+            "d_step { i = 0; g = !g; do :: i == 3 -> break :: else -> up[i] = g; i++ od; skip }",
         ),
         ("", "select (i : 0 .. 3 - 1); g = up[i]"),
         ("", "i = _pid; g = up[i]; i = 1; g = g + i > 1"),

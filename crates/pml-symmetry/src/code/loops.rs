@@ -16,6 +16,8 @@ pub struct Loop {
     pub counter: VariableId,
     pub counting: Counting,
     pub parts: Vec<(TransitionId, Part)>,
+    /// The assignments between `Begin` and the head.
+    pub preamble: Vec<TransitionId>,
     /// The locations between `Again` and `Next`.
     pub body: FxHashSet<LocationId>,
 }
@@ -68,20 +70,46 @@ fn loop_at(
     let &[one, other] = &model[head].choices[..] else {
         return None;
     };
-    let (mut parts, mut counter, mut first) = (Vec::new(), None, None);
-    for &(_, id) in arrivals.get(&head)? {
-        let statement = code.statement(id).filter(|it| it.op == Op::Assign)?;
-        let (place, value) = (&statement.operands[0], &statement.operands[1]);
-        if !place.operands.is_empty() || counter.get_or_insert(place) != &place {
+    let counts_up = |id: TransitionId| {
+        let (place, value) = assignment(code, id)?;
+        let (base, step) = value.shifted()?;
+        (step == 1 && base.op == place.op && place.operands.is_empty()).then_some(place)
+    };
+    // Of several that count, the guard tells which is the counter.
+    let is_tested = |place: &&Term| {
+        let mut guards = code.offered(head);
+        guards.any(|(_, guard)| guard.any(&mut |it| it.op == place.op))
+    };
+    let mut counters = arrivals.get(&head)?.iter().filter_map(|it| counts_up(it.1));
+    let place = counters.find(is_tested)?;
+    let (counter, mut first) = (place.variable()?, None);
+    let (mut parts, mut preamble) = (Vec::new(), Vec::new());
+    for &(mut source, mut id) in &arrivals[&head] {
+        if counts_up(id) == Some(place) {
+            parts.push((id, Part::Next));
+            continue;
+        }
+        // Other variables may be set after the counter, as in `i = 0; sum = 0; do`.
+        while assignment(code, id)?.0.op != place.op {
+            let is_alone = source != entry && model[source].transitions().eq([id]);
+            let reads_counter = code.statement(id)?.any(&mut |it| it.op == place.op);
+            let &[earlier] = &arrivals.get(&source)?[..] else {
+                return None;
+            };
+            if !is_alone || reads_counter || preamble.contains(&id) {
+                return None;
+            }
+            preamble.push(id);
+            (source, id) = earlier;
+        }
+        let (target, value) = assignment(code, id)?;
+        let value = value.value().filter(|_| target == place)?;
+        if *first.get_or_insert(value) != value {
             return None;
         }
-        parts.push(match (value.value(), value.shifted()) {
-            (Some(value), _) if *first.get_or_insert(value) == value => (id, Part::Begin),
-            (_, Some((base, 1))) if base.op == place.op => (id, Part::Next),
-            _ => return None,
-        });
+        parts.push((id, Part::Begin));
     }
-    let (counter, first) = (counter?.variable()?, first?);
+    let first = first?;
     // Another process must not be able to change the counter between two turns.
     let is_own = model[counter].owner.is_some() || population.is_tracked(counter);
     let is_offered_elsewhere = |id: TransitionId| {
@@ -90,7 +118,6 @@ fn loop_at(
     };
     if head == entry
         || !model[head].escapes.is_empty()
-        || parts.iter().all(|it| it.1 == Part::Begin)
         || [one, other].into_iter().any(is_offered_elsewhere)
     {
         return None;
@@ -127,7 +154,11 @@ fn loop_at(
         };
         let is_next = |id| parts.contains(&(id, Part::Next));
         let writes_counter = |it: &Term| it.targets().any(|it| it.variable() == Some(counter));
-        let mut own = parts.iter().map(|it| it.0).chain([again]);
+        let mut own = parts
+            .iter()
+            .map(|it| it.0)
+            .chain([again])
+            .chain(preamble.iter().copied());
         let is_undisturbed = counting.is_choice
             && code.provided.is_none()
             && own.all(|id| model.goes_on(&model[id]));
@@ -144,9 +175,16 @@ fn loop_at(
             counter,
             counting,
             parts: [&parts[..], &[(again, Part::Again), (leave, Part::Leave)]].concat(),
+            preamble: preamble.clone(),
             body,
         })
     })
+}
+
+/// The place and the value.
+fn assignment<'c>(code: &'c Code, id: TransitionId) -> Option<(&'c Term, &'c Term)> {
+    let statement = code.statement(id).filter(|it| it.op == Op::Assign)?;
+    Some((&statement.operands[0], &statement.operands[1]))
 }
 
 /// `enabled` says for a value whether the loop can go round again, and whether it can be left.

@@ -47,6 +47,7 @@ impl Turn<'_> {
         let own = self.found.parts.iter().filter(|it| it.1 != Part::Leave);
         let mut all = own
             .map(|it| it.0)
+            .chain(self.found.preamble.iter().copied())
             .chain(self.statements.iter().map(|it| it.0));
         // Reduction makes one step of a private `select`, with or without an audit.
         let is_merged = |id: TransitionId| {
