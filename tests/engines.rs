@@ -132,3 +132,16 @@ fn a_term_that_could_hide_a_run_time_error_is_not_checked_apart() {
         assert_eq!([verdicts("explicit"), verdicts("symbolic")], [verdict; 2]);
     }
 }
+
+#[test]
+fn both_engines_find_a_fault_in_the_provided_clause_of_a_process_that_only_waits() {
+    let folder = Folder::with_model(
+        "byte x, a[1]; chan c = [0] of { byte };
+         active proctype p() provided (a[x] == 0) { end: c ? _ }
+         active proctype q() { x = 1 }",
+    );
+    for engine in ["explicit", "symbolic"] {
+        let line = format!("m.pml --engine {engine}");
+        assert_eq!(folder.verdicts(&line), "safety violated");
+    }
+}

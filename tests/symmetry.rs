@@ -162,3 +162,21 @@ fn a_search_that_is_cut_short_names_what_breaks_the_symmetry() {
         "{screen}"
     );
 }
+
+#[test]
+fn a_loop_that_loses_bits_in_one_order_only_is_not_symmetric() {
+    for (first, second, start, op) in [(1, -1, 0, '+'), (0, 200, 2, '*')] {
+        let model = format!(
+            "short d[2] = 7; byte n;
+             active [2] proctype p() {{ byte i; end: do
+             :: d_step {{ d[0] == 7 && d[1] == 7 -> d[_pid] = {first} }}
+             :: d_step {{
+                    d[_pid] == 7 && d[0] + d[1] != 14 -> d[_pid] = {second};
+                    n = {start}; for (i : 0 .. 1) {{ n = n {op} d[i] }}
+                }};
+                assert(n == 0)
+             od }}"
+        );
+        assert_eq!(groups(&model, ""), "null", "{op}");
+    }
+}

@@ -166,6 +166,10 @@ fn may_begin_step(
         ..constants
     };
     let model = constants.model;
+    // The clause is evaluated whether or not a step follows, and may fail.
+    if model[model[location].owner].provided.is_some() {
+        return true;
+    }
     model[location]
         .transitions()
         .any(|id| match &model[id].action {

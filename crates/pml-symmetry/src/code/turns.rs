@@ -3,7 +3,7 @@
 //! It cannot if the loop lies within one step, every turn runs to its end, and the turns commute.
 //! They do if all that the body writes is scratch, or a turn's own element, or an accumulator.
 
-use super::{Code, Op, Part, Term, Values, loops::Loop};
+use super::{Code, Op, Part, Term, Values, loops::Loop, values::range_of};
 use crate::population::Population;
 use petgraph::{algo::is_cyclic_directed, graph::DiGraph};
 use pml_model::{Initial, LocationId, TransitionId, VariableId};
@@ -171,10 +171,24 @@ impl Turn<'_> {
                 (op, &[old]) => op.neutral().is_some() && is_old(old),
                 _ => false,
             };
-            // Whether a sum that goes both up and down loses bits depends on the order.
-            let goes_down =
-                value.op == Op::Add && others.iter().any(|it| self.values.bounds(it).0 < 0);
-            is_update.then_some((value.op, goes_down))
+            let may = |test: &dyn Fn(i64, i64) -> bool| {
+                let mut bounds = others.iter().map(|it| self.values.bounds(it));
+                bounds.any(|(low, high)| test(low, high))
+            };
+            let goes_down = value.op == Op::Add && may(&|low, _| low < 0);
+            // The result is the same in any order, but the warning of bits lost on the way may not be.
+            let ty = self.population.model[variable].ty;
+            let (least, most) = range_of(ty);
+            let order_shows = ty.bits() < 32
+                && match value.op {
+                    Op::Add => goes_down && may(&|_, high| high > 0),
+                    Op::Multiply => may(&|low, high| low < 0 || high > 1),
+                    Op::BitAnd | Op::BitOr => {
+                        least < 0 && may(&|low, high| low < least || most < high)
+                    }
+                    _ => false,
+                };
+            (is_update && !order_shows).then_some((value.op, goes_down))
         };
         let mut updates = (self.statements.iter())
             .filter(|it| mentions(it.1))
