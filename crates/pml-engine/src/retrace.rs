@@ -69,7 +69,9 @@ impl<'s, 'a> Retracer<'s, 'a> {
 
     /// Goes on along `path`.
     pub fn follow(&mut self, path: &[u32]) -> Result<Sequence<Leg>, Shortfall> {
-        path.iter().map(|&it| self.step(it as usize)).collect()
+        let mut legs = Sequence::default();
+        self.extend(&mut legs, path)?;
+        Ok(legs)
     }
 
     /// Goes round a cycle. In a quotient, it may take several turns to bring each process back.
@@ -80,11 +82,27 @@ impl<'s, 'a> Retracer<'s, 'a> {
         };
         let (start, mut legs) = (real_state(self), self.follow(cycle)?);
         while real_state(self) != start {
-            for &successor in cycle {
-                legs.push(self.step(successor as usize)?);
-            }
+            self.extend(&mut legs, cycle)?;
         }
         Ok(legs)
+    }
+
+    fn extend(&mut self, legs: &mut Sequence<Leg>, path: &[u32]) -> Result<(), Shortfall> {
+        for &successor in path {
+            let leg = self.step(successor as usize)?;
+            if leg.endless || leg.moves.len() < 2 || leg.moves[0].pid == CLAIM {
+                legs.push(leg);
+                continue;
+            }
+            // Long runs of merged steps all differ, but their moves repeat and are stored once.
+            for made in leg.moves {
+                legs.push(Leg {
+                    moves: vec![made],
+                    endless: false,
+                });
+            }
+        }
+        Ok(())
     }
 
     fn step(&mut self, successor: usize) -> Result<Leg, Shortfall> {
