@@ -19,7 +19,8 @@ use std::time::Duration;
 
 /// The least that shortening may spend, in transitions. It may also spend twice what the search did.
 const SHORTENING_BUDGET: u64 = 1_000_000;
-
+/// That least is for states up to this wide. The pool makes them far wider, and dearer.
+const SHORTENING_WORDS: usize = 4;
 /// A bitstate search takes all of its memory at once, so the model gets this much more of its own.
 const BITSTATE_MODEL_SHARE: usize = 16;
 /// What `run` may make of a state. An expansion cannot be interrupted, so it must stay short.
@@ -387,8 +388,9 @@ impl<'a> Searcher<'a> {
 }
 
 fn least_shortening(layout: &Layout) -> u64 {
-    // The pool makes states far wider, and dearer.
-    let width = layout.pool.map_or(1, |_| layout.state_words);
+    let width = layout
+        .pool
+        .map_or(1, |_| layout.state_words.div_ceil(SHORTENING_WORDS));
     SHORTENING_BUDGET / width as u64
 }
 
