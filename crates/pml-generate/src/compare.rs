@@ -304,12 +304,11 @@ impl Comparison<'_> {
                 same("run-time error", self.graph.has_runtime_error(), true)?;
             }
         }
+        // An undecided check may show the run-time error that is in its way, which is no violation.
+        let is_undecided = found.verdict == Verdict::Incomplete(Shortfall::RuntimeError);
         if let Some(answer) = answer {
-            same(
-                "oracle's verdict",
-                answer != Answer::NoRun,
-                !found.counterexamples.is_empty(),
-            )?;
+            let shows_run = !is_undecided && !found.counterexamples.is_empty();
+            same("oracle's verdict", answer != Answer::NoRun, shows_run)?;
         }
         same("verdict", &expected.verdict, &found.verdict)?;
 

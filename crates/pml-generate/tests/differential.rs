@@ -33,7 +33,8 @@ fn every_way_of_verifying_agrees_on_models_that_could_tell_them_apart() {
 #[test]
 fn every_way_of_verifying_agrees_where_processes_come_and_go() {
     let mut tally = Tally::default();
-    for seed in 0..80 {
+    // In the last, a formula is undecided and shows the run-time error in its way.
+    for seed in (0..80).chain([1025]) {
         let model = generate_dynamic(seed);
         if let Err(disagreement) = compare(&model, MOST_STATES, Some(seed), &mut tally) {
             panic!("{disagreement}\n{model}");
