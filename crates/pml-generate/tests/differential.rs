@@ -33,8 +33,8 @@ fn every_way_of_verifying_agrees_on_models_that_could_tell_them_apart() {
 #[test]
 fn every_way_of_verifying_agrees_where_processes_come_and_go() {
     let mut tally = Tally::default();
-    // In the last, a formula is undecided and shows the run-time error in its way.
-    for seed in (0..80).chain([1025]) {
+    // In 1025 an undecided formula shows a run-time error. In 15703 an unread message outlives its channel.
+    for seed in (0..80).chain([1025, 15703]) {
         let model = generate_dynamic(seed);
         if let Err(disagreement) = compare(&model, MOST_STATES, Some(seed), &mut tally) {
             panic!("{disagreement}\n{model}");

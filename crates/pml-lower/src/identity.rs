@@ -1,5 +1,6 @@
 //! What is left of a state when its anonymous processes lose their order, for an audit.
 
+use crate::analysis::{Holder, Roles};
 use crate::{Encoding, Pid};
 use pml_model::{LocationId, Type};
 use rustc_hash::FxHasher;
@@ -20,6 +21,11 @@ impl Encoding<'_> {
             Some(channel) => (channel.declared.0.0 as i32, channel.declared.1),
             None => (value, u32::MAX),
         };
+        // A number that nobody can use may outlive its channel, and then names whichever gets it.
+        let is_unusable = |site, field| {
+            let roles = self.facts.future_roles().ever(Holder::Field(site, field));
+            self.watches_channels() && !roles.intersects(Roles::all())
+        };
         let describe = |pid: Option<Pid>, at: Option<LocationId>| {
             let mut hasher = FxHasher::default();
             at.hash(&mut hasher);
@@ -37,9 +43,10 @@ impl Encoding<'_> {
                 .filter(|it| it.owner.map(|(pid, _)| pid) == pid)
             {
                 for message in channel.messages(state) {
-                    (channel.ty.fields.iter().zip(message)).for_each(|(&ty, value)| {
-                        (channel.declared, named(ty, value)).hash(&mut hasher)
-                    });
+                    for (field, (&ty, value)) in channel.ty.fields.iter().zip(message).enumerate() {
+                        let is_dead = ty == Type::Chan && is_unusable(channel.declared.0, field);
+                        (channel.declared, (!is_dead).then(|| named(ty, value))).hash(&mut hasher);
+                    }
                 }
             }
             hasher.finish()
