@@ -66,7 +66,7 @@ impl<'a> Searcher<'a> {
                 encoding,
                 started,
                 budget,
-                |system, settings, _| pml_search::search(system, &effort.query, settings),
+                |system, settings, _, _| pml_search::search(system, &effort.query, settings),
             )
         };
         if effort.engine == Engine::Explicit || !suits(job, options) {
@@ -148,7 +148,7 @@ impl<'a> Searcher<'a> {
                 encoding,
                 started,
                 budget,
-                |system, settings, orbit| {
+                |system, settings, orbit, _| {
                     search_against(&mut rival, system, effort, settings, orbit)
                 },
             );
@@ -183,7 +183,7 @@ impl<'a> Searcher<'a> {
                 encode(own_effort, false),
                 started,
                 budget,
-                |system, _, _| outcome(system, end, statistics, &witnesses),
+                |system, _, _, _| outcome(system, end, statistics, &witnesses),
             )
         };
         let Some(mut loser) = loser else {

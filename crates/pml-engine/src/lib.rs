@@ -5,6 +5,7 @@
 //! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
 //! - `engines` and `rival`: the symbolic search, and its race with the explicit one.
 //! - `symmetry`: the quotient that a search runs on, if one is proved.
+//! - `portable`: what lets another process go on with a search, or take part in it.
 //! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
@@ -14,6 +15,7 @@ mod evidence;
 mod job;
 mod observer;
 mod options;
+pub mod portable;
 mod result;
 mod retrace;
 mod rival;
@@ -29,6 +31,7 @@ mod warnings;
 pub use clock::{Clock, SystemClock};
 pub use options::*;
 pub use pml_exec::Execution;
+pub use pml_folder::{Error as FolderError, Folder, Identity};
 pub use pml_lower::Problem;
 pub use pml_promela::{
     Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
@@ -39,5 +42,6 @@ pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
 pub use pml_symbolic::BigUint;
 pub use pml_symmetry::{Flaw, NearMiss};
 pub use pml_system::{Fairness, Pid, Processes};
+pub use portable::identity;
 pub use result::*;
 pub use verify::verify;

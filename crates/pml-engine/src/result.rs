@@ -1,6 +1,6 @@
 //! What a verification found.
 
-use crate::{BigUint, Check, Counterexample, Kind, NearMiss, Pid, Statistics};
+use crate::{BigUint, Check, Counterexample, FolderError, Kind, NearMiss, Pid, Statistics};
 use pml_model::{Model, Question};
 use pml_source::{Diagnostic, Span};
 use std::time::Duration;
@@ -121,6 +121,8 @@ pub enum Shortfall {
     NoEvent,
     /// The symbolic engine was named, and cannot make this check. That is bad input.
     NotSymbolic,
+    /// The state folder cannot be written or read. If it [is refused](FolderError::is_refusal), that is bad input.
+    Folder(FolderError),
     /// A fault in pml-check itself, such as a counterexample that does not re-execute.
     Internal(String),
 }

@@ -2,10 +2,11 @@
 
 use crate::engines;
 use crate::evidence::{Evidence, Examiner, Found};
+use crate::portable::Portable;
 use crate::stack::{Stack, audited};
 use crate::{
-    BigUint, Check, Engine, Fairness, Options, Progress, Statistics, Subject, Symmetry, Threads,
-    job::Job, symmetry,
+    BigUint, Check, Engine, Fairness, Options, Progress, Shortfall, Statistics, Subject, Symmetry,
+    Threads, job::Job, symmetry,
 };
 use pml_layers::{OWN_GOAL, Summary};
 use pml_lower::{Encoding, Facts, Layout, Plan, Reduction, Setup, protocol::Note};
@@ -44,6 +45,8 @@ pub struct Searcher<'a> {
 
 pub struct Searched {
     pub end: End,
+    /// Why it halted, if that was not for the model.
+    pub shortfall: Option<Shortfall>,
     pub statistics: Statistics,
     /// The number of states, if it is too large for the statistics.
     pub large_count: Option<BigUint>,
@@ -68,6 +71,7 @@ impl Searched {
     fn not_begun(why: Interruption) -> Self {
         Self {
             end: End::Halted,
+            shortfall: None,
             statistics: Statistics::default(),
             large_count: None,
             summary: Summary::default(),
@@ -296,7 +300,7 @@ impl<'a> Searcher<'a> {
         encoding: Encoding<'a>,
         started: Duration,
         budget: &Budget,
-        search: impl FnOnce(&dyn DynSystem, &Settings, u64) -> Outcome,
+        search: impl FnOnce(&dyn DynSystem, &Settings, u64, &Portable) -> Outcome,
     ) -> Searched {
         let options = self.options;
         let (checks, elapsed) = (job.checks(), || options.clock.now() - started);
@@ -334,7 +338,17 @@ impl<'a> Searcher<'a> {
             },
         };
         let stack = self.stack(job, fair);
-        stack.over(&model, |system| {
+        let portable = &Portable {
+            job,
+            effort,
+            model: &model,
+            stack: &stack,
+            finding: &finding,
+        };
+        let search = |system: &dyn DynSystem, settings: &Settings, orbit| {
+            search(system, settings, orbit, portable)
+        };
+        let searched = stack.over(&model, |system| {
             let search =
                 |system: &dyn DynSystem| symmetry::over(system, &finding, &settings, search);
             let search = |system: &dyn DynSystem| match options.audit
@@ -373,6 +387,7 @@ impl<'a> Searcher<'a> {
             statistics.techniques.compiled_routines = model.compiled_routines();
             Searched {
                 end: outcome.end,
+                shortfall: None,
                 statistics,
                 large_count: None,
                 summary,
@@ -381,9 +396,13 @@ impl<'a> Searcher<'a> {
                     .chain(outcome.lasso.as_ref().map(|_| OWN_GOAL))
                     .collect(),
                 found,
-                symmetry: finding,
+                symmetry: Finding::default(),
             }
-        })
+        });
+        Searched {
+            symmetry: finding,
+            ..searched
+        }
     }
 }
 

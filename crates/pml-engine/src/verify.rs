@@ -178,6 +178,7 @@ fn decide(subject: Subject, check: Check, goal: Goal, searched: &mut Searched) -
                 ..decided(true)
             };
         }
+        (None, ..) if let Some(shortfall) = &searched.shortfall => shortfall.clone(),
         (_, Some(Interruption::OutOfMemory), _) | (None, _, End::OutOfMemory) => {
             Shortfall::OutOfMemory
         }

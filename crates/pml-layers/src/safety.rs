@@ -28,7 +28,7 @@ pub struct Summary {
 
 impl Summary {
     #[inline(always)]
-    fn add(&mut self, other: Summary) {
+    pub fn add(&mut self, other: Summary) {
         self.seen |= other.seen;
         self.undecided |= other.undecided;
         self.deadlocked |= other.deadlocked;

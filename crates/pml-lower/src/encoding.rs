@@ -97,6 +97,10 @@ impl<'m> Encoding<'m> {
         }
     }
 
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
     pub fn with_merging(&self, merge: bool) -> Self {
         Self::new(
             self.facts.clone(),

@@ -8,14 +8,14 @@
 
 use crate::{Facts, Pid, protocol::Note};
 use pml_model::{MAX_PROCESSES, ProctypeId, Role, VariableId};
-use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// After this many wrong guesses, nothing that has a `run` behind it is taken to be stable, and after
 /// twice as many only the first process is.
 const FORGIVEN: u32 = 3;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     /// In order of pid.
     pub stable: Vec<Stable>,
@@ -25,11 +25,11 @@ pub struct Plan {
     /// See [`Facts::allows_anonymity`].
     pub anonymous: bool,
     /// The elements of the globals that nothing writes.
-    pub globals: FxHashMap<VariableId, Vec<i32>>,
+    pub globals: BTreeMap<VariableId, Vec<i32>>,
     lessons: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stable {
     pub proctype: ProctypeId,
     /// For each of [`Facts::constants`], its value if that is always the same. Those left out vary.

@@ -269,6 +269,7 @@ fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
         Shortfall::Stopped if timed_out => "time",
         Shortfall::Stopped => "interrupted",
         Shortfall::OutOfMemory => "memory",
+        Shortfall::Folder(_) => "disk",
         Shortfall::Lossy { .. } => "bitstate",
         Shortfall::RuntimeError => "runtime-error",
         Shortfall::AutomatonTooLarge => "automaton-too-large",

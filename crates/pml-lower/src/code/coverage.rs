@@ -43,6 +43,12 @@ impl Coverage {
         }
     }
 
+    /// Adds the marks of another process.
+    pub fn add(&mut self, executed: &[TransitionId], truncated: &[TransitionId]) {
+        self.executed.extend(executed.iter().map(|id| id.index()));
+        self.truncated.extend(truncated.iter().map(|id| id.index()));
+    }
+
     /// Works out the rest, after an exhaustive search that met no run-time error.
     pub fn complete(&mut self, facts: &Facts) {
         let model = facts.model;

@@ -36,7 +36,7 @@ impl<'m> Layout<'m> {
             channels: Vec::new(),
             offsets: vec![0; facts.model.variables.len()],
             known_globals: if setup.specialise {
-                plan.globals.clone()
+                plan.globals.clone().into_iter().collect()
             } else {
                 FxHashMap::default()
             },

@@ -53,6 +53,7 @@ pub enum Question {
 macro_rules! ids {
     ($($id:ident, $all:ident => $field:ident: $item:ty;)*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub struct $id(pub u32);
 
         impl $id {

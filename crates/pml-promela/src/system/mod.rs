@@ -62,8 +62,9 @@ impl Observations {
         self.interruption = self.interruption.take().or(interruption);
     }
 
-    fn note_true(&mut self, words: &[u32]) {
-        self.ever_true.resize(words.len(), 0);
+    pub fn note_true(&mut self, words: &[u32]) {
+        self.ever_true
+            .resize(words.len().max(self.ever_true.len()), 0);
         (self.ever_true.iter_mut().zip(words)).for_each(|(all, own)| *all |= own);
     }
 }
@@ -137,8 +138,12 @@ impl<'a> Promela<'a> {
     }
 
     /// Of the expanders that have been dropped.
+    pub fn observations(&self) -> MutexGuard<'_, Observations> {
+        lock(&self.observations)
+    }
+
     pub fn take_observations(&self) -> Observations {
-        std::mem::take(&mut lock(&self.observations))
+        std::mem::take(&mut self.observations())
     }
 
     /// The [marks](Flags::MARKS) at which some process or trace waits.

@@ -7,7 +7,7 @@ use super::symmetry;
 use crate::qualifiers::{self, Warning};
 use crate::replay::summary;
 use crate::view::count;
-use pml_engine::{Check, CheckResult, Fairness, Kind, Shortfall, Verdict};
+use pml_engine::{Check, CheckResult, Fairness, FolderError, Kind, Shortfall, Verdict};
 use pml_model::Model;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -274,6 +274,15 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
             "the symbolic engine cannot make this check",
             "Leave the choice of engine to pml-check.",
         ),
+        Shortfall::Folder(error) => {
+            let (why, remedy) = match error {
+                FolderError::Full(..) => ("the disk is full", "Make room"),
+                _ => ("the state folder failed", "Mend that"),
+            };
+            let remedy =
+                format!("It stopped here: {error}. {remedy}, and the same command resumes.");
+            return (why.to_owned(), remedy);
+        }
         Shortfall::Internal(reason) => {
             let remedy = format!(
                 "This is a fault in pml-check ({reason}). Please report it; `--no-reduce` may avoid it."
