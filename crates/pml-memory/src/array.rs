@@ -1,7 +1,7 @@
 //! Arrays whose growth is charged to a budget and may be refused.
 //!
 //! Small arrays live on the heap. Large ones are mappings, which Linux grows without copying and
-//! backs with huge pages.
+//! backs with huge pages. WebAssembly has only the heap.
 
 use crate::{Budget, Charge, OutOfMemory};
 use bytemuck::Zeroable;
@@ -33,7 +33,7 @@ impl Block {
     /// behind, so a block must not grow afterwards. A refusal changes nothing.
     fn resize(&mut self, old: usize, new: usize) -> Option<()> {
         if let Block::Heap(words) = self
-            && new < SMALLEST_MAPPING
+            && (new < SMALLEST_MAPPING || cfg!(target_family = "wasm"))
         {
             let more = new.div_ceil(8).saturating_sub(words.len());
             words.try_reserve_exact(more).ok()?;
