@@ -127,13 +127,23 @@ impl Checker {
         let verification =
             deadline.enforce(|| pml_engine::verify(self.subject(), &self.checks, &options));
         Outcome {
-            checker: self,
-            results: verification.results,
             warnings: self.with_own_warnings(verification.warnings),
+            timed_out: deadline.has_stopped(),
+            ..self.outcome(verification.results, settings)
+        }
+    }
+
+    /// Of results that were found under `settings`, such as an [`Interim`](crate::Interim)'s. It has
+    /// only the warnings from loading.
+    pub fn outcome(&self, results: Vec<CheckResult>, settings: &Settings) -> Outcome<'_> {
+        Outcome {
+            checker: self,
+            results,
+            warnings: self.warnings.clone(),
             monitor_warnings: self.monitor_warnings().to_vec(),
             fairness: settings.fairness,
             ignored: settings.ignored(),
-            timed_out: deadline.has_stopped(),
+            timed_out: false,
         }
     }
 

@@ -42,6 +42,7 @@
 
 mod checker;
 mod deadline;
+mod interim;
 mod memory;
 mod outcome;
 mod replay;
@@ -49,6 +50,7 @@ mod request;
 mod settings;
 
 pub use checker::Checker;
+pub use interim::Interim;
 pub use memory::{STACK_SIZE, memory_ceiling, memory_for_searches, room_in_cgroups};
 pub use outcome::Outcome;
 pub use pml_engine::{
@@ -59,5 +61,5 @@ pub use pml_engine::{
 pub use pml_model::Model;
 pub use pml_source::{Diagnostic, FileSystem, Files, Refusal as Error};
 pub use replay::Replay;
-pub use request::Request;
+pub use request::{Request, parse_define};
 pub use settings::Settings;

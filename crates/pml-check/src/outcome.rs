@@ -91,6 +91,15 @@ impl Outcome<'_> {
         Some(anstream::adapter::strip_str(&String::from_utf8_lossy(&styled)).to_string())
     }
 
+    /// The page of `--html`.
+    pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
+        let input = &self.checker.setup().input;
+        let mut title = input.path.display().to_string();
+        title.extend((input.defines.iter()).map(|(name, value)| format!(" -D{name}={value}")));
+        let explained = Vec::from_iter(self.results.iter().filter_map(|it| self.explain(it)));
+        pml_report::write_html(out, &title, self.verdicts(), &explained)
+    }
+
     /// With ANSI styles, each after a blank line. `replays` has, for each result, the command that
     /// shows its whole trace.
     pub fn write_explanations(

@@ -211,6 +211,19 @@ impl Request {
     }
 }
 
+/// Reads `NAME[=VALUE]`. As for a C compiler, a macro with no value is 1.
+pub fn parse_define(text: &str) -> Result<(String, String), String> {
+    let (head, value) = text.split_once('=').unwrap_or((text, "1"));
+    let name = head.split('(').next().unwrap_or(head);
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_name {
+        Ok((head.to_owned(), value.to_owned()))
+    } else {
+        Err(format!("`{name}` is not a macro's name"))
+    }
+}
+
 fn no_accept_label(has_claims: bool) -> Diagnostic {
     let help = match has_claims {
         true => "to check its formulas and never claims, as `pan -a` does, leave out `--accept`",

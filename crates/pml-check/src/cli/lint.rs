@@ -1,11 +1,12 @@
 //! `pml-check lint`
 
 use super::messages::Messages;
-use super::model::{Define, define};
+use super::model::Define;
 use super::verify::Kinds;
 use super::{Status, terminal};
 use clap::ValueHint;
 use pml_check::Error;
+use pml_check::parse_define;
 use pml_model::Input;
 
 use pml_source::{Diagnostic, Severity, Sources};
@@ -25,7 +26,7 @@ pub struct Arguments {
     models: Vec<PathBuf>,
 
     /// Define a macro, even over the model's own #define
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
     defines: Vec<Define>,
 
     /// Look for #include files in this folder too

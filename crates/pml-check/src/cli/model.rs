@@ -2,7 +2,7 @@
 
 use super::terminal;
 use clap::ValueHint;
-use pml_check::{Checker, Error, Request};
+use pml_check::{Checker, Error, Request, parse_define};
 use std::path::PathBuf;
 
 pub type Define = (String, String);
@@ -14,7 +14,7 @@ pub struct ModelArguments {
     pub path: PathBuf,
 
     /// Define a macro, even over the model's own #define
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
     pub defines: Vec<Define>,
 
     /// Look for #include files in this folder too
@@ -50,17 +50,4 @@ pub fn with_defines(request: Request, defines: &[Define]) -> Request {
     (defines.iter()).fold(request, |request, (name, value)| {
         request.define(name, value)
     })
-}
-
-/// As for a C compiler, a macro with no value is 1.
-pub fn define(text: &str) -> Result<Define, String> {
-    let (head, value) = text.split_once('=').unwrap_or((text, "1"));
-    let name = head.split('(').next().unwrap_or(head);
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if is_name {
-        Ok((head.to_owned(), value.to_owned()))
-    } else {
-        Err(format!("`{name}` is not a macro's name"))
-    }
 }

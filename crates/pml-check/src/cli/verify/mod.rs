@@ -112,7 +112,7 @@ impl Job<'_> {
             ..settings
         };
         let watch = |progress: Progress| {
-            instance.note(progress);
+            instance.interim.note(progress);
             self.progress.update(instance, progress);
         };
         (instance.checker).verify_watched(&settings, self.stop, &watch)

@@ -47,7 +47,7 @@ pub struct Page {
 impl Page {
     pub fn new(path: PathBuf, outcome: &Outcome) -> Self {
         let mut html = Vec::new();
-        let html = write_page(&mut html, outcome).map(|()| html);
+        let html = outcome.write_html(&mut html).map(|()| html);
         Self { path, html }
     }
 }
@@ -182,25 +182,4 @@ impl Finished<'_> {
 
 fn failure(path: &Path, why: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write {}: {why}", path.display()))
-}
-
-fn write_page(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let input = &outcome.checker.setup().input;
-    let mut title = input.path.display().to_string();
-    title.extend(
-        input
-            .defines
-            .iter()
-            .map(|(name, value)| format!(" -D{name}={value}")),
-    );
-    let explained = outcome
-        .results
-        .iter()
-        .filter_map(|result| outcome.explain(result));
-    pml_report::write_html(
-        out,
-        &title,
-        outcome.verdicts(),
-        &explained.collect::<Vec<_>>(),
-    )
 }

@@ -1,6 +1,7 @@
 //! What `--sweep` varies.
 
-use crate::cli::model::{Define, define};
+use crate::cli::model::Define;
+use pml_check::parse_define;
 
 /// More would be a slip, and every run's model is loaded before the first is verified.
 pub const MOST_RUNS: usize = 1000;
@@ -19,10 +20,10 @@ impl Axis {
         for item in list.split(',').map(str::trim) {
             match name {
                 _ if item.is_empty() => return Err(EXPECTED.to_owned()),
-                None => defines.push(define(item)?),
+                None => defines.push(parse_define(item)?),
                 Some(name) => {
                     for value in values(item)? {
-                        defines.push(define(&format!("{name}={value}"))?);
+                        defines.push(parse_define(&format!("{name}={value}"))?);
                     }
                 }
             }
