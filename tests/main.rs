@@ -4,6 +4,7 @@ mod commands;
 mod corpus;
 mod engines;
 mod files;
+mod large;
 mod lectures;
 mod library;
 mod limits;

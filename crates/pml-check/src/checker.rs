@@ -120,6 +120,7 @@ impl Checker {
             clock: settings.clock,
             bitstate: settings.bitstate,
             max_violations: settings.max_violations,
+            profile: settings.profile,
             execution: settings.execution,
             stop,
             progress,

@@ -54,9 +54,9 @@ pub use interim::Interim;
 pub use memory::{STACK_SIZE, memory_ceiling, memory_for_searches, room_in_cgroups};
 pub use outcome::Outcome;
 pub use pml_engine::{
-    BigUint, Check, CheckResult, Clock, Counterexample, Engine, Execution, Fairness, Flaw, Kind,
-    Move, NearMiss, Pid, Progress, Sequence, Shortfall, Statistics, Step, SystemClock, Techniques,
-    Threads, Verdict,
+    BigUint, Check, CheckResult, Clock, Counterexample, Engine, Execution, Fairness, Flaw, Growth,
+    Kind, Move, NearMiss, Part, PartProfile, Pid, Profile, Progress, Sequence, Shortfall,
+    Statistics, Step, SystemClock, Techniques, Threads, Verdict,
 };
 pub use pml_model::Model;
 pub use pml_source::{Diagnostic, FileSystem, Files, Refusal as Error};

@@ -132,6 +132,14 @@ impl Request {
         self.query(Query::Goal(format!("{name}={expression}")))
     }
 
+    /// No search goes on from a state in which `expression` is false. If one meets such a state, its
+    /// checks can be violated or reached, and else are incomplete.
+    pub fn constraint(mut self, expression: &str) -> Self {
+        let constraint = Query::Constraint(expression.to_owned());
+        self.setup.input.queries.push(constraint);
+        self
+    }
+
     /// Holds if the events that each run prints satisfy an RML specification.
     pub fn monitor(mut self, specification: impl Into<PathBuf>) -> Self {
         self.setup.monitor = Some(specification.into());

@@ -31,6 +31,8 @@ pub struct Settings {
     pub bitstate: Option<u64>,
     /// How many violating states of a safety check get a counterexample.
     pub max_violations: usize,
+    /// Whether each result says which parts of the model have the most values.
+    pub profile: bool,
     pub execution: Execution,
     /// For the time limit, and for the times that are reported.
     pub clock: &'static dyn Clock,
@@ -50,6 +52,7 @@ impl Default for Settings {
             max_time: None,
             bitstate: None,
             max_violations: 1,
+            profile: false,
             execution: Execution::default(),
             clock: &SystemClock,
         }

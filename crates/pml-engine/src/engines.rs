@@ -3,8 +3,10 @@
 
 use crate::job::{self, Job};
 use crate::observer::Observer;
+use crate::profile::{self, Extent};
 use crate::rival::{Rival, search_against, statistics};
 use crate::searcher::{Effort, Searched, Searcher};
+use crate::stack::constrained;
 use crate::{Check, Engine, Options, Progress, Statistics};
 use pml_layers::{Product, StateGoals};
 use pml_lower::{Encoding, Reduction};
@@ -87,13 +89,15 @@ impl<'a> Searcher<'a> {
         };
         let is_anonymous = encoding.layout.anonymous;
         let (stack, model) = (self.stack(job, false), OnceLock::new());
+        let bounded = OnceLock::new();
         let (goals, product) = (OnceLock::new(), OnceLock::new());
         let (safe_goals, safe_product) = (OnceLock::new(), OnceLock::new());
         let start = &|| {
-            let inner = model.get_or_init(|| {
+            let model = model.get_or_init(|| {
                 Promela::new(self.conditions(false, budget), encode(own_effort, false))
             });
-            let (propositions, wanted) = (inner, effort.query.wanted);
+            let inner = bounded.get_or_init(|| constrained(model));
+            let (propositions, wanted) = (model, effort.query.wanted);
             match &job.observer {
                 &Observer::States { sought } => {
                     let goals = goals.get_or_init(|| StateGoals {
@@ -112,7 +116,7 @@ impl<'a> Searcher<'a> {
                         inner,
                         propositions,
                         automaton,
-                        slot: (inner.encoding.layout.observer).expect("a formula has an observer"),
+                        slot: (model.encoding.layout.observer).expect("a formula has an observer"),
                     });
                     Search::new(
                         safe_product.get_or_init(|| stack.safety(product)),
@@ -166,16 +170,22 @@ impl<'a> Searcher<'a> {
             loser = Some(searched);
         }
 
-        let (end, search) = rival.finish();
+        let (end, mut search) = rival.finish();
         self.symbolic_work
             .fetch_max(search.work() * u64::from(effort.is_shown), Relaxed);
         let (statistics, states) = (statistics(&search), search.states().clone());
+        let (model, extent) = (model.get().expect("it has started"), Extent::of(end));
+        let is_wanted =
+            options.profile || extent == Extent::CutShort || job.setup.constraint.is_some();
+        let profile = (effort.is_profiled() && is_wanted)
+            .then(|| profile::of_diagram(&mut search, &model.encoding, options, extent));
         let witnesses = search.into_witnesses();
-        let observations = model.get().expect("it has started").take_observations();
+        let observations = model.take_observations();
         let summary = *stack.summary.lock().expect("no panic holds this lock");
         let mut symbolic = Searched {
             summary,
             observations,
+            profile,
             large_count: (statistics.states == u64::MAX).then_some(states),
             ..self.attempt(
                 job,

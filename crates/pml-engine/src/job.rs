@@ -123,6 +123,10 @@ impl Job {
             }
         };
         let propositions = &mut job.setup.propositions;
+        if let Some(constraint) = constraint(model) {
+            job.setup.constraint = Some(propositions.len());
+            propositions.push(constraint);
+        }
         job.watched = propositions.len()..propositions.len() + watched.len();
         propositions.extend(watched);
         Ok(job)
@@ -274,6 +278,16 @@ fn sought_state(model: &Model, id: PropertyId) -> Option<Expr> {
         } => as_expression(inner, propositions, model[id].span).map(not),
         Question::Ltl { .. } => None,
     }
+}
+
+/// All of the model's together.
+fn constraint(model: &Model) -> Option<Expr> {
+    let constraints = model.properties.iter().filter(|it| it.is_constraint);
+    let conditions = constraints.flat_map(|it| it.question.expressions());
+    conditions.cloned().reduce(|left, right| Expr {
+        span: left.span,
+        kind: ExprKind::Binary(BinaryOp::And, left.into(), right.into()),
+    })
 }
 
 fn not(inner: Expr) -> Expr {

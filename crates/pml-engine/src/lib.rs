@@ -7,6 +7,7 @@
 //! - `symmetry`: the quotient that a search runs on, if one is proved.
 //! - `portable`: what lets another process go on with a search, or take part in it.
 //! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
+//! - `profile`: the parts of a state that have the most values.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
 mod clock;
@@ -16,6 +17,7 @@ mod job;
 mod observer;
 mod options;
 pub mod portable;
+mod profile;
 mod result;
 mod retrace;
 mod rival;
@@ -43,5 +45,6 @@ pub use pml_symbolic::BigUint;
 pub use pml_symmetry::{Flaw, NearMiss};
 pub use pml_system::{Fairness, Pid, Processes};
 pub use portable::identity;
+pub use profile::{Growth, Part, PartProfile, Profile};
 pub use result::*;
 pub use verify::verify;

@@ -19,6 +19,8 @@ pub struct Options<'a> {
     pub bitstate: Option<u64>,
     /// How many violating states of a safety check get a counterexample: 1 unless all are wanted.
     pub max_violations: usize,
+    /// Whether every result has a profile, from all of its states.
+    pub profile: bool,
     pub execution: Execution,
     /// Checks what the model declares of its steps in each state that is expanded, and panics if it is
     /// wrong. It is slow, and meant for tests.

@@ -61,6 +61,7 @@ pub struct Notes {
     undecided: Vec<usize>,
     deadlocked: bool,
     pruned: bool,
+    cut: bool,
     executed: Vec<TransitionId>,
     truncated: Vec<TransitionId>,
     ever_true: Vec<u32>,
@@ -85,6 +86,7 @@ impl Portable<'_, '_> {
             undecided,
             deadlocked,
             pruned,
+            cut,
         } = *self.stack.summary.lock().expect("no panic holds this lock");
         let observations = self.model.observations();
         let (coverage, model) = (&observations.coverage, self.model.encoding.facts.model);
@@ -94,6 +96,7 @@ impl Portable<'_, '_> {
             undecided: undecided.iter().map(Goal::index).collect(),
             deadlocked,
             pruned,
+            cut,
             executed: Vec::from_iter(statements().filter(|&it| coverage.is_executed(it))),
             truncated: Vec::from_iter(statements().filter(|&it| coverage.is_truncated(it))),
             ever_true: observations.ever_true.clone(),
@@ -109,6 +112,7 @@ impl Portable<'_, '_> {
             undecided: Goals::from_iter(undecided.map(Goal::new)),
             deadlocked: notes.deadlocked,
             pruned: notes.pruned,
+            cut: notes.cut,
         });
         let model = self.model.encoding.facts.model;
         let known = |mut ids: Vec<TransitionId>| {

@@ -1,6 +1,8 @@
 //! What a verification found.
 
-use crate::{BigUint, Check, Counterexample, FolderError, Kind, NearMiss, Pid, Statistics};
+use crate::{
+    BigUint, Check, Counterexample, FolderError, Kind, NearMiss, Pid, Profile, Statistics,
+};
 use pml_model::{Model, Question};
 use pml_source::{Diagnostic, Span};
 use std::time::Duration;
@@ -25,6 +27,8 @@ pub struct CheckResult {
     pub symmetry: Vec<Vec<Pid>>,
     /// What kept a process out of such a group.
     pub near_miss: Option<NearMiss>,
+    /// If it was asked for, or the search was cut short.
+    pub profile: Option<Profile>,
     /// Each one confirmed by the interpreter. A `--reach` has one if it holds, and none if it is
     /// violated. Any other check has at least one if it is violated. One that a run-time error left
     /// incomplete has a run to that error, unless another check shows one.
@@ -47,6 +51,7 @@ impl CheckResult {
             time: Duration::ZERO,
             symmetry: Vec::new(),
             near_miss: None,
+            profile: None,
             counterexamples: Vec::new(),
             shortest: false,
             is_partial: false,
@@ -80,6 +85,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Whether the search left states out, for their number.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        use Shortfall::{Constraint, Lossy, OutOfMemory, Stopped};
+        matches!(
+            self,
+            Verdict::Incomplete(Stopped | OutOfMemory | Lossy { .. } | Constraint)
+        )
+    }
+
     /// A search seeks a violation, but for `--reach` it seeks what makes the check hold.
     pub(crate) fn of_goal(model: &Model, check: Check, is_met: bool) -> Self {
         let is_reach = matches!(check, Check::Property(id) if matches!(model[id].question, Question::Reach(_)));
@@ -102,6 +116,8 @@ pub enum Shortfall {
         /// Whether it left out all beyond some depth, which `coverage` does not count.
         depth_limited: bool,
     },
+    /// A constraint kept the search from some states.
+    Constraint,
     /// A run-time error ended some runs; one of the results shows it.
     RuntimeError,
     AutomatonTooLarge,

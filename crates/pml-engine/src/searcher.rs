@@ -3,6 +3,7 @@
 use crate::engines;
 use crate::evidence::{Evidence, Examiner, Found};
 use crate::portable::Portable;
+use crate::profile::{Extent, Profile, Sampler};
 use crate::stack::{Stack, audited};
 use crate::{
     BigUint, Check, Engine, Fairness, Options, Progress, Shortfall, Statistics, Subject, Symmetry,
@@ -56,6 +57,7 @@ pub struct Searched {
     pub met: Goals,
     pub found: Evidence,
     pub symmetry: Finding,
+    pub profile: Option<Profile>,
 }
 
 impl Searched {
@@ -65,7 +67,7 @@ impl Searched {
     }
 
     fn is_conclusive(&self) -> bool {
-        self.end == End::Exhausted && !self.summary.seen.contains(Flags::FATAL)
+        self.end == End::Exhausted && !self.summary.cut && !self.summary.seen.contains(Flags::FATAL)
     }
 
     fn not_begun(why: Interruption) -> Self {
@@ -82,6 +84,7 @@ impl Searched {
             met: Goals::default(),
             found: Evidence::new(),
             symmetry: Finding::default(),
+            profile: None,
         }
     }
 }
@@ -101,6 +104,11 @@ pub struct Effort {
 }
 
 impl Effort {
+    /// Whether it is the search that a check's result describes.
+    pub fn is_profiled(&self) -> bool {
+        self.is_shown && self.method != Method::Shortest
+    }
+
     pub fn setup(&self, job: &Job) -> Setup {
         Setup {
             reduction: self.reduction,
@@ -289,6 +297,7 @@ impl<'a> Searcher<'a> {
             fair,
             deadlocks: self.options.deadlocks && job.checks().contains(&Check::Safety),
             assertions: self.options.assertions && !job.seeks_error,
+            sink: &|_| u64::MAX,
             summary: Mutex::default(),
         }
     }
@@ -337,7 +346,11 @@ impl<'a> Searcher<'a> {
                 }
             },
         };
-        let stack = self.stack(job, fair);
+        let sampler = Sampler::new(&model.encoding, options);
+        let (mut stack, sink) = (self.stack(job, fair), |state: &[u64]| sampler.take(state));
+        if effort.is_profiled() {
+            stack.sink = &sink;
+        }
         let portable = &Portable {
             job,
             effort,
@@ -368,6 +381,11 @@ impl<'a> Searcher<'a> {
                 *stack.summary.lock().expect("no panic holds this lock"),
                 model.take_observations(),
             );
+            let extent = Extent::of(outcome.end);
+            let is_wanted = options.profile || extent == Extent::CutShort || summary.cut;
+            let profile = (effort.is_profiled() && is_wanted)
+                .then(|| sampler.profile(extent, outcome.statistics.states))
+                .flatten();
             let examiner = Examiner {
                 subject: self.subject,
                 facts: &self.facts,
@@ -397,6 +415,7 @@ impl<'a> Searcher<'a> {
                     .collect(),
                 found,
                 symmetry: Finding::default(),
+                profile,
             }
         });
         Searched {

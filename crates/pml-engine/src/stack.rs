@@ -2,8 +2,8 @@
 
 use crate::observer::{Observer, claim_automaton};
 use pml_layers::{
-    Claim, FootprintAudit, IndependenceAudit, Marks, Monitor, PartialOrder, Product, Safety,
-    StateGoals, Summary,
+    Claim, Constrained, FootprintAudit, IndependenceAudit, Marks, Monitor, PartialOrder, Product,
+    Safety, Sampling, Sink, StateGoals, Summary,
 };
 use pml_promela::Promela;
 use pml_system::{DynSystem, Flags, System};
@@ -14,6 +14,8 @@ pub struct Stack<'s> {
     pub fair: bool,
     pub deadlocks: bool,
     pub assertions: bool,
+    /// For the states that are expanded.
+    pub sink: Sink<'s>,
     /// Of every expander that has been dropped.
     pub summary: Mutex<Summary>,
 }
@@ -39,7 +41,7 @@ impl Stack<'_> {
     fn build(&self, model: &Promela, body: &mut dyn FnMut(&dyn DynSystem)) {
         let (inner, propositions) = (
             &PartialOrder {
-                model,
+                model: &constrained(model),
                 fair: self.fair,
             },
             model,
@@ -96,7 +98,10 @@ impl Stack<'_> {
     }
 
     fn finish(&self, inner: &impl System, body: &mut dyn FnMut(&dyn DynSystem)) {
-        body(&self.safety(inner));
+        body(&Sampling {
+            inner: &self.safety(inner),
+            sink: self.sink,
+        });
     }
 
     /// The top layer.
@@ -107,6 +112,14 @@ impl Stack<'_> {
             deadlocks: self.deadlocks,
             summary: &self.summary,
         }
+    }
+}
+
+/// The lowest layer.
+pub fn constrained<'s, 'a>(model: &'s Promela<'a>) -> Constrained<'s, Promela<'a>> {
+    Constrained {
+        inner: model,
+        proposition: model.encoding.setup.constraint,
     }
 }
 

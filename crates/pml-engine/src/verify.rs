@@ -101,6 +101,9 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
                 time: options.clock.now() - started,
                 ..decide(subject, check, goal, &mut searched)
             };
+            if options.profile || result.verdict.is_cut_short() {
+                result.profile.clone_from(&searched.profile);
+            }
             let may_lack_some = searched.end != End::Exhausted
                 && (1..options.max_violations).contains(&result.counterexamples.len());
             result.is_partial |= job.lists_violations && may_lack_some;
@@ -157,6 +160,7 @@ fn decide(subject: Subject, check: Check, goal: Goal, searched: &mut Searched) -
         check == Check::Monitor && subject.monitor.is_some_and(|it| !it.has_read_event());
     if has_no_event
         && searched.end == End::Exhausted
+        && !searched.summary.cut
         && !searched.summary.seen.contains(Flags::FATAL)
     {
         return CheckResult::unsearched(check, Verdict::Incomplete(Shortfall::NoEvent));
@@ -209,6 +213,7 @@ fn decide(subject: Subject, check: Check, goal: Goal, searched: &mut Searched) -
             coverage,
             depth_limited,
         },
+        (None, _, End::Exhausted) if summary.cut => Shortfall::Constraint,
         (None, _, End::Exhausted) if has_erred => Shortfall::RuntimeError,
         (None, _, End::Exhausted) => return decided(false),
         (None, _, end) => {

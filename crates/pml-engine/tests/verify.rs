@@ -29,6 +29,7 @@ fn verified(text: &str, reduce: bool) -> Verified {
         max_memory: 1 << 26,
         bitstate: None,
         max_violations: 1,
+        profile: false,
         execution: Execution::Tiered,
         audit: false,
         clock: &SystemClock,

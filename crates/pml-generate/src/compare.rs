@@ -1,5 +1,6 @@
 //! Runs each of a model's checks in several ways, none of which may change the result.
 
+use crate::bounded::BOUND;
 use crate::generate::{GOAL, MONITOR};
 use crate::oracle::{Answer, Graph};
 use pml_engine::{
@@ -24,6 +25,8 @@ pub struct Tally {
     pub cases: u64,
     pub holding: u64,
     pub violated: u64,
+    /// Cases that a constraint left with no verdict.
+    pub cut: u64,
     /// Cases that the oracle answered, that ran on eight threads, and that ran compiled.
     pub answered: u64,
     pub threaded: u64,
@@ -75,6 +78,10 @@ pub fn load(text: &str) -> Agreement<Model> {
         queries: queries
             .into_iter()
             .filter(|_| text.contains(GOAL))
+            .chain(
+                text.contains(BOUND)
+                    .then(|| Query::Constraint(BOUND.into())),
+            )
             .collect(),
         ..Input::default()
     };
@@ -98,6 +105,7 @@ pub fn plain_options(stop: &AtomicBool) -> Options<'_> {
         max_memory: 1 << 28,
         bitstate: None,
         max_violations: 1,
+        profile: false,
         execution: Execution::Interpreted,
         stop,
         audit: false,
@@ -279,11 +287,17 @@ impl Comparison<'_> {
         tally.cases += 1;
         tally.holding += u64::from(verdict == Verdict::Holds);
         tally.violated += u64::from(verdict == Verdict::Violated);
+        tally.cut += u64::from(verdict == Verdict::Incomplete(Shortfall::Constraint));
         tally.answered += u64::from(answer.is_some());
         tally.threaded += u64::from(threaded);
         tally.compiled += u64::from(compiled);
         let stored = (verdict == Verdict::Holds).then_some(statistics.states);
         Ok((verdict, stored))
+    }
+
+    /// Its search may stop following a run before a constraint does.
+    fn has_observer(&self, check: Check) -> bool {
+        matches!(check, Check::Property(id) if matches!(self.subject.model[id].question, Question::Ltl { .. }))
     }
 
     /// Holds the last of `all` to the oracle and to the first, which is unreduced.
@@ -295,9 +309,18 @@ impl Comparison<'_> {
             let is_lossy = matches!(found.verdict, Verdict::Incomplete(Shortfall::Lossy { .. }));
             return same("admission of loss", true, is_lossy);
         }
+        let is_cut = self.graph.states.iter().any(|it| it.is_cut);
+        if is_cut && matches!(answer, Some(Answer::NoRun)) && !self.has_observer(found.check) {
+            same(
+                "admission of the cut",
+                &Verdict::Incomplete(Shortfall::Constraint),
+                &found.verdict,
+            )?;
+        }
         for result in &last.results {
             if let Verdict::Incomplete(shortfall) = &result.verdict {
-                if *shortfall == Shortfall::NoEvent {
+                if *shortfall == Shortfall::NoEvent || *shortfall == Shortfall::Constraint && is_cut
+                {
                     continue;
                 }
                 same("shortfall", &Shortfall::RuntimeError, shortfall)?;
@@ -305,7 +328,7 @@ impl Comparison<'_> {
             }
         }
         // An undecided check may show the run-time error that is in its way, which is no violation.
-        let is_undecided = found.verdict == Verdict::Incomplete(Shortfall::RuntimeError);
+        let is_undecided = matches!(found.verdict, Verdict::Incomplete(_));
         if let Some(answer) = answer {
             let shows_run = !is_undecided && !found.counterexamples.is_empty();
             same("oracle's verdict", answer != Answer::NoRun, shows_run)?;

@@ -29,7 +29,10 @@ pub fn compare_engines(text: &str, tally: &mut EngineTally) -> Agreement {
         model: &model,
         monitor: None,
     };
-    let plain = plain_options(&stop);
+    let plain = Options {
+        profile: true,
+        ..plain_options(&stop)
+    };
     let every_state = Options {
         deadlocks: false,
         assertions: false,
@@ -108,6 +111,7 @@ fn compare_case(
         same("engine", true, found.statistics.techniques.symbolic)?;
         if !reduce {
             same("symbolic states", expected.states(), found.states())?;
+            same("symbolic profile", &expected.profile, &found.profile)?;
             tally.counted += 1;
             tally.states += found.statistics.states;
             tally.warnings += symbolic.warnings.len() as u64;

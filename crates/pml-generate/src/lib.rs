@@ -6,8 +6,10 @@
 //! - `compare`: holds every way of running the engine to the oracle, and to each other.
 //! - `engines`: holds the symbolic engine to the explicit one.
 //! - `symmetric`: models with interchangeable processes, with and without symmetry.
+//! - `bounded`: makes those comparisons under a constraint.
 //! - `shrink`: cuts a model down to what a disagreement needs.
 
+mod bounded;
 mod compare;
 mod dynamic;
 mod engines;
@@ -16,6 +18,7 @@ mod oracle;
 mod shrink;
 mod symmetric;
 
+pub use bounded::{BoundedTally, compare_bounded};
 pub use compare::{Disagreement, Tally, compare};
 pub use dynamic::generate_dynamic;
 pub use engines::{EngineTally, compare_engines};

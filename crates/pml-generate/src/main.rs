@@ -2,8 +2,8 @@
 
 use clap::Parser;
 use pml_generate::{
-    Dialect, EngineTally, SymmetryTally, Tally, compare, compare_engines, compare_symmetry,
-    generate, generate_dynamic, generate_symmetric, shrink,
+    BoundedTally, Dialect, EngineTally, SymmetryTally, Tally, compare, compare_bounded,
+    compare_engines, compare_symmetry, generate, generate_dynamic, generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -52,6 +52,8 @@ enum Command {
         #[arg(long, default_value_t = 150)]
         most_states: u64,
     },
+    /// Makes those comparisons under a constraint, and prints each model on which they disagree
+    Bounded { start: u64, end: u64 },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
 }
@@ -126,6 +128,16 @@ fn main() -> io::Result<ExitCode> {
             for model in (start..end).map(generate_symmetric) {
                 if let Err(disagreement) = compare_symmetry(&model, most_states, &mut tally) {
                     println!("// {disagreement}\n{model}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
+        Command::Bounded { start, end } => {
+            let mut tally = BoundedTally::default();
+            for seed in start..end {
+                if let Err((disagreement, model)) = compare_bounded(seed, &mut tally) {
+                    println!("// seed {seed}: {disagreement}\n{model}");
                     agreed = false;
                 }
             }

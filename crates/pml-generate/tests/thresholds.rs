@@ -22,6 +22,7 @@ const PLAIN: Options = Options {
     max_memory: 1 << 28,
     bitstate: None,
     max_violations: 1,
+    profile: false,
     execution: Execution::Interpreted,
     audit: false,
     clock: &SystemClock,

@@ -2,7 +2,10 @@
 //!
 //! Each does to the expansion of a group what it does to a whole one.
 
-use crate::{Product, Safety, StateGoals, product::Follower, safety::Checker, state_goals::Seeker};
+use crate::{
+    Constrained, Product, Safety, StateGoals, constraint::Cutter, product::Follower,
+    safety::Checker, state_goals::Seeker,
+};
 use pml_system::{
     Expander, Expansion, Footprint, Group, GroupEvaluator, GroupExpander, GroupedPropositions,
     GroupedSystem, Halt, Slot, Term,
@@ -24,6 +27,32 @@ fn term_of(group: Group) -> Option<Term> {
     match group {
         Group::Proposition(term) => Some(term),
         _ => None,
+    }
+}
+
+/// Every group reads the constraint, and is busy where that cuts, so no such state is stuck.
+impl<M: GroupedSystem + GroupedPropositions> GroupedSystem for Constrained<'_, M> {
+    same_groups!();
+
+    fn group_expander(&self) -> impl GroupExpander {
+        self.over(self.inner.group_expander(), || {
+            let mut evaluator = self.inner.group_evaluator();
+            evaluator.select(self.proposition.into_iter(), None);
+            evaluator
+        })
+    }
+}
+
+impl<E: GroupExpander, V: GroupEvaluator> GroupExpander for Cutter<E, V> {
+    fn select(&mut self, group: Group) {
+        self.inner.select(group);
+    }
+
+    fn take_footprint(&mut self, out: &mut Footprint) {
+        if let Some((_, evaluator)) = &mut self.constraint {
+            evaluator.take_footprint(out);
+        }
+        self.inner.take_footprint(out);
     }
 }
 

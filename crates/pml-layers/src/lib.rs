@@ -4,9 +4,11 @@
 //!
 //! | Layer | Adds |
 //! |---|---|
+//! | [`Constrained`] | gives no steps beyond a bound |
 //! | [`PartialOrder`] | takes private steps at once |
 //! | [`StateGoals`], [`Product`], [`Claim`], [`Marks`] or [`Monitor`] | what the check looks for |
 //! | [`Safety`] | the failures that every check reports |
+//! | [`Sampling`] | shows states to a profile |
 //! | [`symmetry`] | keeps one of the states that differ only in the order of processes |
 //! | [`FootprintAudit`], [`IndependenceAudit`], [`SymmetryAudit`] | in tests, a check of what the model declares |
 //! | [`collapse`] | shares the parts of wide states |
@@ -35,6 +37,7 @@ mod audit;
 mod chain;
 mod claim;
 pub mod collapse;
+mod constraint;
 mod grouped;
 mod lift;
 mod marks;
@@ -42,6 +45,7 @@ mod monitor;
 mod partial_order;
 mod product;
 mod safety;
+mod sampling;
 mod state_goals;
 mod stutter;
 pub mod symmetry;
@@ -49,12 +53,14 @@ pub mod symmetry;
 pub use audit::{FootprintAudit, IndependenceAudit, SymmetryAudit};
 pub use chain::Chain;
 pub use claim::{Claim, ClaimAutomaton, ClaimLocation};
+pub use constraint::Constrained;
 pub use lift::Lifter;
 pub use marks::{Cycles, Marks};
 pub use monitor::Monitor;
 pub use partial_order::PartialOrder;
 pub use product::{BuchiTable, Product};
 pub use safety::{Safety, Summary};
+pub use sampling::{Sampling, Sink};
 pub use state_goals::StateGoals;
 
 use pml_system::Goal;

@@ -24,6 +24,8 @@ pub struct Summary {
     pub deadlocked: bool,
     /// The check did not follow some run, so the search may have missed states of the model.
     pub pruned: bool,
+    /// A constraint kept the search from following some run that the check would have.
+    pub cut: bool,
 }
 
 impl Summary {
@@ -33,6 +35,7 @@ impl Summary {
         self.undecided |= other.undecided;
         self.deadlocked |= other.deadlocked;
         self.pruned |= other.pruned;
+        self.cut |= other.cut;
     }
 }
 
@@ -79,6 +82,7 @@ impl<E: Expander> Expander for Checker<'_, E> {
             undecided: out.undecided,
             deadlocked,
             pruned: out.status == Status::Pruned,
+            cut: out.status == Status::Cut,
         });
         Ok(())
     }

@@ -21,6 +21,9 @@ pub struct Setup {
     /// What [`Code::PROPOSITIONS`](crate::Code::PROPOSITIONS) evaluates. To reduce the order under a
     /// claim, they must include all that the claim reads.
     pub propositions: Vec<Expr>,
+    /// The proposition that must be true for a step to be taken. Any step may make it false, so none
+    /// runs on.
+    pub constraint: Option<usize>,
     pub accept_labels: bool,
     pub progress_labels: bool,
     pub reduction: Reduction,

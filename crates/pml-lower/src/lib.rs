@@ -17,7 +17,10 @@ pub mod protocol;
 pub use analysis::{Facts, is_certain};
 pub use code::{Code, Coverage, Style};
 pub use encoding::{Ample, Encoding, Reduction, Setup};
-pub use layout::{CLAIM, ChannelLayout, InstanceLayout, Layout, Pool, ProcessLayout, width_of};
+pub use layout::{
+    CLAIM, ChannelLayout, Contents, InstanceLayout, Layout, Part, Pool, ProcessLayout, View,
+    width_of,
+};
 pub use plan::{Plan, Stable};
 pub use problem::Problem;
 

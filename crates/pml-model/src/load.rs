@@ -39,6 +39,8 @@ pub enum Query {
     Reach(String),
     /// A `Reach` with a name of its own, as `NAME=EXPRESSION`.
     Goal(String),
+    /// See [`Property::is_constraint`](crate::Property::is_constraint).
+    Constraint(String),
 }
 
 #[derive(Clone, Debug)]
@@ -178,8 +180,8 @@ pub(crate) fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Lo
     meaningless::set_aside(&mut loaded)
         .map_err(|errors| [&errors[..], &loaded.warnings].concat())?;
     let model = &loaded.model;
-    let checked =
-        (model.property_ids()).filter(|id| asked.is_empty() || loaded.queries.contains(id));
+    let asks_nothing = loaded.queries.iter().all(|&id| model[id].is_constraint);
+    let checked = (model.property_ids()).filter(|id| asks_nothing || loaded.queries.contains(id));
     (loaded.warnings).extend(checked.flat_map(|id| lints::about(model, &model[id])));
     Ok(loaded)
 }
@@ -196,6 +198,7 @@ fn read_query(reader: &mut Reader, query: &Query, blocks: &[String]) -> Outcome<
         },
         Query::Invariant(text) => ("--invariant", text, Asked::Invariant),
         Query::Reach(text) => ("--reach", text, Asked::Reach),
+        Query::Constraint(text) => ("--constraint", text, Asked::Constraint),
         Query::Goal(goal) => {
             let (name, text) = goal.split_once('=').unwrap_or((goal, ""));
             let file = reader.add_text("--goal", text);

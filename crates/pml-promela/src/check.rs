@@ -48,8 +48,9 @@ impl Check {
         let claims = model
             .proctype_ids()
             .filter(|&id| model[id].role == Role::Never);
+        let properties = model.property_ids().filter(|&id| !model[id].is_constraint);
         std::iter::once(Check::Safety)
-            .chain(model.property_ids().map(Check::Property))
+            .chain(properties.map(Check::Property))
             .chain(claims.map(Check::Never))
             .chain(
                 outside_claims()

@@ -1,5 +1,6 @@
 //! A verification's results for programs. docs/formats.md describes each field.
 
+use crate::profile::{self, PartObject};
 use crate::qualifiers::formula;
 use crate::{Finding, Warning, Word, diagnostic_kind, verdict_word, violation_word};
 use pml_engine::{Check, CheckResult, Fairness, Kind, Shortfall, Verdict};
@@ -161,6 +162,7 @@ impl<'a> RunObject<'a> {
             checks: results
                 .map(|(result, trails)| CheckObject {
                     formula: formula(run.model, result.check),
+                    profile: (result.profile.as_ref()).map(|it| profile::objects(run.model, it)),
                     ..CheckObject::new(head, result.check.name(run.model), result, trails)
                 })
                 .zip(run.findings)
@@ -188,6 +190,8 @@ struct CheckObject<'a> {
     seconds: f64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     symmetry: Vec<Vec<u8>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Vec<PartObject<'a>>>,
     #[serde(flatten)]
     detail: Option<Detail<'a>>,
 }
@@ -249,6 +253,7 @@ impl<'a> CheckObject<'a> {
         Self {
             name,
             formula: None,
+            profile: None,
             verdict: verdict_word(&result.verdict),
             engine: crate::words::engine_word(result),
             states: RawValue::from_string(result.states().to_string()).expect("digits are JSON"),
@@ -271,6 +276,7 @@ fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
         Shortfall::OutOfMemory => "memory",
         Shortfall::Folder(_) => "disk",
         Shortfall::Lossy { .. } => "bitstate",
+        Shortfall::Constraint => "constraint",
         Shortfall::RuntimeError => "runtime-error",
         Shortfall::AutomatonTooLarge => "automaton-too-large",
         Shortfall::StateTooLarge => "state-too-large",

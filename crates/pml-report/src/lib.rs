@@ -11,6 +11,7 @@ mod graph;
 mod html;
 mod json;
 mod messages;
+mod profile;
 mod qualifiers;
 mod replay;
 mod simulation;
@@ -28,7 +29,8 @@ pub use qualifiers::{Warning, diagnostic_kind};
 pub use replay::{Explanation, replay_interactively, write_printed, write_steps_json};
 pub use simulation::{Ending, Simulation, simulate, simulate_interactively};
 pub use text::{
-    Length, Verdicts, write_explanation, write_qualifiers, write_unread, write_verdicts,
+    Length, Verdicts, write_explanation, write_profiles, write_qualifiers, write_unread,
+    write_verdicts,
 };
 pub use trail::*;
 pub use words::*;

@@ -4,15 +4,18 @@
 //! - `model`: fires the system's groups, and numbers the values of its slots.
 //! - `exploration`: saturation in one order of the slots, which learns the relations as it goes.
 //! - `order`: guesses at good orders.
+//! - `projection`: the values that some slots have together.
 //! - `search`: the race between those orders.
 
 mod diagram;
 mod exploration;
 mod model;
 mod order;
+mod projection;
 mod search;
 
 pub use num_bigint::BigUint;
+pub use projection::Projection;
 pub use search::Search;
 
 use pml_memory::OutOfMemory;

@@ -56,6 +56,11 @@ impl<'s> Model<'s> {
         self.values[slot].insert_full(value).0 as u32
     }
 
+    /// In the order of their numbers.
+    pub fn values(&self, slot: usize) -> &IndexSet<i32, FxBuildHasher> {
+        &self.values[slot]
+    }
+
     pub fn most_values(&self) -> usize {
         self.values.iter().map(IndexSet::len).max().unwrap_or(0)
     }

@@ -5,10 +5,10 @@
 
 use crate::exploration::{Exploration, Findings};
 use crate::order::{Sampler, candidates};
-use crate::{End, Witness, model::Model};
+use crate::{End, Projection, Witness, model::Model};
 use num_bigint::BigUint;
 use pml_memory::Budget;
-use pml_system::{DynSystem, Goals, GroupedSystem};
+use pml_system::{DynSystem, Goals, GroupedSystem, Slot};
 
 /// The work of the first lap.
 const FIRST_LAP: u64 = 1 << 19;
@@ -51,6 +51,10 @@ pub struct Search<'s> {
     guessed: Option<(usize, usize)>,
     states: BigUint,
     bytes: usize,
+    /// The order that found those states.
+    fullest: Vec<usize>,
+    /// For each slot, how many values it has had, and the work by which it had them.
+    growth: Vec<(usize, u64)>,
     work: u64,
 }
 
@@ -60,6 +64,7 @@ impl<'s> Search<'s> {
         let model = Model::new(system);
         Self {
             sampler: Sampler::new(&model),
+            growth: vec![(0, 0); model.slots.len()],
             model,
             findings: Findings {
                 wanted,
@@ -70,6 +75,7 @@ impl<'s> Search<'s> {
             guessed: None,
             states: BigUint::from(1_u8),
             bytes: 0,
+            fullest: Vec::new(),
             work: 0,
         }
     }
@@ -98,6 +104,36 @@ impl<'s> Search<'s> {
         self.model.most_values()
     }
 
+    /// Those that one of the system's slots has had.
+    pub fn values_of(&self, slot: Slot) -> impl Iterator<Item = i32> {
+        self.model.values(self.number_of(slot)).iter().copied()
+    }
+
+    /// The [work](Search::work) by which it had them all.
+    pub fn grew_until(&self, slot: Slot) -> u64 {
+        self.growth[self.number_of(slot)].1
+    }
+
+    /// What some of the system's slots hold in the states so far. None if that takes more memory than
+    /// is left, or more than the `effort`, which it draws on.
+    pub fn project(&mut self, slots: &[Slot], effort: &mut u64) -> Option<Projection<'_, 's>> {
+        let slots = Vec::from_iter(slots.iter().map(|&slot| self.number_of(slot)));
+        let (stack, model) = (self.stack_bytes(), &self.model);
+        let runner = (self.runners.iter_mut()).find(|it| it.order == self.fullest)?;
+        let reached = runner.exploration.as_mut()?.reached();
+        stacker::maybe_grow(stack, stack, || {
+            Projection::new(model, reached, &slots, effort)
+        })
+    }
+
+    fn number_of(&self, slot: Slot) -> usize {
+        (self.model.slots).partition_point(|it| it.offset < slot.offset)
+    }
+
+    fn stack_bytes(&self) -> usize {
+        STACK_OF_SYSTEM + STACK_OF_LEVEL * self.model.slots.len()
+    }
+
     /// Tells it that others have given their memory back.
     pub fn claim_memory(&mut self) {
         let explorations = self.runners.iter_mut().flat_map(|it| &mut it.exploration);
@@ -111,7 +147,7 @@ impl<'s> Search<'s> {
     /// Searches on for a while, and gives None if there is more to do. It asks `may_go_on` many times a
     /// second, and returns soon after a no.
     pub fn advance(&mut self, may_go_on: &mut dyn FnMut() -> bool) -> Option<End> {
-        let stack = STACK_OF_SYSTEM + STACK_OF_LEVEL * self.model.slots.len();
+        let stack = self.stack_bytes();
         stacker::maybe_grow(stack, stack, || self.run_lap(may_go_on)).err()
     }
 
@@ -140,13 +176,22 @@ impl<'s> Search<'s> {
         });
         self.bytes = self.bytes.max(self.budget.used());
         self.work += exploration.work() - before;
+        for (slot, growth) in self.growth.iter_mut().enumerate() {
+            let values = self.model.values(slot).len();
+            if values > growth.0 {
+                *growth = (values, self.work);
+            }
+        }
         let states = exploration.states();
         if end == Some(End::Exhausted) && states < self.states {
             return Err(End::Inconsistent(
                 "one order found more states than another",
             ));
         }
-        self.states = states.clone().max(std::mem::take(&mut self.states));
+        if states >= self.states {
+            self.states.clone_from(&states);
+            self.fullest.clone_from(&runner.order);
+        }
         match end {
             Some(End::OutOfMemory) if has_rivals => self.make_room(rank),
             Some(end) => return Err(end),

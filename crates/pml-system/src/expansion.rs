@@ -34,6 +34,8 @@ pub enum Status {
     Deadlocked,
     /// A layer had no use for its steps, so the search may miss states of the model.
     Pruned,
+    /// A constraint forbids its steps, so the search may miss what it looks for.
+    Cut,
     /// A [group](crate::Group) has no step, which leaves open whether the state has one.
     Idle,
     /// The same, but its process may not rest here.
@@ -48,7 +50,10 @@ impl Status {
 
     /// Of a group: whether it keeps those of later tiers from firing.
     pub fn is_busy(self) -> bool {
-        matches!(self, Status::Running | Status::TimedOut | Status::Pruned)
+        matches!(
+            self,
+            Status::Running | Status::TimedOut | Status::Pruned | Status::Cut
+        )
     }
 }
 

@@ -29,6 +29,8 @@ pub struct State {
     pub steps: Vec<(Events, Option<usize>)>,
     pub enabled: Pids,
     pub valid_end: bool,
+    /// Whether a constraint is false, so that it has no steps.
+    pub is_cut: bool,
     pub accept: bool,
     pub progress: bool,
     /// For each property, the values of its propositions.
@@ -53,6 +55,7 @@ impl Graph {
         let nodes = enumerate_states(start, (most, ()), |(snapshot, repeated)| {
             run.restore(snapshot);
             match run.has_diverged() {
+                _ if is_cut(model, &mut run) => Ok(Vec::new()),
                 true => Ok(vec![(*repeated, Some((snapshot.clone(), *repeated)))]),
                 false => ways(model, &mut run, most).ok_or(()),
             }
@@ -78,6 +81,12 @@ impl Graph {
     }
 }
 
+fn is_cut(model: &Model, run: &mut Run) -> bool {
+    let constraints = model.properties.iter().filter(|it| it.is_constraint);
+    let mut conditions = constraints.flat_map(|it| it.question.expressions());
+    conditions.any(|it| !run.evaluate(it, None).is_ok_and(|value| value != 0))
+}
+
 fn observe(model: &Model, run: &mut Run, depth: usize) -> Option<State> {
     let standing = run
         .processes()
@@ -101,6 +110,7 @@ fn observe(model: &Model, run: &mut Run, depth: usize) -> Option<State> {
         depth,
         steps: Vec::new(),
         values: values.collect::<Option<_>>()?,
+        is_cut: is_cut(model, run),
         enabled: run.enabled().iter().fold(0, |all, it| all | 1 << it.0),
         valid_end: run.processes().iter().all(|it| model[it.location].end),
         accept: places.iter().any(|&at| model[at].accept),

@@ -72,9 +72,12 @@ impl Graph {
     /// A state in which nobody can move repeats.
     fn edges_from(&self, from: usize) -> impl Iterator<Item = (Events, Edge)> {
         let State {
-            ref steps, enabled, ..
+            ref steps,
+            enabled,
+            is_cut,
+            ..
         } = self.states[from];
-        let stutter = steps.is_empty().then_some((Events::default(), Some(from)));
+        let stutter = (steps.is_empty() && !is_cut).then_some((Events::default(), Some(from)));
         steps
             .iter()
             .copied()
@@ -145,7 +148,7 @@ impl Graph {
 
 /// The length of a run that fails in this state, or in a step from it.
 fn unsafe_run(state: &State, options: &Options) -> Option<usize> {
-    if state.steps.is_empty() {
+    if state.steps.is_empty() && !state.is_cut {
         return (options.deadlocks && !state.valid_end).then_some(state.depth);
     }
     let fails = |events: &Events| {

@@ -126,7 +126,9 @@ fn case(
     let is_exhaustive = result.verdict == Verdict::Holds;
     let agreement = || {
         for result in &found.results {
-            if let Verdict::Incomplete(shortfall) = &result.verdict {
+            if let Verdict::Incomplete(shortfall) = &result.verdict
+                && *shortfall != Shortfall::Constraint
+            {
                 same("shortfall", &Shortfall::RuntimeError, shortfall)?;
             }
         }

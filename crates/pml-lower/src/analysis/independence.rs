@@ -165,9 +165,10 @@ impl Independence {
             };
             cut.extend(step_ends(model, id, marked));
         }
+        let merges = analysis.setup.merge && analysis.setup.constraint.is_none();
         // Even an audit takes a `select` whole, since symmetry holds only of its outcome.
         let merged = |at: LocationId| {
-            (analysis.setup.merge || selects.contains(&at)) && is_private(at) && !cut.contains(&at)
+            (merges || selects.contains(&at)) && is_private(at) && !cut.contains(&at)
         };
 
         // A location that is always merged into is stored only when it is blocked, and then for good.

@@ -6,9 +6,11 @@
 
 mod build;
 mod channel;
+mod parts;
 mod slots;
 
 pub use channel::ChannelLayout;
+pub use parts::{Contents, Part, View};
 
 use crate::{Facts, Pid, Slot, analysis::Aliases};
 use pml_ir::Width;

@@ -36,6 +36,8 @@ pub struct Property {
     pub name: String,
     pub span: Span,
     pub question: Question,
+    /// Whether it is no check, but an invariant beyond which no search goes.
+    pub is_constraint: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -138,7 +138,7 @@ macro_rules! walks {
         }
 
         impl Question {
-            pub(crate) fn $expressions(&$($mut)? self) -> &$($mut)? [Expr] {
+            pub fn $expressions(&$($mut)? self) -> &$($mut)? [Expr] {
                 match self {
                     Self::Ltl { propositions, .. } => propositions,
                     Self::Invariant(expr) | Self::Reach(expr) => std::slice::$slice(expr),

@@ -15,6 +15,7 @@ pub(crate) enum Asked {
     Invariant(ast::Expr),
     Reach(ast::Expr),
     Goal(String, ast::Expr),
+    Constraint(ast::Expr),
 }
 
 fn blocks(items: &[Item]) -> impl Iterator<Item = (Option<ast::Name>, &ast::Expr, Span)> {
@@ -64,6 +65,11 @@ impl Resolver<'_> {
                     written,
                     self.expression(written).map(Question::Invariant),
                 ),
+                Asked::Constraint(written) => (
+                    "constraint",
+                    written,
+                    self.expression(written).map(Question::Invariant),
+                ),
                 Asked::Reach(written) => (
                     "reach",
                     written,
@@ -75,7 +81,9 @@ impl Resolver<'_> {
                 .map(|number| format!("{kind}_{number}"))
                 .find(|name| !names.contains(name))?;
             let span = self.reader.sources().in_body(written.span);
-            Some(self.add_property(name, span, question?))
+            let id = self.add_property(name, span, question?);
+            self.model.properties[id.index()].is_constraint = matches!(asked, Asked::Constraint(_));
+            Some(id)
         });
         queries.collect()
     }
@@ -97,6 +105,7 @@ impl Resolver<'_> {
             name,
             span,
             question,
+            is_constraint: false,
         });
         PropertyId(self.model.properties.len() as u32 - 1)
     }

@@ -3,7 +3,7 @@
 use super::prose::write_paragraph;
 use super::qualifiers::write_formulas_and_warnings;
 use super::style::{BAD, FAINT, GOOD, NOTABLE, PLAIN, paint};
-use super::symmetry;
+use super::{profile, symmetry};
 use crate::qualifiers::{self, Warning};
 use crate::replay::summary;
 use crate::view::count;
@@ -66,6 +66,7 @@ pub fn write_verdicts(out: &mut dyn Write, verdicts: Verdicts) -> io::Result<()>
         writeln!(out, "{name}  {verdict}  {:c$}{effort}", view.detail)?;
     }
     write_formulas_and_warnings(out, &verdicts)?;
+    profile::write_profiles(out, &verdicts, "")?;
     let mut advice: Vec<_> = views
         .iter()
         .filter_map(|view| view.advice.as_ref())
@@ -131,10 +132,8 @@ impl Verdicts<'_> {
                         "Fix the run-time error that the trace of {name} shows, then check again."
                     );
                 }
-                if matches!(shortfall, Shortfall::Stopped | Shortfall::OutOfMemory)
-                    && let Some(hint) = symmetry::hint(self.model, result)
-                {
-                    remedy = format!("{remedy} {hint}");
+                if matches!(shortfall, Shortfall::Stopped | Shortfall::OutOfMemory) {
+                    remedy = self.why_so_large(result, remedy);
                 }
                 let so_far = result.statistics;
                 advice = Some(if result.is_partial {
@@ -168,6 +167,22 @@ impl Verdicts<'_> {
         }
     }
 
+    /// `remedy` is for a search that would end within wider limits.
+    fn why_so_large(&self, result: &CheckResult, remedy: String) -> String {
+        let (model, parts) = (self.model, result.profile.as_ref());
+        // Checks that shared a search say this once.
+        let first = self.results.iter().find(|it| it.profile == result.profile);
+        let is_first = first.is_some_and(|it| it.check == result.check);
+        let largest = parts
+            .filter(|_| is_first)
+            .and_then(|it| profile::largest(model, it));
+        let sentences = match parts.and_then(|it| profile::endless_growth(model, it)) {
+            Some(growth) => [Some(growth), largest, None],
+            None => [Some(remedy), largest, symmetry::hint(model, result)],
+        };
+        Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+    }
+
     fn finding(&self, result: &CheckResult) -> Option<String> {
         let first = summary(result.counterexamples.first()?);
         Some(
@@ -185,17 +200,8 @@ impl Verdicts<'_> {
     }
 }
 
-/// A count that would not fit on the line keeps three digits.
 fn states_of(result: &CheckResult) -> String {
-    let states = match result.large_count.as_ref().map(ToString::to_string) {
-        Some(digits) => format!(
-            "{}.{}e{} states",
-            &digits[..1],
-            &digits[1..3],
-            digits.len() - 1
-        ),
-        None => count(result.statistics.states, "state"),
-    };
+    let states = count(result.states(), "state");
     match result.statistics.techniques.symbolic {
         true => format!("{states} (symbolic)"),
         false => states,
@@ -246,6 +252,10 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
                 ),
             };
         }
+        Shortfall::Constraint => (
+            "cut by the constraint",
+            "No run was followed past a state in which `--constraint` is false. Widen it to see more, or bound the model itself for a proof.",
+        ),
         Shortfall::RuntimeError => (
             "a run-time error ends some runs",
             "To see that error, check again with `--safety --no-assert --no-deadlock`.",

@@ -128,6 +128,7 @@ impl<'a> Reader<'a> {
             "invariant" => input.queries.push(Query::Invariant(text?)),
             "reach" => input.queries.push(Query::Reach(text?)),
             "goal" => input.queries.push(Query::Goal(text?)),
+            "constraint" => input.queries.push(Query::Constraint(text?)),
             "monitor" => self.setup.monitor = Some(text?.into()),
             _ => return Err(self.error(keyword, "no line of a trail starts with this word")),
         }

@@ -114,6 +114,7 @@ fn query_parts(query: &Query) -> (&'static str, &str) {
         Query::Invariant(text) => ("invariant", text),
         Query::Reach(text) => ("reach", text),
         Query::Goal(text) => ("goal", text),
+        Query::Constraint(text) => ("constraint", text),
     }
 }
 

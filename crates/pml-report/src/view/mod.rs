@@ -6,4 +6,4 @@ mod wording;
 
 pub(crate) use state::{Binding, StateView};
 pub(crate) use step::{ActionView, StepView};
-pub(crate) use wording::{Actor, Line, Wording, after, count, join_words, shorten};
+pub(crate) use wording::{Actor, Line, Wording, after, count, join_words, large_number, shorten};

@@ -196,12 +196,21 @@ impl<'a> Wording<'a> {
 
 /// `1 step`, `12,000 steps`.
 pub(crate) fn count(number: impl ToString, noun: &str) -> String {
-    let mut digits = number.to_string();
+    let digits = large_number(number);
     let plural = if digits == "1" { "" } else { "s" };
+    format!("{digits} {noun}{plural}")
+}
+
+/// With commas. One that would not fit on a line keeps three digits.
+pub(crate) fn large_number(number: impl ToString) -> String {
+    let mut digits = number.to_string();
+    if digits.len() >= 20 && digits.parse::<u64>().is_err() {
+        return format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1);
+    }
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{plural}")
+    digits
 }
 
 /// The moment at which this many steps have been taken.

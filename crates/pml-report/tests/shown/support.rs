@@ -85,6 +85,7 @@ impl Case {
             engine: pml_engine::Engine::Auto,
             bitstate: None,
             max_violations: 1,
+            profile: false,
             execution: Execution::Interpreted,
             stop: &NEVER,
             audit: false,

@@ -28,6 +28,7 @@ fn an_incomplete_check_says_why_how_far_and_what_next() {
     let results = Vec::from_iter(verdicts.map(|verdict| CheckResult {
         symmetry: Vec::new(),
         near_miss: None,
+        profile: None,
         large_count: None,
         check: Check::Progress,
         verdict,

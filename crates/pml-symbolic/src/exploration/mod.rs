@@ -150,6 +150,11 @@ impl Exploration {
         self.forest.count(self.reached)
     }
 
+    /// The reached states, with their forest and the slot of each level.
+    pub fn reached(&mut self) -> (&mut Forest, &[usize], Node) {
+        (&mut self.forest, &self.order, self.reached)
+    }
+
     pub fn is_tracing(&self) -> bool {
         !self.targets.is_empty()
     }

@@ -88,6 +88,19 @@ pub struct Search {
     #[arg(long, value_name = "NAME=A..B", value_parser = Axis::parse)]
     pub sweep: Vec<Axis>,
 
+    /// Go no further where this is false; if that cuts anything, nothing "holds"
+    #[arg(
+        long,
+        value_name = "EXPR",
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
+    constraint: Vec<String>,
+
+    /// Say which variables, channels and processes make the state space large
+    #[arg(long, hide_short_help = true)]
+    profile: bool,
+
     /// Do not report deadlocks
     #[arg(long, short = 'E', hide_short_help = true)]
     no_deadlock: bool,
@@ -221,7 +234,7 @@ impl Arguments {
             (checks.progress, Request::progress),
         ];
         type Add = fn(Request, &str) -> Request;
-        let lists: [(&[String], Add); 5] = [
+        let lists: [(&[String], Add); 6] = [
             (&checks.ltl, Request::ltl),
             (&pan.claims, Request::claim),
             (&checks.never, |request, name| {
@@ -229,6 +242,7 @@ impl Arguments {
             }),
             (&checks.invariant, Request::invariant),
             (&checks.reach, Request::reach),
+            (&self.search.constraint, Request::constraint),
         ];
         let mut request = self.model.request();
         for (_, add) in switches.into_iter().filter(|&(is_set, _)| is_set) {
@@ -273,6 +287,7 @@ impl Search {
                 .max_memory
                 .map(|limit| memory_for_searches(model, Some(limit))),
             max_time: self.max_time,
+            profile: self.profile,
             bitstate: self.bitstate.then(|| self.seed.unwrap_or(0)),
             max_violations: match self.all_violations {
                 None => 1,

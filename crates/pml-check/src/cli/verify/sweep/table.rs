@@ -51,6 +51,11 @@ pub fn write(
         writeln!(out, "\nEach violation has a trail, such as:\n  {command}")?;
     }
 
+    // The first incomplete run is shown whole.
+    for run in (0..runs.len()).filter(|&run| Some(run) != incomplete) {
+        let with = format!(" with {}", label(&instances[run].swept));
+        pml_report::write_profiles(out, &verdicts[run], &with)?;
+    }
     if let Some(run) = incomplete {
         let first = label(&instances[run].swept);
         writeln!(out, "\nThe first incomplete run is {}:", printable(&first))?;
