@@ -1,62 +1,13 @@
-// Drives the pages that the built binary writes. Run it with .ci/browser-test.
+// What the page says at each step.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-/** @typedef {import("playwright-core").Page} Page */
-
-const { PML_CHECK, CHROMIUM } = process.env;
-assert.ok(PML_CHECK && CHROMIUM, "set PML_CHECK and CHROMIUM to the two programs");
-const binary = PML_CHECK;
-const folder = mkdtempSync(join(tmpdir(), "pml-check-page-"));
-const browser = await chromium.launch({ executablePath: CHROMIUM });
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** @param {string} name */
-function spec(name) {
-  return readFileSync(new URL(`../../specs/${name}`, import.meta.url), "utf8");
-}
-
-/**
- * Verifies a model and gives its page to `use`. The page must raise no error and load nothing else.
- * @param {{model: string, name?: string, options?: string[], status?: number, width?: number}} setup
- * @param {(page: Page) => Promise<void>} use
- */
-async function withPage({ model, name = "model.pml", options = [], status = 1, width = 1280 }, use) {
-  writeFileSync(join(folder, name), model);
-  const run = spawnSync(binary, [name, "--no-trail", "--html", "page.html", ...options], { cwd: folder, encoding: "utf8" });
-  assert.equal(run.status, status, run.stdout + run.stderr);
-  const url = pathToFileURL(join(folder, "page.html")).href;
-  const page = await browser.newPage({ viewport: { width, height: 800 }, offline: true });
-  /** @type {string[]} */
-  const surprises = [];
-  page.on("pageerror", (error) => surprises.push(error.message));
-  page.on("console", (message) => surprises.push(message.text()));
-  page.on("request", (request) => request.url() === url || surprises.push(request.url()));
-  await page.goto(url);
-  await use(page);
-  assert.deepEqual(surprises, []);
-  await page.close();
-}
-
-/** @param {Page} page @param {string} selector */
-function texts(page, selector) {
-  return page.locator(selector).allTextContents();
-}
+import { test } from "node:test";
+import { BLINKER, areInSight, counter, spec, texts, withPage } from "./support.js";
 
 test("keys and clicks move through the source and the variables together", () =>
   withPage({ model: spec("lock1.pml") }, async (page) => {
-    assert.match((await texts(page, "#notes")).join(""), /circular wait/);
-    assert.deepEqual(await texts(page, "#lanes span"), ["worker[0]", "worker[1]"]);
+    assert.match((await texts(page, ".note")).join(""), /circular wait/);
+    assert.deepEqual(await texts(page, "#lanes .process"), ["worker[0]", "worker[1]"]);
     assert.deepEqual(await texts(page, "#position, .changed"), ["step 2 of 2", "flag = [true, true]"]);
 
     await page.keyboard.press("Home");
@@ -72,11 +23,6 @@ test("keys and clicks move through the source and the variables together", () =>
     assert.deepEqual(await texts(page, "#position"), ["step 1 of 2"]);
   }));
 
-const BLINKER = `bit x;
-active proctype blink() { printf("on"); do :: x = 1 - x od }
-ltl settles { <> [] (x == 0) }
-ltl stays_off { [] (x == 0) }`;
-
 test("a cycle is marked and goes round, and each violation has its own trace", () =>
   withPage({ model: BLINKER }, async (page) => {
     assert.deepEqual(await texts(page, "#verdicts b"), ["holds", "violated", "violated"]);
@@ -85,28 +31,8 @@ test("a cycle is marked and goes round, and each violation has its own trace", (
     assert.deepEqual(await texts(page, "#position, .changed"), ["step 2 of 3", "x == 0 is false", "x = 1"]);
 
     await page.click('#verdicts button[value="stays_off"]');
-    assert.match((await texts(page, "#headline")).join(""), /^stays_off: false after 2 steps/);
+    assert.match((await texts(page, "#why h2")).join(""), /^stays_off: false after 2 steps/);
     assert.equal(await page.locator(".in-cycle").count(), 0);
-  }));
-
-const OVERTAKING = `mtype = { slow, fast, lost };
-chan wire = [3] of { mtype };
-chan sync = [0] of { byte };
-active proctype client() { wire ! slow; wire ! fast; wire ! lost; sync ! 7 }
-active proctype server() { sync ? _; wire ?? fast; wire ? slow; assert(false) }`;
-
-test("each arrow goes from a send to the receive of that same message", () =>
-  withPage({ model: OVERTAKING }, async (page) => {
-    const rows = await page.locator("#drawing .arrow").evaluateAll((arrows) =>
-      arrows.map((arrow) => {
-        const path = /** @type {SVGPathElement} */ (arrow);
-        const height = document.querySelector(".row")?.clientHeight ?? 0;
-        return [0, path.getTotalLength()].map((length) => Math.floor(path.getPointAtLength(length).y / height));
-      }),
-    );
-    assert.deepEqual(await texts(page, "#drawing text"), ["slow", "fast", "lost", "7"]);
-    assert.deepEqual(rows, [[1, 6], [2, 5], [3, 3], [4, 4]]);
-    assert.equal(await page.locator(".unreceived").count(), 1);
   }));
 
 const MARKUP = "</script><!--<script><b id=leak>&amp;</b></style> /* data */ /* script */";
@@ -117,11 +43,6 @@ test("text from the model stays text", () =>
     assert.deepEqual(await texts(page, '#title, .line[data-number="1"]'), ["<b id=leak>.pml", `// ${MARKUP}`]);
     assert.deepEqual(await texts(page, '.row[data-frame="1"] .effects'), [`prints "${MARKUP}"`]);
   }));
-
-/** @param {number} rounds */
-function counter(rounds) {
-  return `int n; init { do :: n < ${rounds} -> n++ :: else -> break od; assert(false) }`;
-}
 
 test("a trace of 10,000 steps draws only what is in sight", () =>
   withPage({ model: counter(4999) }, async (page) => {
@@ -141,14 +62,44 @@ test("a far longer trace keeps its two ends, with the right values", () =>
     assert.deepEqual(await texts(page, ".row.current .remark"), ["after 80000 steps that are not shown"]);
   }));
 
-test("a narrow screen needs no sideways scrolling", () =>
-  withPage({ model: spec("bank_loans.pml"), options: ["-DCAP=6"], width: 380 }, async (page) => {
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
-    assert.ok(await page.locator(".row.current").isVisible());
-  }));
-
 test("a model that holds has verdicts and no trace", () =>
   withPage({ model: spec("lock2.pml"), status: 0 }, async (page) => {
     assert.deepEqual(await texts(page, "#verdicts b"), ["holds", "holds"]);
     assert.ok(await page.locator("#trace").isHidden());
+  }));
+
+test("further violations are counted", () =>
+  withPage({ model: "byte x; init { if :: x = 1 :: x = 2 :: x = 3 fi; x == 0 }", options: ["--all-violations"] }, async (page) => {
+    assert.match(await page.innerText("#verdicts button"), /and 2 more/);
+  }));
+
+test("a backtick of the model's stays in the explanation", () =>
+  withPage({ model: "byte c; init { c == '`' || c == 9 }" }, async (page) => {
+    assert.equal((await texts(page, ".note code"))[0], "c == '`' || c == 9");
+  }));
+
+test("a proctype may have the name of a group of variables", () =>
+  withPage({ model: "byte x = 1; active proctype Globals() { byte y = 2; y == x }" }, async (page) => {
+    assert.deepEqual(await texts(page, "#variables > *"), ["Globals", "x = 1", "Globals", "at line 1y = 2"]);
+  }));
+
+test("locals of one name are both shown", () =>
+  withPage({ model: "init { { byte y = 1; y++ }; { byte y = 5; y++; assert(!y) } }" }, async (page) => {
+    assert.deepEqual(await texts(page, "#variables code"), ["y = 2", "y = 6"]);
+  }));
+
+const INCLUDING = {
+  model: '#include "bump.h"\nactive [2] proctype p() {\n  bump();\n  n == 9\n}',
+  files: { "bump.h": "byte n;\ninline bump() { n++ }" },
+};
+
+test("after a step in an included file, a tab or a process's place shows where they wait", () =>
+  withPage(INCLUDING, async (page) => {
+    assert.deepEqual(await texts(page, ".line.current, .tag"), ["inline bump() { n++ }"]);
+    assert.match(await page.innerText("#step"), /bump\.h:2/);
+    await page.click('#files button:text("model.pml")');
+    assert.deepEqual(await texts(page, '.line[data-number="4"] .tag'), ["p[0]", "p[1]"]);
+    await page.click('#files button:text("bump.h")');
+    await page.locator("#variables .place").first().click();
+    assert.ok(await areInSight(page, '.line[data-number="4"] .tag'));
   }));

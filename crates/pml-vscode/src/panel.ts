@@ -11,16 +11,13 @@ interface Step {
 
 const RELAY = `<script>
   const editor = acquireVsCodeApi();
+  document.documentElement.dataset.hide = "source";
   addEventListener("pml-step", (event) => editor.postMessage(event.detail));
 </script>
 <style>
   html:has(.vscode-light, .vscode-high-contrast-light) { color-scheme: light }
   html:has(.vscode-dark) { color-scheme: dark }
   code { color: inherit; background: none; padding: 0 }
-  #code { display: none }
-  body { height: 100vh }
-  main { grid-template: "why" auto "run" minmax(240px, 1fr) "state" auto / minmax(0, 1fr) }
-  #why, #state { max-height: 24vh }
 </style>`;
 
 export class TracePanel implements Disposable {

@@ -12,8 +12,23 @@ use std::io::{self, Write};
 use trace::Trace;
 
 const PAGE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+const STYLE: &str = concat!(include_str!("page.css"), include_str!("layout.css"));
+/// Each comes after those that it imports. They become one module, so no two may declare one name.
+const MODULES: &[&str] = &[
+    include_str!("script/dom.js"),
+    include_str!("script/data.js"),
+    include_str!("script/run.js"),
+    include_str!("script/fitting.js"),
+    include_str!("script/panels.js"),
+    include_str!("script/chart.js"),
+    include_str!("script/diagram.js"),
+    include_str!("script/listing.js"),
+    include_str!("script/link.js"),
+    include_str!("script/player.js"),
+    include_str!("script/paper.js"),
+    include_str!("script/header.js"),
+    include_str!("script/main.js"),
+];
 
 /// A replay has no results in its `verdicts`, only an explanation.
 pub fn write_html(
@@ -25,7 +40,7 @@ pub fn write_html(
     let mut files = Vec::new();
     let traces: Vec<_> = explanations
         .iter()
-        .map(|each| Trace::new(each, &mut files))
+        .map(|each| Trace::new(each, verdicts.results, &mut files))
         .collect();
     let sources = &verdicts.model.sources;
     let files = files
@@ -44,9 +59,16 @@ pub fn write_html(
     // last, so that it is never searched for a placeholder.
     let page = PAGE
         .replace("/* style */", STYLE)
-        .replace("/* script */", SCRIPT);
+        .replace("/* script */", &script());
     out.write_all(
         page.replace("/* data */", &data.replace('<', "\\u003c"))
             .as_bytes(),
     )
+}
+
+fn script() -> String {
+    let lines = MODULES
+        .iter()
+        .flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
 }

@@ -1,10 +1,10 @@
-//! A counterexample as the page's script reads it. `page.js` declares the same shapes.
+//! A counterexample as the page's script reads it. `script/data.js` declares the same shapes.
 
-use super::arrows::{Arrow, Arrows, Point};
+use super::arrows::{Arrow, Arrows};
 use crate::diagnosis::Note;
 use crate::replay::{Explanation, Folding};
 use crate::view::{ActionView, Actor, Binding, Line, StateView, StepView};
-use pml_engine::Kind;
+use pml_engine::{CheckResult, Kind};
 use pml_source::FileId;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -24,6 +24,8 @@ const SHOWN_ACTIONS: usize = 40;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Trace<'e> {
     check: &'e str,
+    /// Which of the page's verdicts it belongs to.
+    verdict: Option<usize>,
     headline: String,
     question: Option<String>,
     is_witness: bool,
@@ -38,14 +40,27 @@ pub(super) struct Trace<'e> {
 /// An entry in the table of variables.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 struct Slot {
-    group: String,
+    group: Group,
     name: String,
+    /// Variables in different blocks of a process may share a name.
+    #[serde(skip)]
+    namesakes_before: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+enum Group {
+    Propositions,
+    Globals,
+    Channels,
+    #[serde(untagged)]
+    Lane(usize),
 }
 
 /// A step with the state after it, as a difference from the frame before.
 #[derive(Serialize)]
 struct Frame {
     step: usize,
+    rows: usize,
     actions: Vec<Action>,
     remarks: Vec<String>,
     /// By slot; None once it is gone.
@@ -60,6 +75,8 @@ type Place = (usize, u32);
 #[derive(Serialize)]
 struct Action {
     lane: usize,
+    /// Within its frame.
+    row: usize,
     place: Place,
     statement: String,
     outcomes: Vec<String>,
@@ -80,7 +97,11 @@ struct Builder<'b, 'a> {
 
 impl<'e> Trace<'e> {
     /// Adds the files that it points into to `files`.
-    pub fn new(explanation: &'e Explanation, files: &mut Vec<FileId>) -> Self {
+    pub fn new(
+        explanation: &'e Explanation,
+        results: &[CheckResult],
+        files: &mut Vec<FileId>,
+    ) -> Self {
         let mut builder = Builder {
             explanation,
             files,
@@ -97,6 +118,7 @@ impl<'e> Trace<'e> {
         let counterexample = explanation.counterexample;
         Self {
             check: explanation.check_name(),
+            verdict: (results.iter()).position(|result| result.check == counterexample.check),
             headline: explanation.headline(),
             question: explanation.question(),
             is_witness: counterexample.kind == Kind::Reached,
@@ -127,11 +149,7 @@ impl Builder<'_, '_> {
                     .flatten()
                     .flat_map(|effects| &effects.messages)
                 {
-                    if message.sent {
-                        self.arrows.send(message.channel, message.position, None);
-                    } else {
-                        self.arrows.receive(message.channel, message.position, None);
-                    }
+                    (self.arrows).pass_over(message.sent, message.channel, message.position);
                 }
             }
             while cursor.taken() < range.end
@@ -144,16 +162,20 @@ impl Builder<'_, '_> {
 
     fn add_frame(&mut self, step: &StepView, state: StateView) {
         let (values, places) = self.read(step.number, state);
-        step.actions
-            .iter()
-            .for_each(|action| self.add_arrows(action));
+        let lane_of = |action: &ActionView| index_in(&mut self.lanes, action.actor);
+        let lanes: Vec<_> = step.actions.iter().map(lane_of).collect();
+        let rows = self
+            .arrows
+            .add_step(self.frames.len(), &step.actions, &lanes);
         let hidden = SHOWN_ACTIONS / 2..step.actions.len().saturating_sub(SHOWN_ACTIONS / 2);
         let shown = step
             .actions
             .iter()
             .enumerate()
             .filter(|(index, _)| !hidden.contains(index));
-        let actions = shown.map(|(_, action)| self.action(action)).collect();
+        let actions = shown
+            .map(|(index, action)| self.action(action, lanes[index], rows.of_actions[index]))
+            .collect();
 
         let mut remarks: Vec<_> = step.remarks().collect();
         if !hidden.is_empty() {
@@ -171,6 +193,7 @@ impl Builder<'_, '_> {
         }
         self.frames.push(Frame {
             step: step.number,
+            rows: rows.count,
             actions,
             remarks,
             values: update(&mut self.values, values),
@@ -189,61 +212,43 @@ impl Builder<'_, '_> {
             value: each.after(step).to_string(),
         });
         let mut groups = vec![
-            ("Propositions".to_owned(), propositions.collect()),
-            ("Globals".to_owned(), state.globals),
-            ("Channels".to_owned(), state.channels),
+            (Group::Propositions, propositions.collect()),
+            (Group::Globals, state.globals),
+            (Group::Channels, state.channels),
         ];
         let mut places = BTreeMap::new();
         for process in state.processes {
-            places.insert(
-                index_in(&mut self.lanes, process.actor),
-                self.place(process.line),
-            );
-            groups.push((
-                self.explanation.wording.process(process.actor),
-                process.locals,
-            ));
+            let lane = index_in(&mut self.lanes, process.actor);
+            places.insert(lane, self.place(process.line));
+            groups.push((Group::Lane(lane), process.locals));
         }
         let mut values = BTreeMap::new();
         for (group, bindings) in groups {
             for Binding { name, value } in bindings {
-                let next = self.slots.len();
-                let slot = self
+                let mut slot = Slot {
+                    group,
+                    name,
+                    namesakes_before: 0,
+                };
+                while self
                     .slots
-                    .entry(Slot {
-                        group: group.clone(),
-                        name,
-                    })
-                    .or_insert(next);
-                values.insert(*slot, value);
+                    .get(&slot)
+                    .is_some_and(|it| values.contains_key(it))
+                {
+                    slot.namesakes_before += 1;
+                }
+                let next = self.slots.len();
+                values.insert(*self.slots.entry(slot).or_insert(next), value);
             }
         }
         (values, places)
     }
 
-    fn add_arrows(&mut self, action: &ActionView) {
-        let here = Point {
-            frame: self.frames.len(),
-            lane: index_in(&mut self.lanes, action.actor),
-        };
-        for message in &action.messages {
-            if message.sent {
-                self.arrows.send(
-                    message.channel,
-                    message.position,
-                    Some((here, message.text.clone())),
-                );
-            } else {
-                self.arrows
-                    .receive(message.channel, message.position, Some(here));
-            }
-        }
-    }
-
-    fn action(&mut self, action: &ActionView) -> Action {
+    fn action(&mut self, action: &ActionView, lane: usize, row: usize) -> Action {
         let wording = &self.explanation.wording;
         Action {
-            lane: index_in(&mut self.lanes, action.actor),
+            lane,
+            row,
             place: self.place(action.line),
             statement: wording.statement(action.transition).to_owned(),
             outcomes: action.outcomes(wording),
