@@ -3,6 +3,7 @@
 //! Small arrays live on the heap. Large ones are mappings, which Linux grows without copying and
 //! backs with huge pages. WebAssembly has only the heap.
 
+use crate::mapping::Mapping;
 use crate::{Budget, Charge, OutOfMemory};
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
@@ -18,14 +19,14 @@ const HEADROOM: usize = 8 << 20;
 
 enum Block {
     Heap(Vec<u64>),
-    Mapping(MmapMut),
+    Mapping(Mapping),
 }
 
 impl Block {
     fn start(&mut self) -> *mut u8 {
         match self {
             Block::Heap(words) => words.as_mut_ptr().cast(),
-            Block::Mapping(mapping) => mapping.as_mut_ptr(),
+            Block::Mapping(mapping) => mapping.start(),
         }
     }
 
@@ -45,24 +46,12 @@ impl Block {
             true => Some(MmapMut::map_anon(HEADROOM).ok()?),
             false => None,
         };
-        let huge = new >= HUGE_PAGE;
-        let length = new.checked_next_multiple_of(if huge { HUGE_PAGE } else { 1 })?;
-        #[cfg(target_os = "linux")]
-        if let Block::Mapping(mapping) = self
-            && old >= HUGE_PAGE.min(new)
-        {
-            let options = memmap2::RemapOptions::new().may_move(true);
-            // SAFETY: the mapping is anonymous, so it cannot outgrow a file.
-            return unsafe { mapping.remap(length, options) }.ok();
+        if let Block::Mapping(mapping) = self {
+            return mapping.resize(old, new);
         }
-        let mut mapping = MmapMut::map_anon(length).ok()?;
-        #[cfg(target_os = "linux")]
-        if huge {
-            // Without huge pages the search is only slower.
-            let _ = mapping.advise(memmap2::Advice::HugePage);
-        }
+        let mut mapping = Mapping::new(new)?;
         // SAFETY: the blocks are distinct, and one has at least `old` bytes and the other `new`.
-        unsafe { std::ptr::copy_nonoverlapping(self.start(), mapping.as_mut_ptr(), old.min(new)) };
+        unsafe { std::ptr::copy_nonoverlapping(self.start(), mapping.start(), old.min(new)) };
         *self = Block::Mapping(mapping);
         Some(())
     }

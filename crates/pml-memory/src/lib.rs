@@ -5,6 +5,7 @@
 
 mod array;
 mod budget;
+mod mapping;
 mod stack;
 pub mod sync;
 

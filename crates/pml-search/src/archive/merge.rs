@@ -106,7 +106,7 @@ impl Archive {
             }
             new.len = end;
             old.run.skip(segment.min(segments) - first_segment);
-            // Where shrinking is copying, it should be rare.
+            // Shrinking takes a call to the system, so it should be rare.
             if size_of_val(&units[end * stride..]) > run.budget().available() {
                 new.units.truncate(end * stride)?;
             }
