@@ -239,6 +239,26 @@ fn replay_takes_the_models_newest_trail() {
 }
 
 #[test]
+fn no_two_files_differ_only_in_case() {
+    let model = "mtype = { x, X }; byte n; init { n = M; n = 3; n = 4 }
+        ltl a { [] (n != 3) } ltl A { [] (n != 4) }";
+    for (lines, files) in [
+        (&["-DM=1", "-DM=1"][..], 2),
+        (&["-DM=1 --ltl A", "-DM=1 --ltl a", "-DM=1 --ltl A"], 2),
+        (&["--ltl a --sweep M=x,X --html page.html"], 4),
+    ] {
+        let folder = Folder::with_model(model);
+        for line in lines {
+            folder.run(&format!("m.pml {line}")).exits(1);
+        }
+        let names = folder.names();
+        let folded: std::collections::BTreeSet<_> =
+            names.iter().map(|it| it.to_lowercase()).collect();
+        assert_eq!([names.len(), folded.len()], [files + 1; 2], "{names:?}");
+    }
+}
+
+#[test]
 fn models_of_one_name_keep_their_own_trails() {
     let model = |who| format!("init {{ printf(\"{who}\\n\"); assert(false) }}");
     let folder = Folder::new();

@@ -1,7 +1,6 @@
 //! Writing trails and pages: whole or not at all, and never over an input.
 
 use super::interrupt;
-use pml_source::printable;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -104,16 +103,4 @@ pub fn resolve(path: &Path) -> PathBuf {
         )
     };
     path.ancestors().find_map(real).unwrap_or(path)
-}
-
-/// As it can be pasted into a shell.
-pub fn for_shell(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let is_plain =
-        |c: char| c.is_alphanumeric() || "_-+=.:/".contains(c) || std::path::is_separator(c);
-    if text.chars().all(is_plain) {
-        text.into_owned()
-    } else {
-        format!("'{}'", printable(&text).replace('\'', r"'\''"))
-    }
 }

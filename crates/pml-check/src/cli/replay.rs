@@ -1,6 +1,7 @@
 //! `pml-check replay`
 
-use super::files::{self, Inputs};
+use super::files::Inputs;
+use super::shell::for_shell;
 use super::trails::TrailFolder;
 use super::{Status, pages, terminal};
 use clap::ValueHint;
@@ -106,7 +107,7 @@ fn newest_trail(model: &Path, trail_dir: Option<&Path>) -> Result<PathBuf, Error
     let trails = folders.into_iter().filter_map(newest_in);
     let Some((_, newest)) = trails.max() else {
         let error = Diagnostic::error(format!("found no trail of {}", model.display()));
-        let verify = format!("`pml-check {}`", files::for_shell(model));
+        let verify = format!("`pml-check {}`", for_shell(model));
         return Err(error
             .help(format!("{verify} writes one for each violation"))
             .into());

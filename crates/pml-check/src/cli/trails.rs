@@ -4,12 +4,13 @@
 //! same one. A trail says whose it is, and the second model's names gain its folder.
 
 use super::files::{self, Inputs};
+use super::spellings::Spellings;
 use pml_check::{CheckResult, Checker};
 use pml_report::Trail;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
 /// A folder, as it holds the trails of one model.
@@ -19,6 +20,8 @@ pub struct TrailFolder {
     model: PathBuf,
     /// The files that it held when it was first listed.
     names: OnceLock<Vec<String>>,
+    /// Of their stems, and of those that were given out since.
+    spellings: Mutex<Option<Spellings>>,
 }
 
 /// The names that the trails of one check may have, less their number and `.trail`.
@@ -34,6 +37,7 @@ impl TrailFolder {
             folder: folder.to_owned(),
             model: pathdiff::diff_paths(&model, files::resolve(folder)).unwrap_or(model),
             names: OnceLock::new(),
+            spellings: Mutex::default(),
         }
     }
 
@@ -44,9 +48,25 @@ impl TrailFolder {
         let home = pml_report::file_name_part(&[format!("in-{}", home.display())]);
         let qualified = format!("{plain}.{}", home.trim_end_matches('-'));
         Stems {
-            both: [plain, qualified],
+            both: [plain, qualified].map(|stem| self.claim(&stem)),
             current: 0,
         }
+    }
+
+    fn claim(&self, stem: &str) -> String {
+        let mut spellings = self.spellings.lock().expect("no panic holds this lock");
+        let spellings = spellings.get_or_insert_with(|| {
+            let mut found = Spellings::default();
+            for name in self.names() {
+                let stems = [name.strip_suffix(".trail"), numbered_stem(name)];
+                stems
+                    .into_iter()
+                    .flatten()
+                    .for_each(|stem| drop(found.claim(stem)));
+            }
+            found
+        });
+        spellings.claim(stem)
     }
 
     /// Gives the path that was chosen, even if it could not be written. `write` gets the way to

@@ -1,6 +1,7 @@
 //! One loaded model, and the verdicts that it has so far.
 
 use crate::cli::model::Define;
+use crate::cli::spellings::Spellings;
 use crate::cli::watchdog::Overrun;
 use pml_check::{Checker, Error, Interim, Outcome, Settings};
 use std::path::{Path, PathBuf};
@@ -21,15 +22,6 @@ impl Instance {
         }
     }
 
-    /// In a sweep, `report.html` becomes `report.CAP=6.html`.
-    pub fn page_path(&self, page: &Path) -> PathBuf {
-        if self.swept.is_empty() {
-            return page.to_owned();
-        }
-        let parts: Vec<_> = self.swept.chunks(1).map(label).collect();
-        page.with_extension(pml_report::file_name_part(&parts) + ".html")
-    }
-
     /// The verdicts so far, and `incomplete` for the rest.
     pub fn abandon(&self, overrun: Overrun, settings: &Settings) -> Outcome<'_> {
         Outcome {
@@ -37,6 +29,19 @@ impl Instance {
             ..(self.checker).outcome(self.interim.take(&overrun.shortfall()), settings)
         }
     }
+}
+
+/// One for each instance. In a sweep, `report.html` becomes `report.CAP=6.html`.
+pub fn page_paths(instances: &[Instance], page: &Path) -> Vec<PathBuf> {
+    let mut spellings = Spellings::default();
+    let path = |instance: &Instance| {
+        if instance.swept.is_empty() {
+            return page.to_owned();
+        }
+        let parts: Vec<_> = instance.swept.chunks(1).map(label).collect();
+        page.with_extension(spellings.claim(&pml_report::file_name_part(&parts)) + ".html")
+    };
+    instances.iter().map(path).collect()
 }
 
 /// Such as `N=3 CAP=6`.

@@ -1,7 +1,7 @@
 //! Loads every model before any is verified, since bad input means that nothing is.
 
 use super::arguments::Arguments;
-use super::instance::{Instance, name_run};
+use super::instance::{Instance, name_run, page_paths};
 use super::sweep;
 use crate::cli::files::Inputs;
 use crate::cli::model::{Define, with_defines};
@@ -24,8 +24,8 @@ pub fn instances(arguments: &Arguments) -> Result<Vec<Instance>, Error> {
     let instances: Vec<_> = (combinations.into_iter().map(load)).collect::<Result<_, _>>()?;
     if let Some(page) = &arguments.output.html {
         let inputs = Inputs::new(instances.iter().flat_map(|it| it.checker.inputs()));
-        for instance in &instances {
-            pages::check(&instance.page_path(page), &inputs)?;
+        for path in page_paths(&instances, page) {
+            pages::check(&path, &inputs)?;
         }
     }
     Ok(instances)

@@ -1,7 +1,7 @@
 //! Saves and shows what was found, whether the command ran its course or was abandoned.
 
 use super::arguments::Arguments;
-use super::instance::{Instance, label};
+use super::instance::{Instance, label, page_paths};
 use super::saved::{Destination, Findings, Finished, Page, Replays, Saved};
 use super::sweep;
 use super::warnings::Policy;
@@ -107,10 +107,13 @@ impl<'a> Reporter<'a> {
     ) -> Result<Status, Error> {
         let outcomes = self.as_shown(outcomes);
         let pages = self.arguments.output.html.as_ref().map(|path| {
-            let page =
-                |(instance, outcome): (&Instance, _)| Page::new(instance.page_path(path), outcome);
+            let pages = page_paths(instances, path).into_iter().zip(&outcomes);
             watchdog.watch(
-                || instances.iter().zip(&outcomes).map(page).collect(),
+                || {
+                    pages
+                        .map(|(path, outcome)| Page::new(path, outcome))
+                        .collect()
+                },
                 |overrun| self.report_briefly(instances, outcomes.clone(), overrun),
             )
         });

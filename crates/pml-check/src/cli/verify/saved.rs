@@ -1,6 +1,7 @@
 //! The trails and the page of one verification. A file that cannot be written costs no verdict.
 
-use crate::cli::files::{Inputs, for_shell};
+use crate::cli::files::Inputs;
+use crate::cli::shell::for_shell;
 use crate::cli::trails::TrailFolder;
 use crate::cli::{pages, terminal};
 use pml_check::{Check, CheckResult, Checker, Outcome, Verdict};
