@@ -15,6 +15,7 @@ mod monitor;
 mod options;
 mod reduction;
 mod shown;
+mod simulation;
 mod support;
 mod sweeps;
 mod symmetry;

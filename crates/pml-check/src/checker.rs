@@ -5,9 +5,9 @@ use crate::{Error, Outcome, Settings};
 use pml_engine::{
     Check, CheckResult, Counterexample, Options, Progress, Shortfall, Subject, Verdict,
 };
-use pml_model::{Loaded, Model};
+use pml_model::{Loaded, Model, PropertyId, Watch};
 use pml_monitor::{Automaton, Specification};
-use pml_report::Setup;
+use pml_report::{Session, Setup, Simulation};
 use pml_source::Diagnostic;
 use rustc_hash::FxHashSet;
 use std::io::{self, Write};
@@ -21,6 +21,8 @@ pub struct Checker {
     monitor: Option<Automaton>,
     warnings: Vec<Diagnostic>,
     checks: Vec<Check>,
+    invariants: Vec<PropertyId>,
+    watches: Vec<Watch>,
 }
 
 impl Checker {
@@ -41,9 +43,12 @@ impl Checker {
                 loaded.require_claim(claim).map_err(refusal)?;
             }
         }
+        let is_invariant = |&id: &PropertyId| pml_engine::invariant_of(&loaded.model, id).is_some();
         Ok(Self {
             setup,
             checks,
+            invariants: loaded.model.property_ids().filter(is_invariant).collect(),
+            watches: Vec::new(),
             model: loaded.model,
             monitor: specification.as_ref().map(Automaton::new),
             warnings: loaded.warnings,
@@ -56,6 +61,40 @@ impl Checker {
 
     pub fn setup(&self) -> &Setup {
         &self.setup
+    }
+
+    pub fn checks(&self) -> &[Check] {
+        &self.checks
+    }
+
+    /// The properties, asked for or not, that say only what is true in every state.
+    pub fn invariants(&self) -> &[PropertyId] {
+        &self.invariants
+    }
+
+    /// Each trace then shows the expression's value. It changes no verdict, count or trail.
+    pub fn watch(&mut self, expression: &str) -> Result<(), Error> {
+        let watch = Watch::new(&self.setup.input, &self.model, expression)?;
+        self.watches.push(watch);
+        Ok(())
+    }
+
+    pub fn watches(&self) -> &[Watch] {
+        &self.watches
+    }
+
+    /// With every invariant and watch, and no limit.
+    pub fn simulation(&self, seed: u64) -> Simulation<'_> {
+        Simulation {
+            invariants: &self.invariants,
+            watches: &self.watches,
+            ..Simulation::new(&self.model, seed)
+        }
+    }
+
+    /// A run to steer. The error is that the model fails as it starts.
+    pub fn session(&self, seed: u64) -> Result<Session<'_>, Error> {
+        Session::new(&self.setup, self.simulation(seed))
     }
 
     /// A result for each check, as if it had been cut short before any search.

@@ -81,7 +81,11 @@ impl Outcome<'_> {
     pub fn explain<'a>(&'a self, result: &'a CheckResult) -> Option<Explanation<'a>> {
         let first = result.counterexamples.first()?;
         let explanation = Explanation::new(self.checker.subject(), first, result.shortest);
-        Some(explanation.expect("the engine confirms each counterexample"))
+        Some(
+            explanation
+                .expect("the engine confirms each counterexample")
+                .watching(self.checker.watches()),
+        )
     }
 
     /// As the command line shows it, with no styles.

@@ -2,7 +2,7 @@
 
 use crate::{Checker, Error};
 use pml_engine::{Counterexample, Misfit};
-use pml_report::{Explanation, Trail};
+use pml_report::{Explanation, Session, Trail};
 use pml_source::{Diagnostic, Files, Sources, Span};
 use std::path::Path;
 
@@ -44,6 +44,16 @@ impl Replay {
     pub fn explain(&self) -> Explanation<'_> {
         Explanation::new(self.checker.subject(), &self.counterexample, self.shortest)
             .expect("the counterexample is confirmed")
+            .watching(self.checker.watches())
+    }
+
+    /// A run to steer along the trail, or off it. The error is that the model fails as it starts.
+    pub fn session(&self) -> Result<Session<'_>, Error> {
+        Session::following(
+            self.checker.setup(),
+            self.checker.simulation(0),
+            self.explain(),
+        )
     }
 }
 

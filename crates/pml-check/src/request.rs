@@ -12,6 +12,7 @@ use std::path::PathBuf;
 pub struct Request {
     setup: Setup,
     named: Vec<Named>,
+    watches: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +37,7 @@ impl Request {
                 monitor: None,
             },
             named: Vec::new(),
+            watches: Vec::new(),
         }
     }
 
@@ -146,6 +148,12 @@ impl Request {
         self.with(Named::Fixed(Check::Monitor))
     }
 
+    /// Like `--watch EXPR`: see [`Checker::watch`].
+    pub fn watch(mut self, expression: &str) -> Self {
+        self.watches.push(expression.to_owned());
+        self
+    }
+
     fn with(mut self, named: Named) -> Self {
         self.named.push(named);
         self
@@ -158,7 +166,11 @@ impl Request {
     }
 
     pub fn load(&self) -> Result<Checker, Error> {
-        Checker::load(self.setup.clone(), |loaded| self.checks(loaded))
+        let mut checker = Checker::load(self.setup.clone(), |loaded| self.checks(loaded))?;
+        for text in &self.watches {
+            checker.watch(text)?;
+        }
+        Ok(checker)
     }
 
     /// Each once, in the order in which they were named.

@@ -13,6 +13,7 @@
 mod clock;
 mod engines;
 mod evidence;
+mod invariant;
 mod job;
 mod observer;
 mod options;
@@ -31,10 +32,12 @@ mod verify;
 mod warnings;
 
 pub use clock::{Clock, SystemClock};
+pub use invariant::invariant_of;
 pub use options::*;
 pub use pml_exec::Execution;
 pub use pml_folder::{Error as FolderError, Folder, Identity};
 pub use pml_lower::Problem;
+pub use pml_promela::{Breach, Drawn};
 pub use pml_promela::{
     Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
     NEVER_STOP, Node, Process, Run, Sequence, Snapshot, Step, Subject, Write, confirm,

@@ -13,8 +13,10 @@ mod meaningless;
 mod model;
 mod resolve;
 mod text;
+mod watch;
 
 pub use examine::{Examination, evaluate_constant, examine, expand_macros};
 pub use load::{Input, Loaded, Query, STACK_SIZE, load, parse_formula};
 pub use model::*;
 pub use pml_source::Refusal;
+pub use watch::Watch;

@@ -101,7 +101,7 @@ pub(crate) fn with_reader<T>(
 }
 
 /// The value and the warnings, or else the first few errors.
-fn unless_refused<T>(
+pub(crate) fn unless_refused<T>(
     files: &Files,
     work: impl FnOnce(&mut Reader) -> Outcome<T>,
 ) -> Result<(T, Sources, Vec<Diagnostic>), Refusal> {
@@ -149,6 +149,14 @@ pub(crate) fn open(reader: &mut Reader, input: &Input) -> Outcome<FileId> {
 }
 
 pub(crate) fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Loaded> {
+    read_and_resolve_with(reader, input, None)
+}
+
+pub(crate) fn read_and_resolve_with(
+    reader: &mut Reader,
+    input: &Input,
+    watch: Option<&str>,
+) -> Outcome<Loaded> {
     let file = open(reader, input)?;
     let mut items = reader.items(file)?;
     reader.end_model(file);
@@ -174,7 +182,11 @@ pub(crate) fn read_and_resolve(reader: &mut Reader, input: &Input) -> Outcome<Lo
         .queries
         .iter()
         .map(|query| read_query(reader, query, &blocks));
-    let asked = asked.collect::<Outcome<Vec<_>>>()?;
+    let mut asked = asked.collect::<Outcome<Vec<_>>>()?;
+    if let Some(text) = watch {
+        let file = reader.add_text(crate::watch::WATCH, text);
+        asked.push(Asked::Watch(reader.aside(file)?));
+    }
     reader.check_defines()?;
     let mut loaded = resolve::model(reader, file, items, &asked)?;
     meaningless::set_aside(&mut loaded)

@@ -70,6 +70,8 @@ pub enum Kind {
     Trace,
     /// The last step has a [`Problem::Monitor`], or the run ends with something owed.
     Monitor,
+    /// No violation: a run that a user has saved.
+    Run,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -51,6 +51,7 @@ words!(Kind {
     NonProgress => "non-progress",
     Trace => "trace",
     Monitor => "monitor",
+    Run => "run",
 });
 
 pub fn verdict_word(verdict: &Verdict) -> &'static str {

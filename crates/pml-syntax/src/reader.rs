@@ -121,6 +121,14 @@ impl Reader {
         parse::formula(&self.context(&tokens)).map_err(alone)
     }
 
+    /// An expression about the model that must leave it as it is: its `P@label` makes no jump a step.
+    pub fn aside(&mut self, file: FileId) -> Result<Expr> {
+        let labels = self.side_tables.get_mut().remote_labels.clone();
+        let expression = self.formula(file);
+        self.side_tables.get_mut().remote_labels = labels;
+        expression
+    }
+
     /// A formula about no model. Any word may be a proposition, and `Xp` is `X p`, as Spot prints it.
     pub fn free_formula(&mut self, file: FileId) -> Result<Expr> {
         let written = self.preprocessor.run(file).map_err(alone)?;

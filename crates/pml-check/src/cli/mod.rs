@@ -15,6 +15,7 @@ mod monitor;
 mod pages;
 mod parallel;
 mod replay;
+mod session;
 mod shell;
 mod simulate;
 mod spellings;
@@ -37,7 +38,7 @@ use watchdog::Watchdog;
 enum Command {
     /// Show a saved counterexample, step by step
     Replay(replay::Arguments),
-    /// Run the model once, printing what it prints
+    /// Run the model at random, or choose each move
     Simulate(simulate::Arguments),
     /// Run the cases of a manifest, each with its expected verdicts
     Test(test::Arguments),

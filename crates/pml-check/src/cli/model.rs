@@ -38,11 +38,13 @@ impl ModelArguments {
 
     /// Loads it for the checks that `name_checks` adds, and shows the warnings.
     pub fn load(&self, name_checks: fn(Request) -> Request) -> Result<Checker, Error> {
-        let checker = name_checks(self.request()).load()?;
-        for warning in checker.warnings() {
-            terminal::warn(warning, &checker.model().sources);
-        }
-        Ok(checker)
+        name_checks(self.request()).load().inspect(show_warnings)
+    }
+}
+
+pub fn show_warnings(checker: &Checker) {
+    for warning in checker.warnings() {
+        terminal::warn(warning, &checker.model().sources);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::files::Inputs;
 use super::shell::for_shell;
 use super::trails::TrailFolder;
-use super::{Status, pages, terminal};
+use super::{Status, pages, session, terminal};
 use clap::ValueHint;
 use pml_check::{Error, Replay};
 use pml_report::{Explanation, Length, Verdicts};
@@ -33,9 +33,17 @@ pub struct Arguments {
     #[arg(long, group = "view")]
     print_only: bool,
 
-    /// Step forwards and backwards
+    /// Show an atomic sequence as one entry, as a verification does
+    #[arg(long, group = "view")]
+    brief: bool,
+
+    /// Step forwards and backwards, or leave the trail
     #[arg(long, group = "view")]
     interactive: bool,
+
+    /// Show this value after each step; repeatable
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    watch: Vec<String>,
 
     /// Also write a page with a sequence diagram
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -47,7 +55,10 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         Some(trail) => trail.clone(),
         None => newest_trail(&arguments.model, arguments.trail_dir.as_deref())?,
     };
-    let replay = Replay::open(&arguments.model, &trail)?;
+    let mut replay = Replay::open(&arguments.model, &trail)?;
+    for text in &arguments.watch {
+        replay.checker.watch(text)?;
+    }
     let inputs = Inputs::new(replay.checker.inputs().chain([&*trail]));
     if let Some(page) = &arguments.html {
         pages::check(page, &inputs)?;
@@ -57,15 +68,16 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         terminal::emit_json(|out| pml_report::write_steps_json(out, &explanation))?;
     } else if arguments.print_only {
         terminal::emit(|out| pml_report::write_printed(out, &explanation))?;
-    } else if arguments.interactive {
-        let (mut input, mut out) = (io::stdin().lock(), anstream::stdout());
-        terminal::written(pml_report::replay_interactively(
-            &mut input,
-            &mut out,
-            &explanation,
-        ))?;
+    } else if let Some(Ok(mut session)) = arguments.interactive.then(|| replay.session()) {
+        let folder = trail.parent().unwrap_or(Path::new(""));
+        session::interact(&mut session, &replay.checker, folder)?;
     } else {
-        terminal::show(|out| pml_report::write_explanation(out, &explanation, Length::Whole))?;
+        let length = if arguments.brief {
+            Length::Brief
+        } else {
+            Length::Whole
+        };
+        terminal::show(|out| pml_report::write_explanation(out, &explanation, length))?;
     }
     if let Some(page) = &arguments.html {
         save_page(page, &inputs, &replay, explanation)

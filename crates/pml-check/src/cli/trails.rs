@@ -5,7 +5,7 @@
 
 use super::files::{self, Inputs};
 use super::spellings::Spellings;
-use pml_check::{CheckResult, Checker};
+use pml_check::{CheckResult, Checker, Counterexample};
 use pml_report::Trail;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -43,7 +43,25 @@ impl TrailFolder {
 
     pub fn stems(&self, checker: &Checker, result: &CheckResult) -> Stems {
         let (setup, first) = (checker.setup(), result.counterexamples.first());
-        let plain = pml_report::trail_name(setup, checker.model(), result.check, first);
+        self.stems_from(pml_report::trail_name(
+            setup,
+            checker.model(),
+            result.check,
+            first,
+        ))
+    }
+
+    /// Of a simulated or steered run, which must not replace a verification's shorter one.
+    pub fn stems_of_run(&self, checker: &Checker, run: &Counterexample) -> Stems {
+        let name = pml_report::trail_name(checker.setup(), checker.model(), run.check, Some(run));
+        self.stems_from(name + ".run")
+    }
+
+    pub fn way_to_model(&self) -> &Path {
+        &self.model
+    }
+
+    fn stems_from(&self, plain: String) -> Stems {
         let home = self.model.parent().unwrap_or(&self.model);
         let home = pml_report::file_name_part(&[format!("in-{}", home.display())]);
         let qualified = format!("{plain}.{}", home.trim_end_matches('-'));

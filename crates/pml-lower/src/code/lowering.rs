@@ -171,7 +171,7 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     pub fn is_stepwise(&self) -> bool {
-        self.code.style == Style::Stepwise
+        self.code.style != Style::Fast
     }
 
     pub fn load(&mut self, field: Slot) -> Operand {
@@ -294,6 +294,11 @@ impl<'c, 'm> Lowering<'c, 'm> {
     }
 
     pub fn note(&mut self, note: Note, arguments: Vec<Operand>) -> Operand {
+        if self.code.style == Style::Silent
+            && matches!(note, Note::Moved(_) | Note::Wrote(_) | Note::Message { .. })
+        {
+            return 0.into();
+        }
         self.notes.push(note);
         self.b.host(self.notes.len() as u32 - 1, arguments)
     }

@@ -34,13 +34,15 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-/// Both styles reach the same states.
+/// All styles reach the same states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// Runs as much of an atomic sequence at once as it can.
     Fast,
     /// Emits a record for each statement, and notes all that it does.
     Stepwise,
+    /// Stepwise, with no note of moves, writes and messages.
+    Silent,
 }
 
 /// The questions that can be put to a process at a location. Each gives 0 for no.

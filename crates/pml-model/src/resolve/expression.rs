@@ -169,7 +169,7 @@ impl Resolver<'_> {
         Some(groups?.into_iter().flatten().collect())
     }
 
-    fn names_variable(&self, reference: &Reference) -> bool {
+    pub(super) fn names_variable(&self, reference: &Reference) -> bool {
         matches!(
             self.names.get(reference.path[0].name.symbol),
             Some(Binding::Variable(..))

@@ -19,6 +19,7 @@ mod process;
 mod property;
 mod reference;
 mod types;
+mod watch;
 
 pub(crate) use property::{Asked, block_names, free_formula};
 

@@ -16,6 +16,8 @@ pub(crate) enum Asked {
     Reach(ast::Expr),
     Goal(String, ast::Expr),
     Constraint(ast::Expr),
+    /// It comes last, and is no query.
+    Watch(ast::Expr),
 }
 
 fn blocks(items: &[Item]) -> impl Iterator<Item = (Option<ast::Name>, &ast::Expr, Span)> {
@@ -59,6 +61,10 @@ impl Resolver<'_> {
             let (kind, written, question) = match asked {
                 Asked::Block(block) => return ids[*block],
                 Asked::Goal(name, written) => return self.goal(name, written),
+                Asked::Watch(written) => {
+                    self.watch(written);
+                    return None;
+                }
                 Asked::Ltl(written) => ("formula", written, self.asked_ltl(written, &names)),
                 Asked::Invariant(written) => (
                     "invariant",
@@ -97,7 +103,12 @@ impl Resolver<'_> {
         Some(self.add_property(name.into(), span, question))
     }
 
-    fn add_property(&mut self, name: String, span: Span, question: Question) -> PropertyId {
+    pub(super) fn add_property(
+        &mut self,
+        name: String,
+        span: Span,
+        question: Question,
+    ) -> PropertyId {
         if self.reader.is_question(self.reader.sources().in_body(span)) {
             self.refuse_captured_names(&question);
         }

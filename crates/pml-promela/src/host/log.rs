@@ -92,7 +92,11 @@ impl Log {
         self.stored.len()
     }
 
+    #[inline]
     pub fn truncate(&mut self, entries: usize) {
+        if self.stored.is_empty() {
+            return;
+        }
         self.stored.truncate(entries);
         self.faults.retain(|&(number, _)| number < entries);
         self.arguments

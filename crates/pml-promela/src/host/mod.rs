@@ -7,7 +7,7 @@ pub use log::Log;
 use crate::Subject;
 use pml_lower::protocol::{ANSWER_FAIL, ANSWER_HALT, LOOP_PERIOD, MONITOR_REJECTED, Note};
 use pml_memory::{Budget, Charge};
-use pml_model::{Action, Model, TransitionId};
+use pml_model::{Action, LocationId, Model, TransitionId};
 use pml_monitor::{Automaton, MalformedEvent, NoSuccessor};
 use pml_system::{Halt, Slot};
 use rustc_hash::FxHashMap;
@@ -39,6 +39,8 @@ pub struct Host<'a> {
     /// For the successors of one state, and for the states inside one atomic sequence.
     charges: Option<[Charge; 2]>,
     pub max_d_step_turns: u64,
+    /// Where a `d_step` went past them.
+    pub long_d_step: Option<LocationId>,
     pub log: Log,
     pub interruption: Option<Interruption>,
     loop_check: LoopCheck,
@@ -57,6 +59,7 @@ impl<'a> Host<'a> {
             stop,
             charges: None,
             max_d_step_turns: u64::MAX,
+            long_d_step: None,
             log,
             interruption: None,
             loop_check,
@@ -191,6 +194,7 @@ impl pml_exec::Host<Note> for Host<'_> {
                 ANSWER_FAIL
             }
             Note::Loop if self.loop_check.samples * LOOP_PERIOD as u64 > self.max_d_step_turns => {
+                self.long_d_step = Some(LocationId(arguments[0] as u32));
                 self.interrupt(Interruption::Stopped)
             }
             Note::Loop => 0,

@@ -193,8 +193,11 @@ impl<'a> Seen<'a> {
         } else {
             None
         };
-        let is_stuck = !run.over && run.moves().is_empty();
+        // Asking executes each `d_step` on offer, which may be long.
+        let may_be_stuck = matches!(counterexample.kind, Kind::Deadlock | Kind::Monitor);
+        let is_stuck = may_be_stuck && !run.over && run.moves().is_empty();
         match (counterexample.kind, counterexample.cycle_start, question) {
+            (Kind::Run, None, _) => true,
             (Kind::Assertion, None, _) => faults().any(|it| it == Problem::Assertion),
             (Kind::RuntimeError, None, _) => {
                 faults().chain(claim_faults()).any(Problem::is_fatal) || last_values.contains(&None)

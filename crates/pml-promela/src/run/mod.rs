@@ -3,6 +3,7 @@
 mod confirm;
 mod divergence;
 mod graph;
+mod random;
 mod removals;
 mod sampling;
 mod snapshot;
@@ -11,6 +12,7 @@ mod view;
 
 pub use confirm::{confirm, confirm_with_facts};
 pub use graph::{Node, enumerate_states};
+pub use random::{Breach, Drawn};
 pub use removals::Removals;
 pub use sampling::sample_plan;
 pub use snapshot::Snapshot;
@@ -21,8 +23,9 @@ use pml_exec::{Processor, Program};
 use pml_lower::protocol::{Note, PID};
 use pml_lower::{CLAIM, Code, Encoding, Facts, Layout, Plan, Setup, Style};
 use pml_memory::Budget;
-use pml_model::ProctypeId;
+use pml_model::{LocationId, ProctypeId};
 use pml_system::{Flags, Processes, Records};
+use std::cell::OnceCell;
 use std::sync::{Arc, atomic::AtomicBool};
 
 pub struct Run<'a> {
@@ -30,6 +33,8 @@ pub struct Run<'a> {
     facts: Arc<Facts<'a>>,
     /// Grows as processes are created.
     plan: Plan,
+    setup: Setup,
+    style: Style,
     processor: Processor<Code<'a>>,
     records: Records,
     /// For the present layout, by the address of an expression that outlives the run.
@@ -49,6 +54,10 @@ pub struct Run<'a> {
     offered: Option<Turn>,
     /// The flags of the last move's record.
     last_flags: Flags,
+    /// How many processes there were when they were last counted.
+    last_count: usize,
+    /// An encoding that knows which values are dead. Only some explanations need it.
+    liveness: OnceCell<Box<Encoding<'a>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,12 +69,13 @@ enum Turn {
 fn processor<'a>(
     facts: &Arc<Facts<'a>>,
     plan: &Plan,
-    setup: Setup,
+    setup: &Setup,
+    style: Style,
     execution: Execution,
 ) -> Processor<Code<'a>> {
     let code = Code::new(
-        Arc::new(Encoding::new(facts.clone(), plan, setup)),
-        Style::Stepwise,
+        Arc::new(Encoding::new(facts.clone(), plan, setup.clone())),
+        style,
         0,
     );
     Processor::new(Arc::new(Program::new(code, execution)))
@@ -84,13 +94,12 @@ impl<'a> Run<'a> {
         check: Check,
         stop: &'a AtomicBool,
     ) -> Result<Self, Fault> {
-        let plan = Plan::new(&facts);
-        let mut processor = processor(
-            &facts,
-            &plan,
+        let (plan, setup, style) = (
+            Plan::new(&facts),
             check.setup(subject.model),
-            Execution::Interpreted,
+            Style::Stepwise,
         );
+        let mut processor = processor(&facts, &plan, &setup, style, Execution::Interpreted);
         let mut host = Host::new(subject, stop);
         let mut state = vec![0; processor.library().encoding.layout.state_words];
         let mut records = Records::new(processor.library().shape);
@@ -103,6 +112,8 @@ impl<'a> Run<'a> {
             subject,
             facts,
             plan,
+            setup,
+            style,
             processor,
             records,
             evaluations: Default::default(),
@@ -115,6 +126,8 @@ impl<'a> Run<'a> {
             was_cut_short: false,
             offered: None,
             last_flags: Flags::empty(),
+            last_count: 0,
+            liveness: OnceCell::new(),
         })
     }
 
@@ -133,8 +146,13 @@ impl<'a> Run<'a> {
 
     /// Follows the plan. The state keeps its meaning only if the plan has not grown.
     fn lay_out(&mut self) {
-        let setup = self.processor.library().encoding.setup.clone();
-        self.processor = processor(&self.facts, &self.plan, setup, self.execution);
+        self.processor = processor(
+            &self.facts,
+            &self.plan,
+            &self.setup,
+            self.style,
+            self.execution,
+        );
         self.evaluations.clear();
         self.records = Records::new(self.processor.library().shape);
         self.offered = None;
@@ -148,6 +166,11 @@ impl<'a> Run<'a> {
     /// From now on, the run is over at a `d_step` that loops about this often.
     pub fn limit_d_steps(&mut self, turns: u64) {
         self.host.max_d_step_turns = turns;
+    }
+
+    /// Where a `d_step` has met that limit since this was last asked.
+    pub fn take_long_d_step(&mut self) -> Option<LocationId> {
+        self.host.long_d_step.take()
     }
 
     /// Whether a lack of moves may be due to the stop flag or a limit, and not to the model.
@@ -165,31 +188,23 @@ impl<'a> Run<'a> {
         self.moves_in(self.turn())
     }
 
-    /// One of [`Run::moves`], if there is any. Asking a few processes mostly spares asking all.
-    pub fn random_move(&mut self, random: &mut fastrand::Rng) -> Option<Move> {
-        const GUESSES: usize = 8;
-        // A u32 is drawn alike on every platform, and a usize is not.
-        let mut below = |bound: usize| (bound > 0).then(|| random.u32(..bound as u32) as usize);
-        let pids = if self.holder.is_some() {
-            0
-        } else {
-            self.layout().processes.len()
-        };
-        for _ in 0..GUESSES.min(2 * pids) {
-            let pid = Pid(below(pids)? as u8);
-            if let Some(record) = below(self.offer(Turn::Only(pid))) {
-                return self.host.log.move_of(record);
-            }
-        }
-        let record = below(self.offer(self.turn()))?;
-        self.host.log.move_of(record)
-    }
-
     /// None if it is not one of [`Run::moves`]. After a fatal fault the run is over, and its
     /// state is as it was when the faulty statement began.
     pub fn take(&mut self, chosen: Move) -> Option<Effects> {
         let record = self.record_of(chosen)?;
-        let mut effects = self.effects(record);
+        let mut effects = self.take_record(record);
+        if self.holder.is_none() && !self.over {
+            effects.faults.extend(self.end_line(chosen));
+        }
+        Some(effects)
+    }
+
+    #[inline]
+    fn take_record(&mut self, record: usize) -> Effects {
+        let effects = match self.host.log.len() {
+            0 => Effects::default(),
+            _ => self.effects(record),
+        };
         let (shape, emitted) = (self.records.shape(), self.records.get(record));
         let label = shape.label(emitted);
         self.last_flags = label.flags();
@@ -209,10 +224,7 @@ impl<'a> Run<'a> {
         let mover = label.last_mover();
         self.holder =
             (label.has(Flags::CONTINUES) && self.offer(Turn::Only(mover)) > 0).then_some(mover);
-        if self.holder.is_none() && !self.over {
-            effects.faults.extend(self.end_line(chosen));
-        }
-        Some(effects)
+        effects
     }
 
     /// The end of a step ends the line that a monitor is reading.

@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::{Fault, Pid};
-use pml_lower::protocol::Note;
+use pml_lower::{Encoding, Reduction, Setup, protocol::Note};
 use pml_model::{ChannelType, Expr, LocationId, ProctypeId, TransitionId, VariableId};
 
 pub(super) type Evaluation = (pml_ir::Routine, Vec<Note>);
@@ -52,6 +52,8 @@ pub struct Effects {
     pub printed: Vec<String>,
     pub created: Vec<Pid>,
     pub faults: Vec<Fault>,
+    /// How many of the writes, and of the messages, came before the first fault.
+    pub before_fault: (usize, usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +120,22 @@ impl<'a> Run<'a> {
         self.layout()
             .element(model, cell.pid, cell.variable, cell.element)
             .read(&self.state)
+    }
+
+    /// Whether this is a local whose present value nothing will ever read.
+    pub fn is_dead_local(&self, cell: Cell) -> bool {
+        let Some(pid) = cell.pid else { return false };
+        let encoding = self.liveness.get_or_init(|| {
+            let properties = self.subject.model.properties.iter();
+            let read = properties.flat_map(|it| it.question.expressions());
+            let setup = Setup {
+                reduction: Reduction::DeadValues,
+                propositions: read.cloned().collect(),
+                ..self.setup.clone()
+            };
+            Box::new(Encoding::new(self.facts.clone(), &self.plan, setup))
+        });
+        (self.process(pid)).is_none_or(|it| encoding.is_dead(cell.variable, it.location))
     }
 
     /// The value of any expression or part of one, as process `pid` sees it. With no pid, it is as
@@ -225,7 +243,13 @@ impl<'a> Run<'a> {
                     .printed
                     .push(crate::host::printed(model, transition, values)),
                 (Note::Created, &[pid]) => effects.created.push(Pid(pid as u8)),
-                _ => effects.faults.extend(entry.fault()),
+                _ if let Some(fault) = entry.fault() => {
+                    if effects.faults.is_empty() {
+                        effects.before_fault = (effects.writes.len(), effects.messages.len());
+                    }
+                    effects.faults.push(fault);
+                }
+                _ => {}
             }
         }
         effects

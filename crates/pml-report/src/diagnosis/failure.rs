@@ -9,7 +9,7 @@ use pml_model::{Action, BinaryOp, Expr, ExprKind, Model, Place, Role, Transition
 
 impl History {
     /// Takes `run` from `before` to the moment of the first fault in `chosen`, and
-    /// records the writes up to there.
+    /// records what the move did up to there.
     pub fn approach_failure(
         &mut self,
         model: &Model,
@@ -21,17 +21,19 @@ impl History {
         if let Some(moment) = run.before_failure(chosen) {
             run.restore(&moment);
         }
-        let mut writes = effects.writes.clone();
-        let alive = run.processes().len();
-        writes.retain(|write| write.cell.pid.is_none_or(|pid| pid.index() < alive));
-        writes.retain(|write| write.new != write.old && run.read(write.cell) == write.new);
-        self.record_writes(model, step, chosen, &writes);
+        let (writes, messages) = effects.before_fault;
+        let done = Effects {
+            writes: effects.writes[..writes].to_vec(),
+            messages: effects.messages[..messages].to_vec(),
+            ..Effects::default()
+        };
+        self.record(model, step, chosen, &done);
     }
 }
 
 impl Note {
     /// There is no state yet to take values from.
-    pub fn failed_start(wording: &Wording, fault: Fault) -> Self {
+    pub(crate) fn failed_start(wording: &Wording, fault: Fault) -> Self {
         let (code, place) = (
             quote(&wording.model.text(fault.span)),
             wording.place(fault.span),

@@ -60,13 +60,7 @@ impl History {
         }
     }
 
-    pub(super) fn record_writes(
-        &mut self,
-        model: &Model,
-        step: usize,
-        chosen: Move,
-        writes: &[Write],
-    ) {
+    fn record_writes(&mut self, model: &Model, step: usize, chosen: Move, writes: &[Write]) {
         let (pid, transition) = chosen.partner.unwrap_or((chosen.pid, chosen.transition));
         let access = Access {
             actor: Actor::new(model, pid, transition),

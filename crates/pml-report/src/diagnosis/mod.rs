@@ -21,7 +21,7 @@ use serde::Serialize;
 
 /// One line of a diagnosis. Promela stands between backticks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Note {
+pub struct Note {
     /// A note gives the reason for the nearest one before it that is less deep.
     pub depth: usize,
     pub text: String,

@@ -65,6 +65,16 @@ impl Diagnosis<'_, '_> {
         }
     }
 
+    /// For a process that has no move, while others may have.
+    pub fn explain_standstill(&mut self, process: Process) {
+        let model = self.wording.model;
+        if process.location == model[process.proctype].exit {
+            return self.list_resting(&[process]);
+        }
+
+        self.explain_wait(0, process, "waits");
+    }
+
     /// Names the guards of a blocked process, and says why each is false.
     pub(super) fn explain_wait(&mut self, depth: usize, process: Process, verb: &str) -> Vec<Need> {
         let model = self.wording.model;

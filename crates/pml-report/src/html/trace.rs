@@ -4,7 +4,7 @@ use super::arrows::{Arrow, Arrows};
 use crate::diagnosis::Note;
 use crate::replay::{Explanation, Folding};
 use crate::view::{ActionView, Actor, Binding, Line, StateView, StepView};
-use pml_engine::{CheckResult, Kind};
+use pml_engine::CheckResult;
 use pml_source::FileId;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -50,6 +50,7 @@ struct Slot {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 enum Group {
     Propositions,
+    Watches,
     Globals,
     Channels,
     #[serde(untagged)]
@@ -121,7 +122,7 @@ impl<'e> Trace<'e> {
             verdict: (results.iter()).position(|result| result.check == counterexample.check),
             headline: explanation.headline(),
             question: explanation.question(),
-            is_witness: counterexample.kind == Kind::Reached,
+            is_witness: explanation.is_witness(),
             notes: &explanation.notes,
             cycle_start: counterexample.cycle_start,
             lanes: builder
@@ -213,6 +214,7 @@ impl Builder<'_, '_> {
         });
         let mut groups = vec![
             (Group::Propositions, propositions.collect()),
+            (Group::Watches, state.watches),
             (Group::Globals, state.globals),
             (Group::Channels, state.channels),
         ];

@@ -10,6 +10,7 @@ pub(crate) struct Cursor<'e, 'a> {
     run: Option<Run<'a>>,
     /// How many steps have been taken.
     taken: usize,
+    is_brief: bool,
 }
 
 impl<'e, 'a> Cursor<'e, 'a> {
@@ -18,6 +19,15 @@ impl<'e, 'a> Cursor<'e, 'a> {
             explanation,
             run,
             taken: 0,
+            is_brief: false,
+        }
+    }
+
+    /// Gives an atomic sequence as one entry for each process in it.
+    pub fn brief(self) -> Self {
+        Self {
+            is_brief: true,
+            ..self
         }
     }
 
@@ -43,9 +53,10 @@ impl<'e, 'a> Cursor<'e, 'a> {
         Some(effects.expect("the explanation has taken this step before"))
     }
 
-    pub fn state(&self) -> StateView {
-        let view = |run| StateView::new(&self.explanation.wording, run);
-        self.run.as_ref().map(view).unwrap_or_default()
+    pub fn state(&mut self) -> StateView {
+        let wording = &self.explanation.wording;
+        let view = |run| StateView::with_watches(wording, run);
+        self.run.as_mut().map(view).unwrap_or_default()
     }
 }
 
@@ -63,11 +74,12 @@ impl Iterator for Cursor<'_, '_> {
             step,
             &effects,
         );
-        let propositions = explanation.propositions.iter();
-        let changed = propositions.filter(|each| each.changes.binary_search(&number).is_ok());
-        view.propositions = changed
-            .map(|each| (each.text.clone(), each.after(number)))
-            .collect();
+        view.propositions = explanation.changed_by(number);
+        let run = self.run.as_mut()?;
+        view.watches = explanation.wording.watched(run);
+        if self.is_brief {
+            view.abridge(&explanation.wording, run);
+        }
         Some(view)
     }
 }

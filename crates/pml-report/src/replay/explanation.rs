@@ -8,7 +8,7 @@ use pml_engine::{
     Subject,
 };
 use pml_ltl::Formula;
-use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp};
+use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp, Watch};
 use pml_source::Span;
 
 /// Seeking costs at most this share of a replay, and this many states are kept.
@@ -74,12 +74,21 @@ impl<'a> Explanation<'a> {
         Ok(explanation)
     }
 
+    /// Each form of the trace then shows the values of these.
+    pub fn watching(mut self, watches: &'a [Watch]) -> Self {
+        self.wording.watches = watches;
+        self
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.counterexample.steps.len()
     }
 
     pub(crate) fn check_name(&self) -> &str {
-        self.counterexample.check.name(self.subject.model)
+        match self.counterexample.kind {
+            Kind::Run => "run",
+            _ => self.counterexample.check.name(self.subject.model),
+        }
     }
 
     /// Such as "deadlock after 2 steps".
@@ -99,6 +108,18 @@ impl<'a> Explanation<'a> {
         };
         let model = self.subject.model;
         Some(model.text(model[id].span))
+    }
+
+    /// Whether the run shows nothing wrong.
+    pub(crate) fn is_witness(&self) -> bool {
+        matches!(self.counterexample.kind, Kind::Reached | Kind::Run)
+    }
+
+    /// The propositions that a step changes, with their new values.
+    pub(crate) fn changed_by(&self, step: usize) -> Vec<(String, bool)> {
+        let all = self.propositions.iter();
+        let changed = all.filter(|each| each.changes.binary_search(&step).is_ok());
+        (changed.map(|each| (each.text.clone(), each.after(step)))).collect()
     }
 
     pub(crate) fn cursor(&self) -> Cursor<'_, 'a> {
@@ -320,7 +341,7 @@ impl RunRecord {
     }
 }
 
-fn kind_of(problem: Problem) -> Kind {
+pub(crate) fn kind_of(problem: Problem) -> Kind {
     match problem {
         Problem::Assertion => Kind::Assertion,
         Problem::Trace | Problem::TraceChoice | Problem::Notrace => Kind::Trace,
@@ -356,6 +377,7 @@ pub(crate) fn summary(counterexample: &Counterexample) -> String {
         Kind::Never => "the claim is matched",
         Kind::Trace => "a trace assertion fails",
         Kind::Monitor => "the specification is broken",
+        Kind::Run => return count(steps.len(), "step"),
     };
     match counterexample.kind {
         Kind::Deadlock if steps.last().is_some_and(|step| step.endless) => {

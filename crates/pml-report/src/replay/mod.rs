@@ -3,14 +3,12 @@
 mod cursor;
 mod explanation;
 mod folding;
-mod interactive;
-mod steps_json;
+pub(crate) mod steps_json;
 
 pub(crate) use cursor::Cursor;
 pub use explanation::Explanation;
-pub(crate) use explanation::summary;
+pub(crate) use explanation::{kind_of, summary};
 pub(crate) use folding::Folding;
-pub use interactive::replay_interactively;
 pub use steps_json::write_steps_json;
 
 use pml_source::printable;

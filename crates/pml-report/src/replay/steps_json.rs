@@ -42,19 +42,20 @@ pub fn write_steps_json(out: &mut dyn Write, explanation: &Explanation) -> io::R
     )
 }
 
-fn step(wording: &Wording, view: &StepView) -> Value {
+pub(crate) fn step(wording: &Wording, view: &StepView) -> Value {
     let claim = view.claim.iter().map(|&id| {
         let place = wording.model.sources.place(wording.model[id].span);
         json!({ "file": place.file, "line": place.line, "statement": wording.statement(id) })
     });
-    json!({
+    let step = json!({
         "step": view.number,
         "claim": claim.collect::<Value>(),
         "actions": view.actions.iter().map(|each| action(wording, each)).collect::<Value>(),
         "channels": bindings(&view.channels),
         "propositions": view.propositions.iter().cloned().collect::<Value>(),
         "endless": view.endless,
-    })
+    });
+    with_watches(step, &view.watches)
 }
 
 fn action(wording: &Wording, view: &ActionView) -> Value {
@@ -84,7 +85,7 @@ fn action(wording: &Wording, view: &ActionView) -> Value {
     })
 }
 
-fn state(wording: &Wording, view: &StateView) -> Value {
+pub(crate) fn state(wording: &Wording, view: &StateView) -> Value {
     let processes = view.processes.iter().map(|process| {
         json!({
             "pid": process.actor.pid.0,
@@ -94,11 +95,19 @@ fn state(wording: &Wording, view: &StateView) -> Value {
             "locals": bindings(&process.locals),
         })
     });
-    json!({
+    let state = json!({
         "globals": bindings(&view.globals),
         "channels": bindings(&view.channels),
         "processes": processes.collect::<Value>(),
-    })
+    });
+    with_watches(state, &view.watches)
+}
+
+fn with_watches(mut object: Value, watches: &[Binding]) -> Value {
+    if !watches.is_empty() {
+        object["watches"] = bindings(watches).into();
+    }
+    object
 }
 
 fn bindings(all: &[Binding]) -> Map<String, Value> {

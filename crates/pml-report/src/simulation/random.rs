@@ -1,14 +1,17 @@
-//! A seeded random run.
+//! One seeded run, with what it prints and why it ends.
 
-use super::walk::Walk;
+use super::walk::{End, walk};
 use super::{Ending, Simulation};
-use crate::text::Table;
-use crate::view::{StepView, Wording};
+use crate::diagnosis::{Diagnosis, History, Note};
+use crate::text::{Table, write_notes};
+use crate::view::{Actor, StateView, StepView, Wording};
+use pml_engine::{Effects, Move, Problem, Run, invariant_of};
+use pml_model::Action;
 use pml_source::printable;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
 /// Output waits at most this many steps in its buffer, so a reader sees a rare line soon.
-const STEPS_BETWEEN_FLUSHES: usize = 4096;
+const STEPS_BETWEEN_FLUSHES: usize = 1 << 14;
 
 /// `output` gets only what the model prints, and `log` the rest. Both are buffered here.
 pub fn simulate(
@@ -16,70 +19,140 @@ pub fn simulate(
     output: &mut dyn Write,
     log: &mut dyn Write,
 ) -> io::Result<Ending> {
-    let wording = Wording::new(simulation.model);
-    let Some(mut walk) = Walk::start(simulation, &wording, log)? else {
-        return Ok(Ending::Violation);
+    let wording = Wording::new(simulation.model).watching(simulation.watches);
+    let mut run = match simulation.start() {
+        Ok(run) => run,
+        Err(fault) => {
+            write_notes(log, &[Note::failed_start(&wording, fault)])?;
+            return Ok(Ending::Violation);
+        }
     };
-    let mut log = BufWriter::new(log);
-    let walked = wander(
-        simulation,
-        &wording,
-        &mut walk,
-        &mut BufWriter::new(output),
-        &mut log,
-    );
-    let ending = unless_closed(walked, Ending::Stopped)?;
-    unless_closed(
-        walk.write_ending(&mut log, ending)
-            .and_then(|()| log.flush()),
-        (),
-    )?;
-    Ok(ending)
+    let mut streams = Streams {
+        output: BufWriter::with_capacity(1 << 16, output),
+        log: BufWriter::new(log),
+        failure: None,
+    };
+    let mut history = History::default();
+    let (end, steps) = if simulation.trace {
+        let start = StateView::with_watches(&wording, &mut run);
+        let mut table = Table::for_any_step(&wording).starting_with(&start);
+        narrate(
+            &simulation,
+            &mut run,
+            &mut history,
+            |run, step, chosen, effects| {
+                let printed = std::mem::take(&mut effects.printed);
+                let mut view = StepView::of_move(&wording, run, step, chosen, effects.clone());
+                view.watches = wording.watched(run);
+                let written = table.write(&mut streams.log, &[view]);
+                // The two streams may share a terminal, where they must stay in order.
+                let written = written.and_then(|()| streams.print(&printed, !printed.is_empty()));
+                streams.end_step(step, written)
+            },
+        )
+    } else {
+        run = run.silenced();
+        walk(&simulation, &mut run, |run, drawn, step| {
+            let effects = run.take_drawn(drawn);
+            let written = streams.print(&effects.printed, false);
+            (streams.end_step(step, written)).or(End::of_faults(&effects.faults))
+        })
+    };
+    let flushed = streams.output.flush();
+    unless_closed(streams.failure.map_or(flushed, Err))?;
+
+    let mut log = streams.log;
+    let (phrase, seed) = (end.phrase(&wording, steps), simulation.seed);
+    unless_closed(writeln!(log, "The run {phrase} (--seed {seed}).").and_then(|()| log.flush()))?;
+    let needs_history = end.ending() == Ending::Violation || end == End::Stuck;
+    if needs_history && !simulation.trace {
+        run = simulation.start().expect("it started before");
+        if narrate(&simulation, &mut run, &mut history, |_, _, _, _| None).0 != end {
+            return Ok(end.ending());
+        }
+    }
+    let notes = diagnose(&wording, &mut run, &history, end);
+    unless_closed(write_notes(&mut log, &notes).and_then(|()| log.flush()))?;
+    Ok(end.ending())
 }
 
-fn wander(
-    simulation: Simulation,
-    wording: &Wording,
-    walk: &mut Walk,
-    output: &mut impl Write,
-    log: &mut impl Write,
-) -> io::Result<Ending> {
-    let mut random = fastrand::Rng::with_seed(simulation.seed);
-    let mut table = simulation.trace.then(|| Table::for_any_step(wording));
-    let ending = loop {
-        let chosen = match walk.random_move(&mut random) {
-            Ok(chosen) => chosen,
-            Err(ending) => break ending,
-        };
-        let mut effects = walk.take(chosen);
-        let printed = std::mem::take(&mut effects.printed);
-        if let Some(table) = &mut table {
-            table.write(
-                log,
-                &[StepView::of_move(
-                    wording, &walk.run, walk.steps, chosen, effects,
-                )],
-            )?;
+struct Streams<'o, 'l> {
+    output: BufWriter<&'o mut dyn Write>,
+    log: BufWriter<&'l mut dyn Write>,
+    failure: Option<io::Error>,
+}
+
+impl Streams<'_, '_> {
+    #[inline]
+    fn print(&mut self, printed: &[String], at_once: bool) -> io::Result<()> {
+        if at_once {
+            self.log.flush()?;
         }
-        for text in &printed {
-            output.write_all(printable(text).as_bytes())?;
+        for text in printed {
+            self.output.write_all(printable(text).as_bytes())?;
         }
-        // The two streams may share a terminal, where they must stay in order.
-        if walk.steps.is_multiple_of(STEPS_BETWEEN_FLUSHES)
-            || simulation.trace && !printed.is_empty()
-        {
-            log.flush()?;
-            output.flush()?;
+        if at_once { self.output.flush() } else { Ok(()) }
+    }
+
+    /// A stream that fails stops the run.
+    #[inline]
+    fn end_step(&mut self, step: usize, written: io::Result<()>) -> Option<End> {
+        let is_due = step.is_multiple_of(STEPS_BETWEEN_FLUSHES);
+        self.failure = Some(written.and_then(|()| self.print(&[], is_due)).err()?);
+        Some(End::Stopped)
+    }
+}
+
+/// Walks with every effect, and leaves `run` and `history` at the moment of any failure.
+fn narrate<'a>(
+    simulation: &Simulation,
+    run: &mut Run<'a>,
+    history: &mut History,
+    mut show: impl FnMut(&mut Run<'a>, usize, Move, &mut Effects) -> Option<End>,
+) -> (End, usize) {
+    let model = simulation.model;
+    walk(simulation, run, |run, drawn, step| {
+        let chosen = run.name(drawn);
+        let may_assert = Actor::in_move(model, chosen)
+            .any(|(_, id)| matches!(model[id].action, Action::Assert(_) | Action::DStep));
+        let before = may_assert.then(|| run.snapshot());
+        let mut effects = run.take_drawn(drawn);
+        let stopped = show(run, step, chosen, &mut effects);
+        let first_problem = effects.faults.first().map(|fault| fault.problem);
+        match before.filter(|_| first_problem == Some(Problem::Assertion)) {
+            Some(before) => history.approach_failure(model, run, &before, (step, chosen, &effects)),
+            None => history.record(model, step, chosen, &effects),
         }
-    };
-    output.flush()?;
-    Ok(ending)
+        stopped.or(End::of_faults(&effects.faults))
+    })
+}
+
+fn diagnose<'a>(
+    wording: &Wording<'a>,
+    run: &mut Run<'a>,
+    history: &History,
+    end: End,
+) -> Vec<Note> {
+    let mut diagnosis = Diagnosis::new(wording, run, history);
+    let condition = |id| invariant_of(wording.model, id).expect("the run checked it");
+    match end {
+        End::Fault(fault) => diagnosis.explain_fault(fault),
+        End::Finished | End::Deadlock | End::Stuck => diagnosis.explain_deadlock(),
+        End::Invariant(id) => diagnosis.explain_condition(&condition(id), ""),
+        End::Undefined(id) => diagnosis.explain_property_fault([condition(id)].iter()),
+        End::LongDStep(_) => diagnosis.note(
+            0,
+            "A `d_step` may loop as often as `--steps` says, and at least four million times.",
+        ),
+        End::StepLimit | End::Stopped => {}
+    }
+    diagnosis.finish()
 }
 
 /// A reader that has seen enough is no error.
-fn unless_closed<T>(result: io::Result<T>, closed: T) -> io::Result<T> {
+fn unless_closed(result: io::Result<()>) -> io::Result<()> {
     match result {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(closed),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
 }

@@ -1,150 +1,131 @@
-//! A run in progress, and why it is over.
+//! A random run from start to end, and why a run is over.
 
 use super::{Ending, Simulation};
-use crate::diagnosis::{Diagnosis, History, Note};
-use crate::text::write_notes;
-use crate::view::{Actor, Wording, count};
-use pml_engine::{Check, Effects, Fault, Move, Problem, Run, Snapshot, Subject};
-use pml_model::Action;
-use std::io::{self, Write};
+use crate::replay::kind_of;
+use crate::view::{Wording, count};
+use pml_engine::{Check, Drawn, Fault, Kind, Run};
+use pml_model::{LocationId, PropertyId, Question};
 use std::sync::atomic::Ordering;
 
-pub(super) struct Walk<'w, 'a> {
-    simulation: Simulation<'a>,
-    wording: &'w Wording<'a>,
-    pub run: Run<'a>,
-    pub steps: usize,
-    history: History,
-    failure: Option<Failure>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    Finished,
+    Deadlock,
+    /// A deadlock, where those are no violations.
+    Stuck,
+    Fault(Fault),
+    Invariant(PropertyId),
+    /// An invariant has a run-time error.
+    Undefined(PropertyId),
+    StepLimit,
+    /// A `d_step` looped here too often.
+    LongDStep(LocationId),
+    Stopped,
 }
 
-struct Failure {
-    fault: Fault,
-    /// For an assertion: the state before its move, the move, and its effects.
-    approach: Option<(Snapshot, Move, Effects)>,
-}
-
-impl<'w, 'a> Walk<'w, 'a> {
-    /// None if the model cannot start, which `log` is then told.
-    pub fn start(
-        simulation: Simulation<'a>,
-        wording: &'w Wording<'a>,
-        log: &mut dyn Write,
-    ) -> io::Result<Option<Self>> {
-        let subject = Subject {
-            model: simulation.model,
-            monitor: None,
+/// Draws moves until the run is over, and gives their number. `take` takes each, with its number,
+/// and may end the run.
+#[inline]
+pub(super) fn walk<'a>(
+    simulation: &Simulation,
+    run: &mut Run<'a>,
+    mut take: impl FnMut(&mut Run<'a>, Drawn, usize) -> Option<End>,
+) -> (End, usize) {
+    let (mut random, mut steps) = (fastrand::Rng::with_seed(simulation.seed), 0);
+    let end = loop {
+        if simulation.stop.load(Ordering::Relaxed) {
+            break End::Stopped;
+        }
+        if let Some(end) = End::of_invariants(simulation, run) {
+            break end;
+        }
+        let Some(drawn) = run.draw(&mut random) else {
+            break End::of_standstill(simulation, run);
         };
-        match Run::start(subject, Check::Safety, simulation.stop) {
-            Ok(run) => Ok(Some(Self {
-                simulation,
-                wording,
-                run: run.accelerated(),
-                steps: 0,
-                history: History::default(),
-                failure: None,
-            })),
-            Err(fault) => write_notes(log, &[Note::failed_start(wording, fault)]).map(|()| None),
+        if simulation.max_steps == Some(steps as u64) {
+            break End::StepLimit;
+        }
+        steps += 1;
+        if let Some(end) = take(run, drawn, steps) {
+            break end;
+        }
+    };
+    (end, steps)
+}
+
+impl End {
+    #[inline]
+    pub fn of_invariants(simulation: &Simulation, run: &mut Run) -> Option<Self> {
+        let breach = run.breach()?;
+        let id = simulation.invariant(breach.invariant);
+        Some(match breach.is_undefined {
+            true => End::Undefined(id),
+            false => End::Invariant(id),
+        })
+    }
+
+    #[inline]
+    pub fn of_faults(faults: &[Fault]) -> Option<Self> {
+        faults.first().copied().map(End::Fault)
+    }
+
+    /// For a run that has just been found to have no move.
+    pub fn of_standstill(simulation: &Simulation, run: &mut Run) -> Self {
+        let may_stay = |at: LocationId| simulation.model[at].end;
+        match run.take_long_d_step() {
+            Some(at) => End::LongDStep(at),
+            None if simulation.stop.load(Ordering::Relaxed) => End::Stopped,
+            None if run.processes().iter().all(|it| may_stay(it.location)) => End::Finished,
+            None if simulation.deadlocks => End::Deadlock,
+            None => End::Stuck,
         }
     }
 
-    /// The moves to choose from, or why there are none.
-    pub fn moves(&mut self) -> Result<Vec<Move>, Ending> {
-        self.next(|run| Some(run.moves()).filter(|moves| !moves.is_empty()))
-    }
-
-    pub fn random_move(&mut self, random: &mut fastrand::Rng) -> Result<Move, Ending> {
-        self.next(|run| run.random_move(random))
-    }
-
-    fn next<T>(&mut self, find: impl FnOnce(&mut Run) -> Option<T>) -> Result<T, Ending> {
-        if self.simulation.stop.load(Ordering::Relaxed) {
-            return Err(Ending::Stopped);
-        }
-        if self.failure.is_some() {
-            return Err(Ending::Violation);
-        }
-        let Some(moves) = find(&mut self.run) else {
-            if self.run.was_cut_short() {
-                return Err(Ending::Stopped);
-            }
-            let model = self.simulation.model;
-            let at_rest = self
-                .run
-                .processes()
-                .iter()
-                .all(|process| model[process.location].end);
-            return Err(if at_rest {
-                Ending::Finished
-            } else {
+    pub fn ending(self) -> Ending {
+        match self {
+            End::Finished | End::Stuck => Ending::Finished,
+            End::Deadlock | End::Fault(_) | End::Invariant(_) | End::Undefined(_) => {
                 Ending::Violation
-            });
-        };
-        if self.simulation.max_steps == Some(self.steps as u64) {
-            return Err(Ending::StepLimit);
+            }
+            End::StepLimit | End::LongDStep(_) => Ending::StepLimit,
+            End::Stopped => Ending::Stopped,
         }
-        Ok(moves)
     }
 
-    /// Takes one of [`Walk::moves`]. It has no effects if the stop flag cuts it short.
-    pub fn take(&mut self, chosen: Move) -> Effects {
-        let model = self.simulation.model;
-        let may_assert = Actor::in_move(model, chosen)
-            .any(|(_, id)| matches!(model[id].action, Action::Assert(_) | Action::DStep));
-        let before = may_assert.then(|| self.run.snapshot());
-        let effects = self.run.take(chosen).unwrap_or_default();
-        self.steps += 1;
-        let fault = effects.faults.first().copied();
-        let before =
-            before.filter(|_| fault.is_some_and(|fault| fault.problem == Problem::Assertion));
-        if before.is_none() {
-            self.history.record(model, self.steps, chosen, &effects);
+    /// What a trail that ends so is about.
+    pub fn verdict(self, simulation: &Simulation) -> (Check, Kind) {
+        match self {
+            End::Deadlock => (Check::Safety, Kind::Deadlock),
+            End::Fault(fault) => match kind_of(fault.problem) {
+                Kind::Monitor => (Check::Monitor, Kind::Monitor),
+                kind => (Check::Safety, kind),
+            },
+            End::Invariant(id) => match simulation.model[id].question {
+                Question::Ltl { .. } => (Check::Property(id), Kind::Ltl),
+                _ => (Check::Property(id), Kind::Invariant),
+            },
+            End::Undefined(id) => (Check::Property(id), Kind::RuntimeError),
+            _ => (Check::Safety, Kind::Run),
         }
-        if let Some(fault) = fault {
-            let approach = before.map(|before| (before, chosen, effects.clone()));
-            self.failure = Some(Failure { fault, approach });
-        }
-        effects
     }
 
-    /// Says why the run is over. The walk must not go on afterwards.
-    pub fn write_ending(&mut self, log: &mut dyn Write, ending: Ending) -> io::Result<()> {
-        let model = self.simulation.model;
-        let why = match (
-            ending,
-            self.failure.as_ref().map(|failure| failure.fault.problem),
-        ) {
-            (Ending::Finished, _) => "finished",
-            (Ending::StepLimit, _) => "reached the step limit",
-            (Ending::Stopped, _) => "was stopped",
-            (Ending::Violation, None) => "deadlocked",
-            (Ending::Violation, Some(problem)) if problem.is_fatal() => "met a run-time error",
-            (Ending::Violation, Some(_)) => "failed an assertion",
+    /// Such as "deadlocked after 2 steps".
+    pub fn phrase(self, wording: &Wording, steps: usize) -> String {
+        let (model, after) = (wording.model, format!("after {}", count(steps, "step")));
+        let what = match self {
+            End::Finished => "finished",
+            End::Deadlock | End::Stuck => "deadlocked",
+            End::Fault(fault) if fault.problem.is_fatal() => "met a run-time error",
+            End::Fault(_) => "failed an assertion",
+            End::Invariant(id) => &format!("broke {}", model[id].name),
+            End::Undefined(id) => &format!("met a run-time error in {}", model[id].name),
+            End::StepLimit => "reached the step limit",
+            End::LongDStep(at) => {
+                let place = wording.place(model[at].span);
+                &format!("was given up in a `d_step` that still loops at {place},")
+            }
+            End::Stopped => "was stopped",
         };
-        writeln!(
-            log,
-            "The run {why} after {} (--seed {}).",
-            count(self.steps, "step"),
-            self.simulation.seed
-        )?;
-        if let Some(Failure {
-            approach: Some((before, chosen, effects)),
-            ..
-        }) = &self.failure
-        {
-            self.history.approach_failure(
-                model,
-                &mut self.run,
-                before,
-                (self.steps, *chosen, effects),
-            );
-        }
-        let mut diagnosis = Diagnosis::new(self.wording, &mut self.run, &self.history);
-        match (ending, &self.failure) {
-            (Ending::Violation, Some(failure)) => diagnosis.explain_fault(failure.fault),
-            (Ending::Violation | Ending::Finished, _) => diagnosis.explain_deadlock(),
-            _ => {}
-        }
-        write_notes(log, &diagnosis.finish())
+        format!("{what} {after}")
     }
 }

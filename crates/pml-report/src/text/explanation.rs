@@ -6,7 +6,6 @@ use super::style::{BAD, FAINT, GOOD, PLAIN, STRONG, paint};
 use super::table::Table;
 use crate::replay::{Cursor, Explanation, Folding};
 use crate::view::{StepView, count};
-use pml_engine::Kind;
 use std::io::{self, Write};
 
 const FOLDING: Folding = Folding {
@@ -23,12 +22,13 @@ const STATE_LINES: usize = 3;
 /// How much of a trace to show.
 #[derive(Clone, Copy)]
 pub enum Length<'a> {
+    /// Every statement.
     Whole,
-    /// A long trace is cut to its start and end. `replay` is the command that shows all of it,
-    /// if a trail was saved.
-    Folded {
-        replay: Option<&'a str>,
-    },
+    /// Every step, with an atomic sequence as one entry.
+    Brief,
+    /// The same, but a long trace is cut to its start and end. `replay` is the command that shows
+    /// all of it, if a trail was saved.
+    Folded { replay: Option<&'a str> },
 }
 
 /// What failed, the trace, and why. No blank line comes before or after.
@@ -39,12 +39,21 @@ pub fn write_explanation(
 ) -> io::Result<()> {
     write_heading(out, explanation)?;
     writeln!(out)?;
-    let mut is_cut = false;
+    let mut label = "To replay:";
     if explanation.len() > 0 {
-        let mut cursor = explanation.cursor();
+        let mut cursor = match length {
+            Length::Whole => explanation.cursor(),
+            _ => explanation.cursor().brief(),
+        };
+        let table =
+            Table::new(&explanation.wording, explanation.len()).starting_with(&cursor.state());
         match length {
-            Length::Whole => write_whole(out, explanation, &mut cursor)?,
-            Length::Folded { .. } => is_cut = write_folded(out, explanation, &mut cursor)?,
+            Length::Whole | Length::Brief => write_whole(out, explanation, table, &mut cursor)?,
+            Length::Folded { .. } => {
+                if write_folded(out, explanation, table.folded(), &mut cursor)? {
+                    label = "To see every step:";
+                }
+            }
         }
         // The run keeps the state that an endless step began in.
         let label = match explanation
@@ -62,29 +71,22 @@ pub fn write_explanation(
         {
             writeln!(out, "\n{}", state.join("\n"))?;
         }
-        writeln!(out)?;
+        if !explanation.notes.is_empty() {
+            writeln!(out)?;
+        }
     }
     write_notes(out, &explanation.notes)?;
     if let Length::Folded {
         replay: Some(command),
     } = length
     {
-        let label = if is_cut {
-            "To see every step:"
-        } else {
-            "To replay:"
-        };
         writeln!(out, "\n  {} {}", paint(FAINT, label), paint(PLAIN, command))?;
     }
     Ok(())
 }
 
-pub(crate) fn write_heading(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
-    let style = if explanation.counterexample.kind == Kind::Reached {
-        GOOD
-    } else {
-        BAD
-    };
+pub(super) fn write_heading(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
+    let style = if explanation.is_witness() { GOOD } else { BAD };
     let name = paint(style, explanation.check_name());
     writeln!(out, "{name}: {}", paint(STRONG, &explanation.headline()))?;
     match explanation.question() {
@@ -96,9 +98,9 @@ pub(crate) fn write_heading(out: &mut dyn Write, explanation: &Explanation) -> i
 fn write_whole(
     out: &mut dyn Write,
     explanation: &Explanation,
+    mut table: Table,
     cursor: &mut Cursor,
 ) -> io::Result<()> {
-    let mut table = Table::new(&explanation.wording, explanation.len());
     while cursor.taken() < explanation.len() {
         let steps: Vec<_> = cursor.take(PART).collect();
         table.fit(&steps);
@@ -111,9 +113,9 @@ fn write_whole(
 fn write_folded(
     out: &mut dyn Write,
     explanation: &Explanation,
+    mut table: Table,
     cursor: &mut Cursor,
 ) -> io::Result<bool> {
-    let mut table = Table::new(&explanation.wording, explanation.len()).folded();
     let mut parts = Vec::new();
     for range in FOLDING.ranges(explanation.len(), explanation.counterexample.cycle_start) {
         let hidden = range.start - cursor.taken();

@@ -2,6 +2,7 @@
 
 mod explanation;
 mod profile;
+mod prompt;
 mod prose;
 mod qualifiers;
 mod style;
@@ -9,10 +10,10 @@ mod symmetry;
 mod table;
 mod verdicts;
 
-pub(crate) use explanation::write_heading;
 pub use explanation::{Length, write_explanation};
 pub use profile::write_profiles;
-pub(crate) use prose::{ask, write_notes, write_state};
+pub use prompt::{SaveTrail, interact};
+pub(crate) use prose::write_notes;
 pub use qualifiers::write_qualifiers;
 pub(crate) use table::Table;
 pub use verdicts::{Verdicts, write_unread, write_verdicts};

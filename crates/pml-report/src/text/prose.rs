@@ -1,10 +1,10 @@
-//! Wrapped text: notes, lists of values, and prompts.
+//! Wrapped text: notes, and lists of values.
 
 use super::WIDTH;
 use super::style::{PLAIN, STRONG, paint};
 use crate::diagnosis::Note;
 use crate::view::{StateView, Wording};
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use textwrap::core::display_width;
 
 pub(super) fn write_paragraph(out: &mut dyn Write, indent: usize, text: &str) -> io::Result<()> {
@@ -60,11 +60,7 @@ pub(super) fn list(label: &str, items: impl Iterator<Item = impl ToString>) -> V
     lines.collect()
 }
 
-pub(crate) fn write_state(
-    out: &mut dyn Write,
-    wording: &Wording,
-    state: &StateView,
-) -> io::Result<()> {
+pub(super) fn state_lines(wording: &Wording, state: &StateView) -> Vec<String> {
     let mut lines = list("globals", state.globals.iter());
     lines.extend(list("channels", state.channels.iter()));
     for process in &state.processes {
@@ -75,22 +71,6 @@ pub(crate) fn write_state(
             [place].into_iter().chain(locals),
         ));
     }
-    lines.iter().try_for_each(|line| writeln!(out, "{line}"))
-}
-
-/// The user's next command, or None if they quit or the input ends.
-pub(crate) fn ask(
-    input: &mut dyn BufRead,
-    out: &mut dyn Write,
-    prompt: &str,
-) -> io::Result<Option<String>> {
-    write!(out, "{}> ", paint(STRONG, prompt))?;
-    out.flush()?;
-    let mut line = Vec::new();
-    if input.read_until(b'\n', &mut line)? == 0 {
-        writeln!(out)?;
-        return Ok(None);
-    }
-    let command = String::from_utf8_lossy(&line).trim().to_owned();
-    Ok(Some(command).filter(|command| command != "q"))
+    lines.extend(list("watches", state.watches.iter()));
+    lines
 }

@@ -26,6 +26,7 @@ pub(crate) struct StateView {
     /// The buffered ones.
     pub channels: Vec<Binding>,
     pub processes: Vec<ProcessView>,
+    pub watches: Vec<Binding>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +67,14 @@ impl StateView {
                 .collect(),
             channels: channels.collect(),
             processes: processes.collect(),
+            watches: Vec::new(),
+        }
+    }
+
+    pub fn with_watches<'a>(wording: &Wording<'a>, run: &mut Run<'a>) -> Self {
+        Self {
+            watches: wording.watched(run),
+            ..Self::new(wording, run)
         }
     }
 

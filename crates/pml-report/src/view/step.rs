@@ -5,7 +5,7 @@ use pml_engine::{Cell, ChannelId, Effects, Move, Problem, Run, Step, Write};
 use pml_model::TransitionId;
 
 /// A `d_step` may fill a whole array; a list of changes is cut after this many.
-const SHOWN_CHANGES: usize = 12;
+const SHOWN_CHANGES: usize = 20;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StepView {
@@ -18,6 +18,8 @@ pub(crate) struct StepView {
     /// The propositions that it changed, with their new values.
     pub propositions: Vec<(String, bool)>,
     pub endless: bool,
+    /// The value of each watch afterwards.
+    pub watches: Vec<Binding>,
 }
 
 /// One statement of one process. A rendezvous has two.
@@ -31,10 +33,13 @@ pub(crate) struct ActionView {
     pub started: Vec<Actor>,
     pub printed: String,
     pub problems: Vec<Problem>,
+    /// If it stands for several statements, what to show of them.
+    pub outline: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Change {
+    pub cell: Cell,
     pub binding: Binding,
     pub old: i32,
     pub new: i32,
@@ -80,6 +85,7 @@ impl StepView {
             channels: channels.collect(),
             propositions: Vec::new(),
             endless: step.endless,
+            watches: Vec::new(),
         }
     }
 
@@ -110,12 +116,33 @@ impl StepView {
     }
 }
 
+impl Change {
+    pub fn new(wording: &Wording, run: &Run, writer: Actor, write: Write) -> Self {
+        let Write { cell, old, new } = write;
+        let name = wording.cell(cell, Some(writer.pid));
+        let value = wording.value(run, wording.model[cell.variable].ty, new);
+        Self {
+            cell,
+            binding: Binding { name, value },
+            old,
+            new,
+        }
+    }
+}
+
 impl ActionView {
     /// What it did, other than print or fail, in short phrases.
     pub fn outcomes(&self, wording: &Wording) -> Vec<String> {
         let messages = self.messages.iter().map(|message| {
-            let verb = if message.sent { "sends" } else { "gets" };
-            format!("{verb} {}", message.text)
+            let (verb, link) = if message.sent {
+                ("sends", "to")
+            } else {
+                ("gets", "from")
+            };
+            match self.outline {
+                Some(_) => format!("{verb} {} {link} {}", message.text, message.channel_name),
+                None => format!("{verb} {}", message.text),
+            }
         });
         let started = self
             .started
@@ -143,6 +170,7 @@ fn actions_of(wording: &Wording, run: &Run, chosen: Move, effects: &Effects) -> 
             started: Vec::new(),
             printed: String::new(),
             problems: Vec::new(),
+            outline: None,
         })
         .collect();
     // In a rendezvous only the receiver stores, prints or starts anything.
@@ -175,28 +203,21 @@ fn actions_of(wording: &Wording, run: &Run, chosen: Move, effects: &Effects) -> 
         action.started = started.map(Actor::from).collect();
     }
     let of_new_process = |cell: Cell| cell.pid.is_some_and(|pid| effects.created.contains(&pid));
-    action.changes = net_changes(&effects.writes)
+    let writes = effects.writes.iter().copied();
+    action.changes = net_changes(writes)
         .filter(|write| !of_new_process(write.cell))
-        .map(|Write { cell, old, new }| {
-            let name = wording.cell(cell, Some(action.actor.pid));
-            let value = wording.value(run, model[cell.variable].ty, new);
-            Change {
-                binding: Binding { name, value },
-                old,
-                new,
-            }
-        })
+        .map(|write| Change::new(wording, run, action.actor, write))
         .collect();
     actions
 }
 
 /// One write for each cell that ends up different, in the order of their first writes.
-fn net_changes(writes: &[Write]) -> impl Iterator<Item = Write> {
+pub(super) fn net_changes(writes: impl Iterator<Item = Write>) -> impl Iterator<Item = Write> {
     let mut net: Vec<Write> = Vec::new();
     let mut positions = rustc_hash::FxHashMap::default();
     for write in writes {
         let position = *positions.entry(write.cell).or_insert_with(|| {
-            net.push(*write);
+            net.push(write);
             net.len() - 1
         });
         net[position].new = write.new;

@@ -1,7 +1,7 @@
 //! Names for processes, places, variables and values.
 
 use pml_engine::{Cell, ChannelId, Move, Pid, Process, Run};
-use pml_model::{Action, LocationId, Model, ProctypeId, TransitionId, Type};
+use pml_model::{Action, LocationId, Model, ProctypeId, TransitionId, Type, Watch};
 use pml_source::{FileId, Span};
 use std::path::Path;
 use std::sync::OnceLock;
@@ -50,6 +50,8 @@ pub(crate) struct Line {
 
 pub(crate) struct Wording<'a> {
     pub model: &'a Model,
+    /// Each trace shows their values.
+    pub watches: &'a [Watch],
     /// For each proctype, whether it can have several instances, which then need their pids.
     several: Vec<bool>,
     /// The file with the last statement. Lines elsewhere are shown with their file.
@@ -67,10 +69,15 @@ impl<'a> Wording<'a> {
         }
         Self {
             model,
+            watches: &[],
             several,
             main_file: model.proctypes.last().map(|proctype| proctype.span.file),
             statements: vec![OnceLock::new(); model.transitions.len()],
         }
+    }
+
+    pub fn watching(self, watches: &'a [Watch]) -> Self {
+        Self { watches, ..self }
     }
 
     pub fn process(&self, actor: Actor) -> String {

@@ -3,6 +3,8 @@
 mod explanations;
 mod graphs;
 mod replay;
+mod session;
 mod simulation;
 mod support;
 mod verdicts;
+mod watches;

@@ -1,7 +1,7 @@
 use pml_engine::{Check, Counterexample, Execution, Fairness, Options, Subject, Threads};
-use pml_model::{Input, Model, Query};
+use pml_model::{Input, Model, Query, Watch};
 use pml_monitor::{Automaton, Specification};
-use pml_report::{Explanation, Length};
+use pml_report::{Explanation, Length, Setup};
 use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
 
@@ -21,6 +21,8 @@ pub fn plain(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
 /// A model and one check of it: by default, the last that it states.
 pub struct Case {
     pub model: Model,
+    pub setup: Setup,
+    pub watches: Vec<Watch>,
     monitor: Option<Automaton>,
     check: Check,
     fairness: Fairness,
@@ -44,10 +46,21 @@ impl Case {
         let check = Check::stated_by(&model).pop().unwrap();
         Self {
             model,
+            setup: Setup {
+                input,
+                monitor: None,
+            },
+            watches: Vec::new(),
             monitor: None,
             check,
             fairness: Fairness::None,
         }
+    }
+
+    pub fn watching(mut self, text: &str) -> Self {
+        let watch = Watch::new(&self.setup.input, &self.model, text);
+        self.watches.push(watch.unwrap());
+        self
     }
 
     pub fn fair(self) -> Self {
@@ -107,6 +120,7 @@ impl Case {
     ) -> String {
         let counterexample = self.counterexample();
         let explanation = Explanation::new(self.subject(), &counterexample, false).unwrap();
+        let explanation = explanation.watching(&self.watches);
         plain(|out| write(out, &explanation))
     }
 

@@ -169,6 +169,15 @@ pub struct Output {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub html: Option<PathBuf>,
 
+    /// A column in each trace, with this value; repeatable
+    #[arg(
+        long,
+        value_name = "EXPR",
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
+    watch: Vec<String>,
+
     /// Where trails go [default: the current folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, hide_short_help = true)]
     pub trail_dir: Option<PathBuf>,
@@ -244,7 +253,8 @@ impl Arguments {
             (&checks.reach, Request::reach),
             (&self.search.constraint, Request::constraint),
         ];
-        let mut request = self.model.request();
+        let watches = self.output.watch.iter().map(String::as_str);
+        let mut request = watches.fold(self.model.request(), Request::watch);
         for (_, add) in switches.into_iter().filter(|&(is_set, _)| is_set) {
             request = add(request);
         }

@@ -8,7 +8,7 @@ import { byId } from "./dom.js";
  * @typedef {{step: number, rows: number, actions: Action[], remarks: string[], values: [number, string | null][], places: [number, Place | null][]}} Frame
  * @typedef {{frame: number, row: number, lane: number}} Point
  * @typedef {{from: Point, to: Point | null, label: string}} Arrow
- * @typedef {"Propositions" | "Globals" | "Channels" | number} Group A number is a lane.
+ * @typedef {"Propositions" | "Watches" | "Globals" | "Channels" | number} Group A number is a lane.
  * @typedef {{check: string, verdict: number | null, headline: string, question: string | null, isWitness: boolean,
  *   notes: {depth: number, text: string}[], cycleStart: number | null, lanes: string[],
  *   slots: {group: Group, name: string}[], frames: Frame[], arrows: Arrow[]}} Trace
