@@ -16,6 +16,7 @@ mod options;
 mod reduction;
 mod shown;
 mod simulation;
+mod state_dir;
 mod support;
 mod sweeps;
 mod symmetry;

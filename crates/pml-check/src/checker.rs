@@ -3,7 +3,7 @@
 use crate::deadline::Deadline;
 use crate::{Error, Outcome, Settings};
 use pml_engine::{
-    Check, CheckResult, Counterexample, Options, Progress, Shortfall, Subject, Verdict,
+    Check, CheckResult, Counterexample, Folder, Options, Progress, Shortfall, Subject, Verdict,
 };
 use pml_model::{Loaded, Model, PropertyId, Watch};
 use pml_monitor::{Automaton, Specification};
@@ -23,6 +23,7 @@ pub struct Checker {
     checks: Vec<Check>,
     invariants: Vec<PropertyId>,
     watches: Vec<Watch>,
+    pub(crate) folder: Option<Folder>,
 }
 
 impl Checker {
@@ -52,6 +53,7 @@ impl Checker {
             model: loaded.model,
             monitor: specification.as_ref().map(Automaton::new),
             warnings: loaded.warnings,
+            folder: None,
         })
     }
 
@@ -143,7 +145,23 @@ impl Checker {
             deadline.check();
             report(progress);
         };
-        let options = Options {
+        let options = self.options(settings, stop, progress);
+        let verification =
+            deadline.enforce(|| pml_engine::verify(self.subject(), &self.checks, &options));
+        Outcome {
+            warnings: self.with_own_warnings(verification.warnings),
+            timed_out: deadline.has_stopped(),
+            ..self.outcome(verification.results, settings)
+        }
+    }
+
+    pub(crate) fn options<'a>(
+        &'a self,
+        settings: &Settings,
+        stop: &'a AtomicBool,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Options<'a> {
+        Options {
             fairness: settings.fairness,
             deadlocks: settings.deadlocks,
             assertions: settings.assertions,
@@ -156,6 +174,7 @@ impl Checker {
             threads: settings.threads(),
             max_memory: settings.max_memory(&self.model),
             audit: false,
+            folder: self.folder.as_ref(),
             clock: settings.clock,
             bitstate: settings.bitstate,
             max_violations: settings.max_violations,
@@ -163,13 +182,6 @@ impl Checker {
             execution: settings.execution,
             stop,
             progress,
-        };
-        let verification =
-            deadline.enforce(|| pml_engine::verify(self.subject(), &self.checks, &options));
-        Outcome {
-            warnings: self.with_own_warnings(verification.warnings),
-            timed_out: deadline.has_stopped(),
-            ..self.outcome(verification.results, settings)
         }
     }
 

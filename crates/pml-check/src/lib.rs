@@ -48,6 +48,7 @@ mod outcome;
 mod replay;
 mod request;
 mod settings;
+mod state_dir;
 
 pub use checker::Checker;
 pub use interim::Interim;
@@ -58,9 +59,11 @@ pub use pml_engine::{
     Kind, Move, NearMiss, Part, PartProfile, Pid, Profile, Progress, Sequence, Shortfall,
     Statistics, Step, SystemClock, Techniques, Threads, Verdict,
 };
+pub use pml_engine::{Folder, FolderError};
 pub use pml_model::Model;
 pub use pml_report::Session;
 pub use pml_source::{Diagnostic, FileSystem, Files, Refusal as Error};
 pub use replay::Replay;
 pub use request::{Request, parse_define};
 pub use settings::Settings;
+pub use state_dir::CHECKPOINT_PERIOD;

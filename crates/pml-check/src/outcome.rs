@@ -1,6 +1,6 @@
 //! What a verification found.
 
-use crate::{Checker, Error};
+use crate::{Checker, Error, state_dir};
 use pml_engine::{CheckResult, Fairness, Kind, Shortfall, Verdict};
 use pml_model::{Action, Model};
 use pml_report::{Explanation, Length, Verdicts, Warning};
@@ -39,6 +39,9 @@ impl Outcome<'_> {
             .iter()
             .find_map(|result| match &result.verdict {
                 Verdict::Incomplete(Shortfall::NotSymbolic) => Some(engine_error(model, result)),
+                Verdict::Incomplete(Shortfall::Folder(why)) => {
+                    why.is_refusal().then(|| state_dir::refusal(why))
+                }
                 Verdict::Incomplete(why) => event_error(model, why),
                 _ => None,
             })?;

@@ -5,6 +5,7 @@
 //! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
 //! - `engines` and `rival`: the symbolic search, and its race with the explicit one.
 //! - `symmetry`: the quotient that a search runs on, if one is proved.
+//! - `keeper`: a search that is kept in the state folder.
 //! - `portable`: what lets another process go on with a search, or take part in it.
 //! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
 //! - `profile`: the parts of a state that have the most values.
@@ -15,6 +16,7 @@ mod engines;
 mod evidence;
 mod invariant;
 mod job;
+mod keeper;
 mod observer;
 mod options;
 pub mod portable;

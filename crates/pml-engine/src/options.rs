@@ -1,6 +1,8 @@
 //! How to verify.
 
-use crate::{Check, CheckResult, Clock, Execution, Fairness, NearMiss, Pid, Statistics, Threads};
+use crate::{
+    Check, CheckResult, Clock, Execution, Fairness, Folder, NearMiss, Pid, Statistics, Threads,
+};
 use std::{sync::atomic::AtomicBool, time::Duration};
 
 #[derive(Clone, Copy)]
@@ -15,6 +17,8 @@ pub struct Options<'a> {
     pub threads: Threads,
     /// Bytes for the searches; the caller keeps headroom for the rest.
     pub max_memory: usize,
+    /// Where the searches that can do so go on when memory is short, and keep checkpoints.
+    pub folder: Option<&'a Folder>,
     /// With its seed.
     pub bitstate: Option<u64>,
     /// How many violating states of a safety check get a counterexample: 1 unless all are wanted.

@@ -2,6 +2,7 @@
 
 use crate::engines;
 use crate::evidence::{Evidence, Examiner, Found};
+use crate::keeper::Keeper;
 use crate::portable::Portable;
 use crate::profile::{Extent, Profile, Sampler};
 use crate::stack::{Stack, audited};
@@ -139,6 +140,14 @@ impl<'a> Searcher<'a> {
         (self.plans[usize::from(anonymous)].get_mut()).expect("it has been sampled")
     }
 
+    /// Makes it the plan for this setup.
+    fn adopt(&mut self, plan: &Plan, setup: &Setup) {
+        if self.facts.allows_anonymity(setup) {
+            self.may_be_anonymous = plan.anonymous;
+        }
+        self.plans[usize::from(plan.anonymous)] = plan.clone().into();
+    }
+
     pub fn sampled_plan(&self, anonymous: bool) -> &Plan {
         let (options, budget) = (self.options, Budget::new(self.options.max_memory));
         self.plans[usize::from(anonymous)].get_or_init(|| {
@@ -256,6 +265,10 @@ impl<'a> Searcher<'a> {
     /// Searches until the plan covers every step.
     fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
         let (started, facts) = (self.options.clock.now(), self.facts.clone());
+        let mut keeper = Keeper::new(self.subject, job, effort, self.options);
+        if let Some(plan) = keeper.as_ref().and_then(Keeper::plan) {
+            self.adopt(plan, &effort.setup(job));
+        }
         loop {
             let setup = effort.setup(job);
             let encoding = Encoding::new(facts.clone(), self.plan(&setup), setup.clone());
@@ -265,7 +278,10 @@ impl<'a> Searcher<'a> {
             } else if state_bytes * STATES_IN_HAND > self.options.max_memory {
                 return Searched::not_begun(Interruption::OutOfMemory);
             }
-            let searched = self.attempt_on_engines(job, effort, encoding, started);
+            let searched = match &mut keeper {
+                Some(keeper) => keeper.attempt(self, job, effort, encoding, started),
+                None => self.attempt_on_engines(job, effort, encoding, started),
+            };
             if !is_surprised(searched.end, &searched.observations) {
                 return searched;
             }
@@ -384,7 +400,7 @@ impl<'a> Searcher<'a> {
             let extent = Extent::of(outcome.end);
             let is_wanted = options.profile || extent == Extent::CutShort || summary.cut;
             let profile = (effort.is_profiled() && is_wanted)
-                .then(|| sampler.profile(extent, outcome.statistics.states))
+                .then(|| sampler.profile(extent, &outcome.statistics))
                 .flatten();
             let examiner = Examiner {
                 subject: self.subject,

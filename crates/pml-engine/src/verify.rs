@@ -78,6 +78,15 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
         if needs_every_order(&job, &searched) {
             searched = searcher.search(&job, Reduction::DeadValues);
         }
+        if let Some(Shortfall::Folder(error)) = &searched.shortfall
+            && error.is_refusal()
+        {
+            let verdict = Verdict::Incomplete(Shortfall::Folder(error.clone()));
+            return Verification {
+                results: vec![unsearched(group[0], verdict)],
+                warnings: Vec::new(),
+            };
+        }
         let safety_is_known = results
             .iter()
             .any(|it| it.check == Check::Safety && it.verdict == Verdict::Violated);

@@ -32,6 +32,7 @@ fn verified(text: &str, reduce: bool) -> Verified {
         profile: false,
         execution: Execution::Tiered,
         audit: false,
+        folder: None,
         clock: &SystemClock,
         stop: &AtomicBool::new(false),
         progress: &|progress| {

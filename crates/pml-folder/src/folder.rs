@@ -14,7 +14,7 @@ pub struct Folder {
     path: PathBuf,
     identity: Identity,
     is_labelled: AtomicBool,
-    has_checkpoint: bool,
+
     pub(crate) period: Duration,
     pub(crate) open_shelves: AtomicUsize,
     _lock: File,
@@ -53,7 +53,7 @@ impl Folder {
             path: path.into(),
             identity: identity.clone(),
             is_labelled: theirs.is_some().into(),
-            has_checkpoint: files.iter().any(|file| file.kind == Kind::Checkpoint),
+
             period,
             open_shelves: AtomicUsize::new(0),
             _lock: lock,
@@ -82,9 +82,11 @@ impl Folder {
         &self.identity
     }
 
-    /// Whether it had one when it was opened.
+    /// True too if it cannot tell.
     pub fn has_checkpoint(&self) -> bool {
-        self.has_checkpoint
+        names::shelved(&self.path).map_or(true, |files| {
+            files.iter().any(|it| it.kind == Kind::Checkpoint)
+        })
     }
 
     /// Whether a shelf is open, so that to end the process could lose work.

@@ -4,12 +4,15 @@ use crate::bounded::BOUND;
 use crate::generate::{GOAL, MONITOR};
 use crate::oracle::{Answer, Graph};
 use pml_engine::{
-    Check, CheckResult, Execution, Fairness, Options, Shortfall, Subject, Threads, Verdict,
-    Verification, verify,
+    Check, CheckResult, Execution, Fairness, Options, Progress, Shortfall, Subject, Threads,
+    Verdict, Verification, verify,
 };
 use pml_model::{Input, Model, Query, Question};
 use pml_monitor::{Automaton, Specification};
-use std::{fmt, panic, sync::atomic::AtomicBool};
+use std::{
+    fmt, panic,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 /// One case in this many also runs on threads, one compiled and one lossily. These cost the most.
 const COSTLY_PERIOD: u64 = 8;
@@ -109,9 +112,29 @@ pub fn plain_options(stop: &AtomicBool) -> Options<'_> {
         execution: Execution::Interpreted,
         stop,
         audit: false,
+        folder: None,
         clock: &pml_engine::SystemClock,
         progress: &|_| {},
     }
+}
+
+/// Whether no plain search of what the model states is seen to pass so many transitions.
+pub fn is_small(subject: Subject, most_transitions: u64) -> bool {
+    let stop = AtomicBool::new(false);
+    let progress = &|progress: Progress| {
+        if matches!(progress, Progress::Searching { statistics, .. } if statistics.transitions > most_transitions)
+        {
+            stop.store(true, Relaxed);
+        }
+    };
+    let every_state = Options {
+        deadlocks: false,
+        assertions: false,
+        progress,
+        ..plain_options(&stop)
+    };
+    verify(subject, &Check::stated_by(subject.model), &every_state);
+    !stop.load(Relaxed)
 }
 
 pub fn warnings(of: &Verification) -> Vec<impl PartialEq + fmt::Debug> {

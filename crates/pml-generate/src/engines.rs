@@ -1,11 +1,10 @@
 //! Holds the symbolic engine to the explicit one: the same verdicts, counts, trails and warnings.
 
-use crate::compare::{Agreement, Disagreement, load, plain_options, same, warnings};
+use crate::compare::{Agreement, Disagreement, is_small, load, plain_options, same, warnings};
 use pml_engine::{
-    Check, CheckResult, Engine, Options, Progress, Shortfall, Subject, Verdict, Verification,
-    verify,
+    Check, CheckResult, Engine, Options, Shortfall, Subject, Verdict, Verification, verify,
 };
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 
 /// A larger model is passed over: many small ones find more.
 const MOST_TRANSITIONS: u64 = 50_000;
@@ -38,23 +37,9 @@ pub fn compare_engines(text: &str, tally: &mut EngineTally) -> Agreement {
         assertions: false,
         ..plain
     };
-    let progress = &|progress: Progress| {
-        if matches!(progress, Progress::Searching { statistics, .. } if statistics.transitions > MOST_TRANSITIONS)
-        {
-            stop.store(true, Relaxed);
-        }
-    };
     tally.models += 1;
     let checks = Check::stated_by(&model);
-    verify(
-        subject,
-        &checks,
-        &Options {
-            progress,
-            ..every_state
-        },
-    );
-    if stop.load(Relaxed) {
+    if !is_small(subject, MOST_TRANSITIONS) {
         tally.too_large += 1;
         return Ok(());
     }

@@ -5,6 +5,7 @@
 //! - `oracle`: the answers, from an explicit graph, with no reduction and none of the search's code.
 //! - `compare`: holds every way of running the engine to the oracle, and to each other.
 //! - `engines`: holds the symbolic engine to the explicit one.
+//! - `resume`: holds a search that is stopped and resumed in a state folder to one in memory.
 //! - `symmetric`: models with interchangeable processes, with and without symmetry.
 //! - `bounded`: makes those comparisons under a constraint.
 //! - `shrink`: cuts a model down to what a disagreement needs.
@@ -15,6 +16,7 @@ mod dynamic;
 mod engines;
 mod generate;
 mod oracle;
+mod resume;
 mod shrink;
 mod symmetric;
 
@@ -23,5 +25,6 @@ pub use compare::{Disagreement, Tally, compare};
 pub use dynamic::generate_dynamic;
 pub use engines::{EngineTally, compare_engines};
 pub use generate::{Dialect, generate};
+pub use resume::{ResumeTally, compare_resumed};
 pub use shrink::shrink;
 pub use symmetric::{SymmetryTally, compare_symmetry, generate_symmetric};

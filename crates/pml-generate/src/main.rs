@@ -2,8 +2,9 @@
 
 use clap::Parser;
 use pml_generate::{
-    BoundedTally, Dialect, EngineTally, SymmetryTally, Tally, compare, compare_bounded,
-    compare_engines, compare_symmetry, generate, generate_dynamic, generate_symmetric, shrink,
+    BoundedTally, Dialect, EngineTally, ResumeTally, SymmetryTally, Tally, compare,
+    compare_bounded, compare_engines, compare_resumed, compare_symmetry, generate,
+    generate_dynamic, generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -54,6 +55,9 @@ enum Command {
     },
     /// Makes those comparisons under a constraint, and prints each model on which they disagree
     Bounded { start: u64, end: u64 },
+    /// Compares a search that is stopped and resumed in a state folder with one in memory, on three models
+    /// of each seed
+    Resume { start: u64, end: u64 },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
 }
@@ -139,6 +143,22 @@ fn main() -> io::Result<ExitCode> {
                 if let Err((disagreement, model)) = compare_bounded(seed, &mut tally) {
                     println!("// seed {seed}: {disagreement}\n{model}");
                     agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
+        Command::Resume { start, end } => {
+            let mut tally = ResumeTally::default();
+            for seed in start..end {
+                for model in [
+                    generate(seed, Dialect::Full),
+                    generate_dynamic(seed),
+                    generate_symmetric(seed),
+                ] {
+                    if let Err(disagreement) = compare_resumed(&model, seed, &mut tally) {
+                        println!("// seed {seed}: {disagreement}\n{model}");
+                        agreed = false;
+                    }
                 }
             }
             println!("{tally:?}");

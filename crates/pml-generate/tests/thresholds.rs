@@ -25,6 +25,7 @@ const PLAIN: Options = Options {
     profile: false,
     execution: Execution::Interpreted,
     audit: false,
+    folder: None,
     clock: &SystemClock,
     stop: &NEVER,
     progress: &|_| {},

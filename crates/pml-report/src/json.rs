@@ -187,6 +187,8 @@ struct CheckObject<'a> {
     transitions: u64,
     depth: u64,
     bytes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disk_bytes: Option<u64>,
     seconds: f64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     symmetry: Vec<Vec<u8>>,
@@ -260,6 +262,7 @@ impl<'a> CheckObject<'a> {
             transitions: result.statistics.transitions,
             depth: result.statistics.depth,
             bytes: result.statistics.bytes,
+            disk_bytes: Some(result.statistics.techniques.disk_bytes).filter(|&it| it > 0),
             seconds: result.time.as_micros() as f64 / 1e6,
             symmetry: (result.symmetry.iter())
                 .map(|group| group.iter().map(|it| it.0).collect())

@@ -52,12 +52,27 @@ impl From<OutOfMemory> for End {
     }
 }
 
+/// The shelf knows the reason.
+impl From<pml_folder::Error> for End {
+    fn from(_: pml_folder::Error) -> End {
+        End::Halted
+    }
+}
+
 impl End {
     pub(crate) const IMPURE: End =
         End::Inconsistent("a state had other successors when it was expanded again");
 
     pub(crate) fn is_inconsistent(self) -> bool {
         matches!(self, End::Inconsistent(_))
+    }
+
+    /// Whether the search was cut short, so that to go on could tell more.
+    pub fn is_resumable(self) -> bool {
+        matches!(
+            self,
+            End::OutOfMemory | End::OutOfTransitions | End::Stopped | End::Halted
+        )
     }
 
     /// Takes on a later reason to end. Nothing hides an inconsistency.
@@ -69,7 +84,7 @@ impl End {
 }
 
 impl Outcome {
-    pub(crate) fn empty(end: End) -> Outcome {
+    pub fn empty(end: End) -> Outcome {
         Outcome {
             end,
             witnesses: Vec::new(),

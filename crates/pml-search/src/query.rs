@@ -2,6 +2,7 @@
 
 use pml_memory::Budget;
 use pml_system::{Goal, Goals, Renamings};
+use serde::{Deserialize, Serialize};
 use std::sync::atomic::AtomicBool;
 
 /// Once a search is told to stop, a goal gets no more witnesses than this, since each takes time.
@@ -57,7 +58,7 @@ pub struct Settings<'a> {
     pub progress: &'a (dyn Fn(&Statistics) + Sync),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statistics {
     /// Distinct states stored.
     pub states: u64,
@@ -69,7 +70,7 @@ pub struct Statistics {
 }
 
 /// What a search turned to as it grew. None of it changes a verdict, or the count of a whole space.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Techniques {
     /// The times that all stored states were packed again.
     pub repackings: u64,
@@ -77,6 +78,11 @@ pub struct Techniques {
     pub collapse: bool,
     /// The times that memory was short, and the stored states were moved into compact form.
     pub compactions: u64,
+    /// The times that the stored states were moved to disk, and the most bytes that were there at once.
+    pub spills: u64,
+    pub disk_bytes: u64,
+    /// Whether it went on from a checkpoint.
+    pub resumed: bool,
     /// The turns that depth-first probes had.
     pub probes: u64,
     /// The threads that were started, and the caller's.
@@ -91,7 +97,7 @@ pub struct Techniques {
 /// A way from the initial state: at each state, the index of the successor taken.
 pub type Path = Vec<u32>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Witness {
     pub goal: Goal,
     /// To the state whose expansion reported the goal.

@@ -3,7 +3,9 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Sub};
 
 /// One thing to look for, numbered below [`Goal::LIMIT`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Goal(u8);
 
 impl Goal {

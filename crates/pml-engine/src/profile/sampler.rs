@@ -4,7 +4,7 @@
 //! no slower, and at more while the range of some variable grows.
 
 use super::{Extent, Profile, census::Census};
-use crate::Options;
+use crate::{Options, Statistics};
 use pml_lower::Encoding;
 use std::sync::Mutex;
 
@@ -92,10 +92,12 @@ impl<'s, 'a> Sampler<'s, 'a> {
     }
 
     /// Of a search that stored so many states.
-    pub fn profile(&self, extent: Extent, states: u64) -> Option<Profile> {
+    pub fn profile(&self, extent: Extent, statistics: &Statistics) -> Option<Profile> {
         let sample = &mut *self.sample.lock().ok()?;
         self.count_waiting(sample);
-        let saw_all = !sample.has_passed_some && sample.time >= states;
+        let saw_all = !sample.has_passed_some
+            && sample.time >= statistics.states
+            && !statistics.techniques.resumed;
         let (census, model) = (sample.census.take()?, self.encoding.facts.model);
         Some(census.finish(model, extent, saw_all, sample.time))
     }

@@ -229,7 +229,7 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
         ),
         Shortfall::OutOfMemory => (
             "out of memory",
-            "Raise `--max-memory`, try smaller constants in the model, or hunt for bugs in fixed memory with `--bitstate`.",
+            "Raise `--max-memory`, try smaller constants in the model, let a safety search go on to disk with `--state-dir`, or hunt for bugs in fixed memory with `--bitstate`.",
         ),
         Shortfall::Lossy {
             coverage,

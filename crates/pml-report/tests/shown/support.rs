@@ -102,6 +102,7 @@ impl Case {
             execution: Execution::Interpreted,
             stop: &NEVER,
             audit: false,
+            folder: None,
             clock: &pml_engine::SystemClock,
             progress: &|_| {},
         };

@@ -1,6 +1,7 @@
 //! Keys and their depths, as they are outside a segment.
 
 use crate::store::ANY;
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct Entries {
@@ -41,6 +42,55 @@ impl Entries {
         self.depths.push(depth);
     }
 
+    /// Appends the keys of both in order, each with its old depth if it has one.
+    pub fn unite<const K: usize>(&mut self, old: &Entries, among: Range<usize>, new: &Entries) {
+        let (words, mut at, mut next) = (known::<K>(self.key_words), among.start, 0);
+        while at < among.end && next < new.len() {
+            let (older, newer) = (old.key::<K>(at), new.key::<K>(next));
+            let (takes_old, takes_new) = (!is_less(newer, older), !is_less(older, newer));
+            let both = [(newer, new.depths[next]), (older, old.depths[at])];
+            let (key, depth) = both[usize::from(takes_old)];
+            self.push(&key[..words], depth);
+            at += usize::from(takes_old);
+            next += usize::from(takes_new);
+        }
+        for (entries, rest) in [(old, at..among.end), (new, next..new.len())] {
+            (self.keys).extend(&entries.keys[rest.start * words..rest.end * words]);
+            self.depths.extend(&entries.depths[rest]);
+        }
+    }
+
+    /// Of the entries from `start` on, drops those that are not kept.
+    pub fn retain_from(&mut self, start: usize, keep: impl FnMut(&[u64], u32) -> bool) {
+        with_key_words!(self.key_words, self.retain_keys(start, keep));
+    }
+
+    fn retain_keys<const K: usize>(
+        &mut self,
+        start: usize,
+        mut keep: impl FnMut(&[u64], u32) -> bool,
+    ) {
+        let (words, mut kept) = (known::<K>(self.key_words), start);
+        for at in start..self.len() {
+            let is_kept = keep(self.key::<K>(at), self.depths[at]);
+            (self.keys).copy_within(at * words..at * words + words, kept * words);
+            self.depths[kept] = self.depths[at];
+            kept += usize::from(is_kept);
+        }
+        self.truncate(kept);
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.keys.truncate(len * self.key_words);
+        self.depths.truncate(len);
+    }
+
+    /// The fewest ranges of like length, and of at most `most` entries, that cover all.
+    pub fn parts(&self, most: usize) -> impl Iterator<Item = Range<usize>> {
+        let (len, parts) = (self.len(), self.len().div_ceil(most));
+        (0..parts).map(move |part| len * part / parts..len * (part + 1) / parts)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&[u64], u32)> {
         (self.keys.chunks_exact(self.key_words)).zip(self.depths.iter().copied())
     }
@@ -68,4 +118,17 @@ pub fn is_less<T: Ord + Copy>(left: &[T], right: &[T]) -> bool {
 #[inline(always)]
 pub fn is_same(left: &[u64], right: &[u64]) -> bool {
     (left.iter().zip(right)).fold(0, |difference, (l, r)| difference | l ^ r) == 0
+}
+
+/// The first number below `end` for which `is_before` fails, or else `end`.
+pub fn partition_point(mut end: usize, is_before: impl Fn(usize) -> bool) -> usize {
+    let mut start = 0;
+    while start < end {
+        let middle = start.midpoint(end);
+        match is_before(middle) {
+            true => start = middle + 1,
+            false => end = middle,
+        }
+    }
+    start
 }

@@ -4,7 +4,7 @@
 //! pieces into new segments, and then the memory of all that the wave has used up is given back.
 
 use super::encoder::Encoder;
-use super::entries::{Entries, is_less, known, nth};
+use super::entries::{Entries, is_less, known, nth, partition_point};
 use super::segment::Segment;
 use super::{Archive, Unsorted};
 use crate::context::{Context, Fallible};
@@ -117,19 +117,6 @@ impl Archive {
     }
 }
 
-/// The first number below `end` for which `is_before` fails, or else `end`.
-fn partition_point(mut end: usize, is_before: impl Fn(usize) -> bool) -> usize {
-    let mut start = 0;
-    while start < end {
-        let middle = start.midpoint(end);
-        match is_before(middle) {
-            true => start = middle + 1,
-            false => end = middle,
-        }
-    }
-    start
-}
-
 impl Merger {
     /// The words of each segment that takes the place of the piece.
     fn merge<const K: usize>(&mut self, piece: Piece, depth_mask: u32) -> Vec<Vec<u64>> {
@@ -149,28 +136,13 @@ impl Merger {
         }
         let place =
             |key: Vec<u64>| partition_point(old.len(), |at| is_less(old.key::<K>(at), &key));
-        let (mut at, end) = (
-            piece.from.map_or(0, place),
-            piece.until.map_or(old.len(), place),
-        );
+        let among = piece.from.map_or(0, place)..piece.until.map_or(old.len(), place);
         let merged = &mut self.merged;
         merged.clear(words);
-        let mut next = 0;
-        while at < end && next < new.len() {
-            let (older, newer) = (old.key::<K>(at), new.key::<K>(next));
-            let (takes_old, takes_new) = (!is_less(newer, older), !is_less(older, newer));
-            let both = [(newer, new.depths[next]), (older, old.depths[at])];
-            let (key, depth) = both[usize::from(takes_old)];
-            merged.push(&key[..words], depth);
-            at += usize::from(takes_old);
-            next += usize::from(takes_new);
-        }
-        for (entries, rest) in [(&*old, at..end), (&*new, next..new.len())] {
-            (merged.keys).extend(&entries.keys[rest.start * words..rest.end * words]);
-            merged.depths.extend(&entries.depths[rest]);
-        }
-        let (len, segments) = (merged.len(), merged.len().div_ceil(self.segment_keys));
-        let range = |number: usize| len * number / segments..len * (number + 1) / segments;
-        Vec::from_iter((0..segments).map(|number| self.encoder.encode(merged, range(number))))
+        merged.unite::<K>(old, among, new);
+        let parts = merged.parts(self.segment_keys);
+        parts
+            .map(|part| self.encoder.encode(merged, part))
+            .collect()
     }
 }

@@ -22,6 +22,7 @@ macro_rules! with_key_words {
     };
 }
 
+mod disk;
 mod encoder;
 mod entries;
 mod lookup;
@@ -32,9 +33,11 @@ mod sort;
 #[cfg(all(test, not(loom)))]
 mod tests;
 
+pub use disk::{Destination, DiskArchive, Merger, Settled, Workspace};
 pub use entries::Entries;
 pub use lookup::{Lookup, Reader};
 pub use run::{Run, RunWriter};
+pub use segment::Segment;
 pub use sort::Unsorted;
 
 use pml_memory::Budget;
@@ -71,10 +74,6 @@ impl Archive {
 
     pub fn len(&self) -> usize {
         self.len
-    }
-
-    pub fn key_words(&self) -> usize {
-        self.key_words
     }
 
     pub fn run(&self) -> &Run {

@@ -6,10 +6,11 @@
 //! each eight words, a mask of those that differ, and for each of those a mask of the bytes that
 //! differ and then these. Last come the block's least depth, and the bits by which each exceeds it.
 
-use super::entries::{Entries, is_less, is_same, known, nth};
+use super::entries::{Entries, is_less, is_same, known, nth, partition_point};
 use crate::cpu::prefetch;
 use crate::store::ANY;
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 /// A first byte below this is a whole code.
 pub const SHORT_CODES: usize = 232;
@@ -95,6 +96,53 @@ impl<'a> Segment<'a> {
             place += 1;
         }
         is_same(current, key).then_some((block << block_shift(self.key_words)) + place)
+    }
+
+    /// For each of these entries, which ascend and may have longer keys, marks whether it is here.
+    pub fn mark(&self, entries: &Entries, among: Range<usize>, marks: &mut [bool]) {
+        let fits = |at: usize| {
+            entries.key::<ANY>(at)[self.key_words..]
+                .iter()
+                .all(|&it| it == 0)
+        };
+        let among = among.start..partition_point(among.end, fits);
+        with_key_words!(self.key_words, self.mark_keys(entries, among, marks));
+    }
+
+    fn mark_keys<const K: usize>(
+        &self,
+        entries: &Entries,
+        among: Range<usize>,
+        marks: &mut [bool],
+    ) {
+        let words = known::<K>(self.key_words);
+        let (mut fixed, mut any) = ([0; K], vec![0; if K == ANY { words } else { 0 }]);
+        let current = if K == ANY { &mut any[..] } else { &mut fixed };
+        current.copy_from_slice(nth(self.heads, words, 0));
+        let (mut block, mut cursor, mut left) = (0, self.cursor(0), self.block_len(0) - 1);
+        for at in among {
+            let (key, before) = (&entries.keys[at * entries.key_words..][..words], block);
+            while block + 1 < self.offsets.len() && !is_less(key, nth(self.heads, words, block + 1))
+            {
+                block += 1;
+            }
+            if block > before {
+                current.copy_from_slice(nth(self.heads, words, block));
+                (cursor, left) = (self.cursor(block), self.block_len(block) - 1);
+            }
+            while left > 0 && is_less(current, key) {
+                cursor.step(self.dictionary, current);
+                left -= 1;
+            }
+            marks[at] = is_same(current, key);
+        }
+    }
+
+    /// The number of blocks at the start whose first keys satisfy `is_before`.
+    pub fn blocks_while(&self, is_before: impl Fn(&[u64]) -> bool) -> usize {
+        partition_point(self.offsets.len(), |block| {
+            is_before(nth(self.heads, self.key_words, block))
+        })
     }
 
     /// Appends all entries. Those of `out` may have longer keys.

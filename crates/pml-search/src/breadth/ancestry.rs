@@ -5,14 +5,19 @@
 //! All paths are traced together, and no state is expanded twice.
 
 use super::worker::Worker;
-use crate::archive::{Archive, Entries};
+use crate::archive::{Entries, Segment};
 use crate::context::{Context, Fallible};
 use crate::store::Store;
 use crate::{End, Path};
 use pml_memory::Stack;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// Lends each segment of the archive in turn.
+pub type Scan<'a> = dyn Fn(&mut dyn FnMut(Segment) -> Fallible<()>) -> Fallible<()> + 'a;
 
 /// A path that is being traced backwards.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Descent {
     /// How far back it has come, and that state's depth.
     pub state: Vec<u64>,
@@ -21,12 +26,20 @@ pub struct Descent {
     pub steps: Path,
 }
 
+impl Descent {
+    /// It must have come to the initial state.
+    pub fn into_path(mut self) -> Path {
+        self.steps.reverse();
+        self.steps
+    }
+}
+
 /// Traces each descent back to the initial state.
 pub fn trace(
     context: Context,
-    (store, archive): (&Store, &Archive),
+    (store, scan): (&Store, &Scan),
     worker: &mut Worker,
-    descents: &mut [Descent],
+    descents: &mut [&mut Descent],
 ) -> Fallible<()> {
     let mut tracer = Tracer {
         context,
@@ -38,11 +51,11 @@ pub fn trace(
     let mut entries = Entries::default();
     while let Some(deepest @ 1..) = tracer.descents.iter().map(|it| it.depth).max() {
         let level = deepest - 1;
-        let mut aside = Window::new(context, archive.key_words(), level);
+        let mut aside = Window::new(context, store.key_words(), level);
         tracer.seek_parents_in(level)?;
-        for segment in archive.run().segments() {
+        scan(&mut |segment| {
             context.check_stop()?;
-            entries.clear(archive.key_words());
+            entries.clear(store.key_words());
             segment.decode(&mut entries);
             for (key, depth) in entries.iter() {
                 if depth == level {
@@ -51,7 +64,8 @@ pub fn trace(
                     aside.add(key, depth);
                 }
             }
-        }
+            Ok(())
+        })?;
         aside.places.sort_unstable_by(|a, b| b.cmp(a));
         for places in aside.places.chunk_by(|a, b| a[0] == b[0]) {
             tracer.seek_parents_in(places[0][0])?;
@@ -66,16 +80,16 @@ pub fn trace(
     Ok(())
 }
 
-struct Tracer<'a, 'env> {
+struct Tracer<'a, 'env, 'd> {
     context: Context<'a>,
     store: &'a Store,
     worker: &'a mut Worker<'env>,
-    descents: &'a mut [Descent],
+    descents: &'a mut [&'d mut Descent],
     /// The states whose parents are in the level that is being tried, and the descents at each.
     orphans: FxHashMap<Vec<u64>, Vec<usize>>,
 }
 
-impl Tracer<'_, '_> {
+impl Tracer<'_, '_, '_> {
     fn seek_parents_in(&mut self, level: u32) -> Fallible<()> {
         if !self.orphans.is_empty() {
             return Err(End::IMPURE);

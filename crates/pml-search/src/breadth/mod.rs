@@ -8,6 +8,7 @@
 //! All of that is timed in transitions.
 
 mod ancestry;
+mod checkpoint;
 mod compact;
 mod hints;
 mod looks;
@@ -16,20 +17,25 @@ mod pool;
 mod report;
 mod room;
 mod space;
+mod spill;
+mod tags;
 mod witnesses;
 mod worker;
+
+pub use checkpoint::{Checkpoint, Disk};
 
 use crate::collapse;
 use crate::context::{Context, Fallible};
 use crate::{End, Lasso, Outcome, Query, Statistics, Threads, WITNESSES_AFTER_STOP, Witness};
-use compact::DEPTH_LIMIT;
 use pml_layers::collapse::Plan;
 use pml_memory::Budget;
 use pml_system::Goals;
 use pool::{Pool, Shared};
 use report::Refusal;
 use space::{Job, StateSpace};
+use spill::Spilling;
 use std::sync::atomic::Ordering::Relaxed;
+use tags::DEPTH_LIMIT;
 use witnesses::{Way, Witnesses};
 
 /// Transitions for each thread in a slice.
@@ -72,16 +78,34 @@ pub struct Sightings {
 
 pub fn search(context: Context, query: &Query, probes: Option<NewProbes>) -> Outcome {
     let mut plan = None;
-    let outcome = attempt(context, query, probes, Some(&mut plan), None);
+    let outcome = attempt(context, query, probes, Some(&mut plan), None, None);
     match plan {
         Some(plan) if !outcome.end.is_inconsistent() => {
             collapse::search(context, &plan, |context, parts| {
-                attempt(context, query, probes, None, Some(parts))
+                attempt(context, query, probes, None, Some(parts), None)
             })
             .unwrap_or_else(Outcome::empty)
         }
         _ => outcome,
     }
+}
+
+/// It never collapses states, since the numbers of their parts would mean nothing to another process.
+pub fn search_on_disk(
+    context: Context,
+    query: &Query,
+    probes: Option<NewProbes>,
+    disk: Disk,
+    resumed: Option<Checkpoint>,
+) -> Outcome {
+    attempt(
+        context,
+        query,
+        probes,
+        None,
+        None,
+        Some(Spilling::new(context, disk, resumed)),
+    )
 }
 
 /// If given a place for a plan, it may put one there and give up.
@@ -91,6 +115,7 @@ fn attempt(
     probes: Option<NewProbes>,
     plan: Option<&mut Option<Plan>>,
     parts: Option<&Budget>,
+    spilling: Option<Spilling>,
 ) -> Outcome {
     let shared = match StateSpace::new(context, query) {
         Ok(space) => Shared::new(context, space),
@@ -101,6 +126,7 @@ fn attempt(
             context,
             query,
             parts,
+            spilling,
             pool: Pool::new(&shared, scope),
             witnesses: Witnesses::new(query),
             probes: probes.map(|new| new()),
@@ -124,6 +150,7 @@ struct BreadthFirst<'scope, 'env> {
     query: &'env Query,
     /// The account of the shared parts, if states are collapsed.
     parts: Option<&'env Budget>,
+    spilling: Option<Spilling<'env>>,
     pool: Pool<'scope, 'env>,
     witnesses: Witnesses,
     probes: Option<Box<dyn Probes>>,
@@ -139,7 +166,13 @@ struct BreadthFirst<'scope, 'env> {
 
 impl BreadthFirst<'_, '_> {
     fn finish(mut self, plan: Option<&mut Option<Plan>>) -> Outcome {
-        let mut end = self.explore(plan).unwrap_or_else(|end| end);
+        let mut end = (self.resume().and_then(|()| self.explore(plan))).unwrap_or_else(|end| end);
+        if self.spilling.is_some()
+            && end.is_resumable()
+            && let Err(reason) = self.suspend()
+        {
+            end.revise(reason);
+        }
         self.measure();
         self.probes = None;
         self.pool.space().store.release_table();
@@ -158,7 +191,7 @@ impl BreadthFirst<'_, '_> {
             end.revise(End::Answered);
         }
         self.pool.worker.expander.persist();
-        let is_compact = self.pool.space().compact.is_some();
+        let is_compact = self.has_archive();
         if is_compact && let Err(reason) = self.trace_witnesses() {
             end.revise(reason);
         }
@@ -172,7 +205,8 @@ impl BreadthFirst<'_, '_> {
                 continue;
             }
             let path = match way {
-                Way::Traced(path) => Ok(path),
+                Way::Back(descent) if descent.depth == 0 => Ok(descent.into_path()),
+                Way::Back(_) => continue,
                 Way::To(..) if is_compact => continue,
                 Way::To(id, depth) => self.path_to(id, depth),
             };
@@ -194,6 +228,11 @@ impl BreadthFirst<'_, '_> {
         }
     }
 
+    /// Whether states have left the store.
+    fn has_archive(&mut self) -> bool {
+        self.pool.space().compact.is_some() || self.has_spilled()
+    }
+
     fn confirms_sightings(&self) -> bool {
         (self.lasso.is_some() || !self.sightings.cycle)
             && self.witnesses.has_met(self.sightings.goals)
@@ -203,11 +242,14 @@ impl BreadthFirst<'_, '_> {
         loop {
             self.expand_slice()?;
             let space = self.pool.space();
-            if space.frontier.is_done() && !space.needs_reload() {
-                self.level_states = space.descend();
+            if space.frontier.is_done() && !space.needs_reload() && !self.level_waits_on_disk() {
+                self.level_states = match self.has_spilled() {
+                    true => self.descend_on_disk()?,
+                    false => self.pool.space().descend(),
+                };
             }
-            let (depth, transitions) = (space.depth, self.statistics.transitions);
-            let (is_compact, has_settled) = (space.compact.is_some(), self.witnesses.settle(depth));
+            let (depth, transitions) = (self.pool.space().depth, self.statistics.transitions);
+            let (is_compact, has_settled) = (self.has_archive(), self.witnesses.settle(depth));
             if self.lasso.is_some() || self.witnesses.all_wanted_settled() {
                 return Ok(End::Answered);
             } else if self.level_states == 0 {
@@ -249,10 +291,11 @@ impl BreadthFirst<'_, '_> {
         self.statistics.bytes = self.statistics.bytes.max(self.context.budget().used());
         let techniques = &mut self.statistics.techniques;
         techniques.repackings = self.pool.space().store.repackings();
-        techniques.threads = self.pool.threads();
+        techniques.threads = self.pool.threads().max(techniques.threads);
         if let Some(probes) = &self.probes {
             techniques.probes = probes.turns();
         }
+        self.measure_disk();
     }
 
     /// For work on all states at once.
@@ -313,6 +356,10 @@ impl BreadthFirst<'_, '_> {
         self.pool.each_report(|space, report| {
             self.statistics.states += report.new_states as u64;
             self.has_advanced |= std::mem::take(&mut report.has_advanced);
+            // The batch that failed will be expanded again, after a checkpoint.
+            if self.spilling.is_some() && report.failure.is_some() {
+                report.hits.clear();
+            }
             for hit in report.hits.drain(..) {
                 self.witnesses.record(hit, space.depth);
             }

@@ -2,65 +2,91 @@
 
 use super::BreadthFirst;
 use super::ancestry::{self, Descent};
+use super::pool::Pool;
+use super::spill::Spilling;
 use super::witnesses::Way;
-use crate::context::Fallible;
+use crate::context::{Context, Fallible};
 use crate::id::StateId;
 use crate::{End, Path};
 
 impl BreadthFirst<'_, '_> {
     /// Gives a path to each witness that has none, since ids and hints do not outlive a compaction.
     pub(super) fn trace_witnesses(&mut self) -> Fallible<()> {
-        let untraced = Vec::from_iter(self.witnesses.ways().filter_map(|way| way.untraced()));
-        let mut descents = Vec::new();
-        for (id, depth) in untraced {
-            self.context.check_stop()?;
-            descents.push(self.descent_to(id, depth)?);
+        if self.has_spilled() {
+            return self.trace_on_disk();
         }
-        let paths = self.complete(descents)?;
-        let ways = self.witnesses.ways().filter(|way| way.untraced().is_some());
-        ways.zip(paths)
-            .for_each(|(way, path)| *way = Way::Traced(path));
+        self.detach_witnesses()?;
+        self.complete_witnesses()
+    }
+
+    /// Traces each witness as far back as the hints lead, after which it needs no id.
+    pub(super) fn detach_witnesses(&mut self) -> Fallible<()> {
+        for way in self.witnesses.ways() {
+            if let Way::To(id, depth) = *way {
+                // A checkpoint needs them all, and is taken once the search is told to stop.
+                if self.spilling.is_none() {
+                    self.context.check_stop()?;
+                }
+                *way = Way::Back(descent_to(&mut self.pool, id, depth)?);
+            }
+        }
         Ok(())
     }
 
+    pub(super) fn complete_witnesses(&mut self) -> Fallible<()> {
+        let descents = self.witnesses.descents().collect();
+        complete(
+            self.context,
+            &mut self.pool,
+            self.spilling.as_ref(),
+            descents,
+        )
+    }
+
     pub(super) fn path_to(&mut self, id: StateId, depth: u32) -> Fallible<Path> {
-        let descent = self.descent_to(id, depth)?;
-        Ok(self.complete(vec![descent])?.remove(0))
+        let (mut descent, spilling) = (
+            descent_to(&mut self.pool, id, depth)?,
+            self.spilling.as_ref(),
+        );
+        complete(self.context, &mut self.pool, spilling, vec![&mut descent])?;
+        Ok(descent.into_path())
     }
+}
 
-    /// Goes back as far as the hints lead.
-    fn descent_to(&mut self, mut id: StateId, mut depth: u32) -> Fallible<Descent> {
-        self.pool.with_hints(|space, worker, hints| {
-            let mut steps = Path::new();
-            while space.has_hint(id) {
-                depth = depth.checked_sub(1).ok_or(End::IMPURE)?;
-                let (parent, index) =
-                    worker.find_parent(space, id, hints.of(id)?.first_expanded())?;
-                steps.try_reserve(1).map_err(|_| End::OutOfMemory)?;
-                steps.push(index);
-                id = parent;
-            }
-            Ok(Descent {
-                state: worker.read(space, id).to_vec(),
-                depth: if id == StateId::INITIAL { 0 } else { depth },
-                steps,
-            })
+fn descent_to(pool: &mut Pool, mut id: StateId, mut depth: u32) -> Fallible<Descent> {
+    pool.with_hints(|space, worker, hints| {
+        let mut steps = Path::new();
+        while space.has_hint(id) {
+            depth = depth.checked_sub(1).ok_or(End::IMPURE)?;
+            let (parent, index) = worker.find_parent(space, id, hints.of(id)?.first_expanded())?;
+            steps.try_reserve(1).map_err(|_| End::OutOfMemory)?;
+            steps.push(index);
+            id = parent;
+        }
+        let (state, depth) = match id {
+            StateId::INITIAL => (Vec::new(), 0),
+            _ => (worker.read(space, id).to_vec(), depth),
+        };
+        Ok(Descent {
+            state,
+            depth,
+            steps,
         })
-    }
+    })
+}
 
-    fn complete(&mut self, mut descents: Vec<Descent>) -> Fallible<Vec<Path>> {
-        let context = self.context;
-        self.pool
-            .with_hints(|space, worker, _| match &space.compact {
-                Some(compact) => ancestry::trace(
-                    context,
-                    (&space.store, &compact.archive),
-                    worker,
-                    &mut descents,
-                ),
-                None => Ok(()),
-            })?;
-        let forwards = |descent: Descent| descent.steps.into_iter().rev().collect();
-        Ok(descents.into_iter().map(forwards).collect())
-    }
+fn complete(
+    context: Context,
+    pool: &mut Pool,
+    spilling: Option<&Spilling>,
+    mut descents: Vec<&mut Descent>,
+) -> Fallible<()> {
+    pool.with_hints(|space, worker, _| {
+        let scan: &ancestry::Scan = &|visit| match (&space.compact, spilling) {
+            (Some(compact), _) => compact.archive.run().segments().try_for_each(visit),
+            (None, Some(it)) => it.checkpoint.archive.scan(it.disk.shelf, visit),
+            (None, None) => Ok(()),
+        };
+        ancestry::trace(context, (&space.store, scan), worker, &mut descents)
+    })
 }

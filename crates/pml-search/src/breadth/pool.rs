@@ -13,7 +13,7 @@ use pml_memory::Stack;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, RwLock, RwLockWriteGuard};
-use std::thread::{self, Scope, Thread};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 /// Expanders may recurse.
 const STACK_BYTES: usize = 64 << 20;
@@ -63,8 +63,8 @@ fn briefly<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
     })
 }
 
-struct Spawned {
-    thread: Thread,
+struct Spawned<'scope> {
+    handle: ScopedJoinHandle<'scope, ()>,
     report: Arc<Mutex<Report>>,
 }
 
@@ -74,7 +74,7 @@ pub struct Pool<'scope, 'env> {
     space: Option<RwLockWriteGuard<'env, StateSpace>>,
     pub worker: Worker<'env>,
     report: Report,
-    spawned: Vec<Spawned>,
+    spawned: Vec<Spawned<'scope>>,
     can_spawn: bool,
     is_parallel: bool,
 }
@@ -115,7 +115,7 @@ impl<'scope, 'env> Pool<'scope, 'env> {
         let space = RwLockWriteGuard::downgrade(self.space.take().expect("no job is running"));
         self.shared.jobs_started.fetch_add(1, Release);
         for other in self.spawned.iter().take(threads - 1) {
-            other.thread.unpark();
+            other.handle.thread().unpark();
         }
         if aside() {
             space.pause.store(true, Relaxed);
@@ -132,10 +132,7 @@ impl<'scope, 'env> Pool<'scope, 'env> {
         let theirs = Arc::clone(&report);
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         match builder.spawn_scoped(self.scope, move || shared.serve(&theirs)) {
-            Ok(handle) => {
-                let thread = handle.thread().clone();
-                self.spawned.push(Spawned { thread, report });
-            }
+            Ok(handle) => self.spawned.push(Spawned { handle, report }),
             Err(_) => self.can_spawn = false,
         }
     }
@@ -179,11 +176,21 @@ impl<'scope, 'env> Pool<'scope, 'env> {
         }
     }
 
+    /// Drops every expander, so that each hands in what it has noticed. The other threads' hints are lost.
+    pub fn renew_workers(&mut self) {
+        self.shut_down();
+        for other in self.spawned.drain(..) {
+            other.handle.join().expect(PANICKED);
+        }
+        self.shared.is_shut_down.store(false, Relaxed);
+        self.worker = Worker::new(self.shared.context);
+    }
+
     pub fn shut_down(&self) {
         self.shared.is_shut_down.store(true, Relaxed);
         self.shared.jobs_started.fetch_add(1, Release);
         for other in &self.spawned {
-            other.thread.unpark();
+            other.handle.thread().unpark();
         }
     }
 }

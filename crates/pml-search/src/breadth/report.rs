@@ -16,6 +16,18 @@ pub struct Refusal {
     pub lacks_hint: bool,
 }
 
+impl Refusal {
+    pub fn of_ids(ids: usize) -> Refusal {
+        let mut shortage = Shortage::default();
+        shortage.ids = ids;
+        Refusal {
+            shortage,
+            graph_words: 0,
+            lacks_hint: false,
+        }
+    }
+}
+
 pub struct Report {
     pub found: Vec<IdRange>,
     pub new_states: usize,

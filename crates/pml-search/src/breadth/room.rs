@@ -1,10 +1,11 @@
-//! What the calling thread does when room is refused: it grows the store, or else compacts it.
+//! What the calling thread does when room is refused: it grows the store, or else compacts or spills it.
 //!
 //! A graph's nodes are ids, so a compaction drops the graph, after a last look at it. When every
 //! state has been found, all are archived and expanded once more, to draw a graph whose nodes are
 //! their ranks. That takes time, but the store and the graph are then never in memory together.
 
 use super::BreadthFirst;
+use super::compact::SPARE_SHARE;
 use super::report::Refusal;
 use super::space::{Drawing, Job};
 use crate::End;
@@ -12,7 +13,7 @@ use crate::context::Fallible;
 use crate::cycles::Graph;
 use crate::id::IdRange;
 use crate::store::Shortage;
-use pml_memory::Charge;
+use pml_memory::{Budget, Charge};
 
 impl BreadthFirst<'_, '_> {
     pub(super) fn make_room(&mut self, refusals: Vec<Refusal>, threads: usize) -> Fallible<()> {
@@ -37,6 +38,9 @@ impl BreadthFirst<'_, '_> {
 
     /// Queues more of the level, if all that is left of it waits outside the store.
     pub(super) fn reload(&mut self) -> Fallible<()> {
+        if self.spilling.is_some() {
+            return self.reload_from_disk();
+        }
         while self.pool.space().needs_reload() {
             let threads = self.threads();
             if self.pool.space().reload(threads).is_err() {
@@ -52,10 +56,14 @@ impl BreadthFirst<'_, '_> {
     }
 
     /// The shared parts of collapsed states grow by doubling, and cannot wait for a compaction.
-    fn keep_free(&self) -> Charge {
-        let mut charge = Charge::new(self.context.budget());
-        let wanted = self.parts.map_or(0, |parts| parts.used());
-        let _ = charge.resize(wanted.min(self.context.budget().available() / 2));
+    /// Nor can an expander wait for a spill.
+    pub(super) fn keep_free(&self) -> Charge {
+        let budget = self.context.budget();
+        let mut charge = Charge::new(budget);
+        let _ = charge.resize(match self.spilling {
+            Some(_) => (budget.limit() / SPARE_SHARE).min(budget.available()),
+            None => (self.parts.map_or(0, Budget::used)).min(budget.available() / 2),
+        });
         charge
     }
 
@@ -63,6 +71,8 @@ impl BreadthFirst<'_, '_> {
         let has_advanced = std::mem::take(&mut self.has_advanced);
         if self.pool.space().depth == 0 || !(has_advanced || shortage.widens()) {
             return Err(End::OutOfMemory);
+        } else if self.spilling.is_some() {
+            return self.spill_and_merge(shortage);
         }
         self.measure();
         self.probes = None;

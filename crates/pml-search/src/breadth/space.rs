@@ -3,7 +3,7 @@
 use super::compact::Compact;
 use super::report::{Refusal, Report, append};
 use super::witnesses::Open;
-use crate::archive::Archive;
+use crate::archive::{Archive, Entries};
 use crate::context::{Context, Fallible};
 use crate::cycles::{Graph, Tally};
 use crate::id::{IdRange, StateId};
@@ -77,7 +77,9 @@ pub struct StateSpace {
     pub frontier: WorkQueue,
     pub depth: u32,
     next_level: Vec<IdRange>,
-    next_level_states: usize,
+    pub next_level_states: usize,
+    /// The ids of states that left the store and came back to be expanded, in ascending order.
+    pub reloaded: Vec<IdRange>,
     pub unindexed: WorkQueue,
     pub open: Open,
     pub transitions: CachePadded<AtomicU64>,
@@ -102,6 +104,7 @@ impl StateSpace {
             depth: 0,
             next_level: Vec::new(),
             next_level_states: 0,
+            reloaded: Vec::new(),
             unindexed: WorkQueue::default(),
             open: Open::default(),
             transitions: CachePadded::default(),
@@ -134,6 +137,21 @@ impl StateSpace {
         self.frontier.refill([ids], EXPANDED_AT_ONCE);
     }
 
+    /// Takes back states that had left the store, if it has room. The first so many replace the queue,
+    /// which is done.
+    pub fn requeue(&mut self, entries: &Entries, unexpanded: usize) -> Fallible<()> {
+        let ids = self.store.append(entries).ok_or(End::OutOfMemory)?;
+        let first = ids.start().index();
+        self.reloaded.push(ids);
+        self.queue(IdRange::new(first..first + unexpanded));
+        Ok(())
+    }
+
+    fn is_reloaded(&self, id: StateId) -> bool {
+        let earlier = &self.reloaded[..self.reloaded.partition_point(|ids| ids.start() <= id)];
+        (earlier.last()).is_some_and(|ids| id.index() < ids.start().index() + ids.len())
+    }
+
     /// Takes the rest of this level and all of the next off the queues.
     pub fn take_unexpanded(&mut self) -> Vec<IdRange> {
         let mut ranges = std::mem::take(&mut self.next_level);
@@ -159,9 +177,7 @@ impl StateSpace {
 
     /// Whether the state was found as a successor, since the last compaction.
     pub fn has_hint(&self, id: StateId) -> bool {
-        id != StateId::INITIAL
-            && !matches!(self.drawing, Drawing::Ranks)
-            && !(self.compact.as_ref()).is_some_and(|compact| compact.is_reloaded(id))
+        id != StateId::INITIAL && !matches!(self.drawing, Drawing::Ranks) && !self.is_reloaded(id)
     }
 
     /// The archive, if ids are ranks there.

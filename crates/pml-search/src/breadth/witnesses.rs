@@ -1,8 +1,10 @@
 //! The nearest states that meet each goal.
 
+use super::ancestry::Descent;
 use crate::id::StateId;
-use crate::{Path, Query, Witness};
+use crate::{Query, Witness};
 use pml_system::{Expansion, Goal, Goals};
+use serde::{Deserialize, Serialize};
 
 /// A state whose expansion reported open goals.
 pub struct Hit {
@@ -31,16 +33,15 @@ impl Open {
 pub enum Way {
     /// To a stored state, which has this depth.
     To(StateId, u32),
-    Traced(Path),
+    /// Traced back so far that it needs no id.
+    Back(Descent),
 }
 
-impl Way {
-    pub fn untraced(&self) -> Option<(StateId, u32)> {
-        match *self {
-            Way::To(id, depth) => Some((id, depth)),
-            Way::Traced(_) => None,
-        }
-    }
+/// The witnesses in a checkpoint.
+#[derive(Default, Serialize, Deserialize)]
+pub struct SavedWitnesses {
+    nearest: Vec<(Goal, u32, Descent)>,
+    probed: Vec<Witness>,
 }
 
 /// The witnesses so far.
@@ -80,12 +81,41 @@ impl Witnesses {
     pub fn record(&mut self, hit: Hit, depth: u32) {
         for goal in (hit.here | hit.next).iter() {
             let steps = depth + u32::from(!hit.here.contains(goal));
-            let nearest = &mut self.nearest[goal.index()];
-            let place = nearest.partition_point(|&(fewer, _)| fewer <= steps);
-            nearest.insert(place, (steps, Way::To(hit.id, depth)));
-            nearest.truncate(self.per_goal);
-            self.full |= Goals::when(goal, nearest.len() == self.per_goal);
+            self.enter(goal, steps, Way::To(hit.id, depth));
         }
+    }
+
+    fn enter(&mut self, goal: Goal, steps: u32, way: Way) {
+        let nearest = &mut self.nearest[goal.index()];
+        let place = nearest.partition_point(|&(fewer, _)| fewer <= steps);
+        nearest.insert(place, (steps, way));
+        nearest.truncate(self.per_goal);
+        self.full |= Goals::when(goal, nearest.len() == self.per_goal);
+    }
+
+    /// None may need an id.
+    pub fn save(&self) -> SavedWitnesses {
+        let mut nearest = Vec::new();
+        for (ways, goal) in self.nearest.iter().zip((0..).map(Goal::new)) {
+            nearest.extend(ways.iter().map(|(steps, way)| match way {
+                Way::Back(descent) => (goal, *steps, descent.clone()),
+                Way::To(..) => unreachable!("the store is empty"),
+            }));
+        }
+        let probed = self.probed.clone();
+        SavedWitnesses { nearest, probed }
+    }
+
+    pub fn restore(&mut self, saved: SavedWitnesses) {
+        for (goal, steps, descent) in saved.nearest {
+            self.enter(goal, steps, Way::Back(descent));
+        }
+        self.add_probed(saved.probed);
+    }
+
+    /// Whether a goal has witnesses and wants more, so that a state expanded twice would be listed twice.
+    pub fn is_listing(&self) -> bool {
+        self.per_goal > 1 && (self.nearest.iter()).any(|it| (1..self.per_goal).contains(&it.len()))
     }
 
     /// Notes that every level above `depth` has been expanded, and returns whether that settled a goal.
@@ -100,6 +130,13 @@ impl Witnesses {
 
     pub fn ways(&mut self) -> impl Iterator<Item = &mut Way> {
         self.nearest.iter_mut().flatten().map(|(_, way)| way)
+    }
+
+    pub fn descents(&mut self) -> impl Iterator<Item = &mut Descent> {
+        self.ways().filter_map(|way| match way {
+            Way::Back(descent) => Some(descent),
+            Way::To(..) => None,
+        })
     }
 
     /// Whether the search has a witness of its own for each.

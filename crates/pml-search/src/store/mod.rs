@@ -35,6 +35,7 @@ mod turnover;
 pub use arena::ANY;
 pub use batch::{Batch, Shortage};
 pub use hash::{hash, mix};
+pub use turnover::BitOrder;
 
 use crate::End;
 use crate::context::Fallible;
@@ -149,7 +150,8 @@ impl Store {
         self.packing = packing;
         self.index = Index::new(&self.budget, capacity)?;
         self.capacity = capacity;
-        if len * self.packing.state_words() <= MOST_WORDS_REPACKED
+        if self.turnovers == 0
+            && len * self.packing.state_words() <= MOST_WORDS_REPACKED
             && let Some(tidy) = self.packing.consolidated(len)
         {
             self.repack(tidy, || Ok(()))?;

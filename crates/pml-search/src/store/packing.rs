@@ -151,6 +151,12 @@ impl Packing {
         (tidy.pieces() + tolerated < self.pieces()).then_some(tidy)
     }
 
+    /// The words and bits by which a new packing must be widened, in turn, to give the same keys.
+    pub fn order(&self) -> impl Iterator<Item = (usize, u64)> {
+        let pieces = self.lanes.iter().flat_map(|lane| &lane.pieces);
+        pieces.map(|it| (it.word as usize, self.mover.scatter(u64::MAX, &it.bits)))
+    }
+
     fn pieces(&self) -> usize {
         self.lanes.iter().map(|lane| lane.pieces.len()).sum()
     }

@@ -10,8 +10,29 @@ use crate::archive::{Entries, Unsorted};
 use crate::claim::claim;
 use crate::context::{Context, Fallible};
 use crate::id::{IdRange, StateId};
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+
+/// Which bits of a state make up a key, lowest first: the numbers of words, and bits of each.
+#[derive(Default, Serialize, Deserialize)]
+pub struct BitOrder(Vec<(usize, u64)>);
 
 impl Store {
+    pub fn bit_order(&self) -> BitOrder {
+        BitOrder(self.packing.order().collect())
+    }
+
+    /// Makes a new store like one of the same system that was emptied. It holds nothing until `refit`.
+    pub fn adopt(&mut self, order: &BitOrder) {
+        let mut varying = vec![0; self.packing.state_words()];
+        for &(word, bits) in &order.0 {
+            varying[word] = bits;
+            self.packing = self.packing.widened(&varying);
+            varying[word] = 0;
+        }
+        (self.capacity, self.turnovers) = (0, 1);
+    }
+
     pub fn key_words(&self) -> usize {
         self.packing.width().div_ceil(2)
     }
@@ -63,11 +84,11 @@ impl Store {
         Ok(Unsorted { units, stride, len })
     }
 
-    /// Takes what is left of the budget, but for `other_bytes` for each id, if that makes `fewest` ids.
-    pub fn refit(&mut self, fewest: usize, other_bytes: f64) -> Fallible<()> {
+    /// Takes what is left of the budget, but for `other_bytes` for each id, if that makes enough ids.
+    pub fn refit(&mut self, ids: RangeInclusive<usize>, other_bytes: f64) -> Fallible<()> {
         let (width, bytes) = (self.packing.width(), self.budget.available() as f64 * 0.98);
-        let capacity = Index::affordable(bytes, 4.0 * width as f64 + other_bytes);
-        if capacity < fewest {
+        let capacity = Index::affordable(bytes, 4.0 * width as f64 + other_bytes).min(*ids.end());
+        if capacity < *ids.start() {
             return Err(End::OutOfMemory);
         }
         self.arena.reshape(0, capacity, width)?;

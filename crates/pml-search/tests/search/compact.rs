@@ -7,7 +7,7 @@ use pml_memory::Budget;
 use pml_search::*;
 use pml_system::*;
 
-fn counts(outcome: &Outcome) -> [u64; 3] {
+pub fn counts(outcome: &Outcome) -> [u64; 3] {
     let it = outcome.statistics;
     [it.states, it.transitions, it.depth]
 }
@@ -33,7 +33,7 @@ fn squeezed(
     finished.collect()
 }
 
-fn large_graphs(seeds: u64) -> impl Iterator<Item = (u64, Graph)> {
+pub fn large_graphs(seeds: u64) -> impl Iterator<Item = (u64, Graph)> {
     let graphs = (0..seeds).map(|seed| (seed, Graph::random(seed, 20_000)));
     graphs.filter(|(_, graph)| oracle::reachable(graph).len() > 3000)
 }

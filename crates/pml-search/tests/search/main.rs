@@ -1,6 +1,7 @@
 //! Every method and thread count, against plain oracles.
 
 mod compact;
+mod disk;
 mod graph;
 mod impure;
 mod large;

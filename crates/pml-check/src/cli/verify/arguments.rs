@@ -134,6 +134,16 @@ pub struct Search {
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub max_time: Option<Duration>,
 
+    /// Go on to disk in this folder when memory is short, with checkpoints; the same command resumes
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, hide_short_help = true)]
+    #[arg(conflicts_with_all = ["bitstate", "sweep"])]
+    pub state_dir: Option<PathBuf>,
+
+    /// The time between checkpoints [default: 3m]
+    #[arg(long, value_name = "TIME", value_parser = duration, hide_short_help = true)]
+    #[arg(requires = "state_dir")]
+    pub checkpoint_every: Option<Duration>,
+
     /// A lossy search in fixed memory: 128 MB, or --max-memory. It never says "holds"
     #[arg(long, hide_short_help = true)]
     pub bitstate: bool,

@@ -1,6 +1,6 @@
 //! `pml-check MODEL`: load, search, save the trails, and report.
 //!
-//! Each module uses only those before it: `instance`, `saved`, `sweep`, `warnings`, `arguments`,
+//! Each module uses only those before it: `instance`, `saved`, `state_dir`, `sweep`, `warnings`, `arguments`,
 //! `progress`, `load`, `report`.
 
 mod arguments;
@@ -9,6 +9,7 @@ mod load;
 mod progress;
 mod report;
 mod saved;
+mod state_dir;
 mod sweep;
 mod warnings;
 
@@ -19,7 +20,7 @@ use super::status::Status;
 use super::watchdog::Watchdog;
 use super::{interrupt, spin, terminal};
 use instance::Instance;
-use pml_check::{Error, Outcome, Progress, Settings, memory_ceiling};
+use pml_check::{Error, Folder, Outcome, Progress, Settings, memory_ceiling};
 use progress::ProgressLine;
 use report::Reporter;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -53,13 +54,22 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         || load::instances(&arguments),
         |overrun| reporter.report_unread(overrun),
     );
-    let instances = match loaded {
+    let mut instances = match loaded {
         Ok(instances) => instances,
         Err(error) => return Ok(reporter.refuse(&error)),
     };
+    if let Some(path) = &search.state_dir {
+        let checker = &mut instances[0].checker;
+        let settings = search.settings(checker.model());
+        if let Err(error) = state_dir::open(checker, path, &settings, search.checkpoint_every) {
+            return Ok(reporter.refuse(&error));
+        }
+    }
+    let folder = instances[0].checker.state_folder();
     reporter.show_early_warnings(&instances[0]);
 
-    let outcomes = watchdog.watch(
+    let outcomes = watchdog.watch_patiently(
+        || folder.is_some_and(Folder::is_busy),
         || job.verify_all(&instances),
         |overrun| {
             job.progress.clear();
@@ -75,7 +85,11 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
             return Ok(reporter.refuse(&instance::name_run(error, &instance.swept)));
         }
     }
+    let is_cut_short = outcomes.iter().any(Outcome::is_cut_short);
     let status = reporter.report(&watchdog, &instances, outcomes);
+    if let Some(folder) = folder.filter(|_| status.is_ok()) {
+        state_dir::close(folder, is_cut_short);
+    }
     // Freeing a huge model takes time that a limit may not have left.
     std::mem::forget(instances);
     status

@@ -63,6 +63,16 @@ impl Watchdog {
         work: impl FnOnce() -> T,
         fallback: impl Fn(Overrun) -> Status + Sync,
     ) -> T {
+        self.watch_patiently(|| false, work, fallback)
+    }
+
+    /// The same, but while `is_saving`, and for a moment after, neither time nor a first signal ends it.
+    pub fn watch_patiently<T>(
+        &self,
+        is_saving: impl Fn() -> bool + Sync,
+        work: impl FnOnce() -> T,
+        fallback: impl Fn(Overrun) -> Status + Sync,
+    ) -> T {
         let abandon = |overrun| {
             allocator::exempt_this_thread();
             allocator::refuse_all();
@@ -71,7 +81,8 @@ impl Watchdog {
         };
         thread::scope(|scope| {
             let (_working, ended) = mpsc::channel();
-            let watch = move || self.wait_for_overrun(&ended).map(abandon);
+            let is_saving = &is_saving;
+            let watch = move || self.wait_for_overrun(&ended, is_saving).map(abandon);
             let builder = thread::Builder::new().stack_size(STACK_SIZE);
             if builder.spawn_scoped(scope, watch).is_err() {
                 abandon(Overrun::Memory);
@@ -81,9 +92,14 @@ impl Watchdog {
         })
     }
 
-    fn wait_for_overrun(&self, ended: &Receiver<()>) -> Option<Overrun> {
+    fn wait_for_overrun(
+        &self,
+        ended: &Receiver<()>,
+        is_saving: impl Fn() -> bool,
+    ) -> Option<Overrun> {
         allocator::exempt_this_thread();
         let (mut period, mut cgroups_read) = (SHORTEST_PERIOD, Instant::now());
+        let mut spared_until = cgroups_read;
         while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
             let (room, now) = (allocator::room(), Instant::now());
             if room == 0 {
@@ -95,10 +111,16 @@ impl Watchdog {
                     return Some(Overrun::Memory);
                 }
             }
-            if self.deadline.is_some_and(|deadline| deadline <= now) {
+            if is_saving() {
+                spared_until = now + GRACE;
+            }
+            if self
+                .deadline
+                .is_some_and(|deadline| deadline.max(spared_until) <= now)
+            {
                 return Some(Overrun::Time);
             }
-            if interrupt::elapsed().is_some_and(|elapsed| elapsed >= GRACE) {
+            if spared_until <= now && interrupt::elapsed().is_some_and(|elapsed| elapsed >= GRACE) {
                 return Some(Overrun::Interrupt);
             }
             period = Duration::from_nanos(room / BYTES_A_NANOSECOND)
