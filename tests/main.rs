@@ -3,6 +3,7 @@
 mod commands;
 mod corpus;
 mod engines;
+mod fairness;
 mod files;
 mod large;
 mod lectures;

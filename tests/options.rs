@@ -143,7 +143,7 @@ fn json_has_the_documented_fields() {
     });
     let expected = json!({
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "model": "philosophers.pml",
-        "defines": { "N": "2" }, "fairness": "weak",
+        "defines": { "N": "2" }, "fairness": "weak", "fair_to": [],
         "ignored": [], "warnings": [],
         "checks": [{ "name": "safety", "verdict": "violated", "engine": "explicit", "symmetry": [[0, 1]], "violation": violation }],
     });

@@ -60,7 +60,7 @@ pub use pml_engine::{
     Statistics, Step, SystemClock, Techniques, Threads, Verdict,
 };
 pub use pml_engine::{Folder, FolderError};
-pub use pml_model::Model;
+pub use pml_model::{FairTo, Model};
 pub use pml_report::Session;
 pub use pml_source::{Diagnostic, FileSystem, Files, Refusal as Error};
 pub use replay::Replay;

@@ -2,7 +2,7 @@
 
 use crate::{Checker, Error};
 use pml_engine::Check;
-use pml_model::{Input, Loaded, Model, ProctypeId, Query, Role};
+use pml_model::{FairTo, Input, Loaded, Model, ProctypeId, Query, Role};
 use pml_report::{Setup, argument_of};
 use pml_source::{Diagnostic, Files, closest};
 use std::path::PathBuf;
@@ -73,6 +73,31 @@ impl Request {
         let folders: Vec<_> = folders.into_iter().map(Into::into).collect();
         self.setup.input.include_dirs.extend(folders.clone());
         self.setup.input.include_only = Some(folders);
+        self
+    }
+
+    /// Leaves out the runs in which some process can execute the statement with this label again and
+    /// again, but stops doing so. It adds to [`Settings::fairness`](crate::Settings::fairness).
+    pub fn fair_to(self, label: &str) -> Self {
+        self.with_fairness(label, false)
+    }
+
+    /// As [`Request::fair_to`], but only for a statement that stays enabled.
+    pub fn weakly_fair_to(self, label: &str) -> Self {
+        self.with_fairness(label, true)
+    }
+
+    fn with_fairness(mut self, label: &str, is_weak: bool) -> Self {
+        let (all, new) = (
+            &mut self.setup.input.fair_to,
+            FairTo {
+                label: label.into(),
+                is_weak,
+            },
+        );
+        if !all.contains(&new) {
+            all.push(new);
+        }
         self
     }
 

@@ -5,7 +5,7 @@ use crate::{
     stutter::conditions_if_stutter_invariant,
 };
 use pml_layers::{BuchiTable, Cycles, OWN_GOAL, SAFETY_GOAL};
-use pml_lower::{Reduction, Setup};
+use pml_lower::{Followed, Reduction, Setup};
 use pml_ltl::{Formula, TranslationError};
 use pml_model::{BinaryOp, Expr, ExprKind, Model, PropertyId, Question, UnaryOp};
 use pml_source::Span;
@@ -22,6 +22,7 @@ pub struct Job {
     pub observer: Observer,
     /// The strongest that preserves these checks.
     pub reduction: Reduction,
+    /// With the fairness that the processes are owed. The setup has their tasks.
     pub cycles: Option<Fairness>,
     /// Whether more than one violating state gets a counterexample.
     pub lists_violations: bool,
@@ -176,11 +177,20 @@ impl Job {
     }
 
     fn observing(model: &Model, check: Check, observer: Observer, options: &Options) -> Self {
-        let cycles = observer.has_cycles().then_some(options.fairness);
-        let fair = cycles.is_some_and(|fairness| fairness != Fairness::None);
+        let (fairness, followed) = match options.fairness {
+            _ if !observer.has_cycles() => (Fairness::None, Followed::None),
+            Fairness::Statements => (Fairness::Strong, Followed::Choices),
+            fairness if model.fair_to.is_empty() => (fairness, Followed::None),
+            fairness => (fairness, Followed::Labels),
+        };
+        let cycles = observer.has_cycles().then_some(fairness);
+        let fair = fairness != Fairness::None || followed != Followed::None;
         Self {
             goals: vec![(check, OWN_GOAL)],
-            setup: search_setup(check.setup(model)),
+            setup: Setup {
+                followed,
+                ..search_setup(check.setup(model))
+            },
             observer,
             reduction: if options.reduce {
                 Reduction::Order { fair }

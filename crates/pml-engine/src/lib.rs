@@ -42,8 +42,8 @@ pub use pml_lower::Problem;
 pub use pml_promela::{Breach, Drawn};
 pub use pml_promela::{
     Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
-    NEVER_STOP, Node, Process, Run, Sequence, Snapshot, Step, Subject, Write, confirm,
-    enumerate_states,
+    NEVER_STOP, Neglect, Node, Process, Run, Sequence, Snapshot, StatementUse, Step, Subject,
+    Write, confirm, enumerate_states,
 };
 pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
 pub use pml_symbolic::BigUint;

@@ -11,7 +11,7 @@ use crate::{
     Threads, job::Job, symmetry,
 };
 use pml_layers::{OWN_GOAL, Summary};
-use pml_lower::{Encoding, Facts, Layout, Plan, Reduction, Setup, protocol::Note};
+use pml_lower::{Encoding, Facts, Followed, Layout, Plan, Reduction, Setup, protocol::Note};
 use pml_memory::Budget;
 use pml_promela::{Conditions, Interruption, Observations, Promela, Run, sample_plan};
 use pml_search::{End, Method, Outcome, Query, Settings};
@@ -114,6 +114,10 @@ impl Effort {
         Setup {
             reduction: self.reduction,
             coverage: self.method == Method::Exhaustive && self.is_shown,
+            followed: self
+                .query
+                .cycles
+                .map_or(Followed::None, |_| job.setup.followed),
             ..job.setup.clone()
         }
     }
@@ -333,7 +337,8 @@ impl<'a> Searcher<'a> {
             Method::Bitstate { .. } => Budget::new(options.max_memory / BITSTATE_MODEL_SHARE),
             Method::Exhaustive | Method::Shortest => budget.clone(),
         };
-        let fair = (effort.query.cycles).is_some_and(|fairness| fairness != Fairness::None);
+        let fair = (effort.query.cycles).is_some_and(|fairness| fairness != Fairness::None)
+            || encoding.setup.followed != Followed::None;
         let model = Promela::new(self.conditions(fair, &model_budget), encoding);
         let finding = symmetry::find(&model, job, effort, fair);
         let (groups, near_miss) = (finding.groups(), finding.near_miss);
@@ -349,6 +354,7 @@ impl<'a> Searcher<'a> {
                 _ => effort.max_transitions,
             },
             renamings: None,
+            tasks: &model.encoding.tasks.tasks,
             stop: options.stop,
             progress: &|&statistics| {
                 if effort.is_shown {

@@ -59,6 +59,7 @@ pub fn audited<T>(
         inner: &system,
         model: &model.twin(false),
         symmetry,
+        tasks: &model.encoding.tasks.tasks,
         propositions: job.needed_propositions(),
         claim: job.setup.claim.map(|_| CLAIM),
     })

@@ -27,6 +27,8 @@ struct WholeStep {
     moves: Vec<Move>,
     flags: Flags,
     state: Vec<u64>,
+    /// The processes that move and the tasks that they do, if the check is fair.
+    fair_set: Vec<u64>,
 }
 
 impl WholeStep {
@@ -101,6 +103,9 @@ impl<'s, 'a> Unwinder<'s, 'a> {
             return Some(from);
         }
         let movers: Processes = step.movers().map(|it| self.naming.real_pid(it)).collect();
+        let mut fair_set = step.fair_set.clone();
+        (self.model.encoding.tasks.tasks)
+            .rename(&step.fair_set, &mut fair_set, |it| self.naming.real_pid(it));
         let is_endless = step.flags.contains(Flags::ENDLESS);
         let mut images: Vec<_> = (self.steps(&from, step.moves[0].pid)?.into_iter())
             .filter_map(|mut image| {
@@ -110,8 +115,13 @@ impl<'s, 'a> Unwinder<'s, 'a> {
             })
             .collect();
         // Unless the check is fair, steps that differ only in their movers may have been merged.
-        images
-            .sort_by_key(|(it, _)| (it.movers().collect::<Processes>() != movers, it.moves.len()));
+        images.sort_by_key(|(it, _)| {
+            (
+                it.fair_set != fair_set,
+                it.movers().collect::<Processes>() != movers,
+                it.moves.len(),
+            )
+        });
         let (image, removed) = images.into_iter().next()?;
         real.extend(image.moves);
         for pid in removed {
@@ -142,6 +152,7 @@ impl<'s, 'a> Unwinder<'s, 'a> {
             moves: tracer.moves(shape.label(record).origin()),
             flags: shape.label(record).flags() & TELLING,
             state: shape.state(record).to_vec(),
+            fair_set: shape.movers(record).to_vec(),
         };
         Some(out.successors.iter().map(step).collect())
     }

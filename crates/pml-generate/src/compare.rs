@@ -3,6 +3,7 @@
 use crate::bounded::BOUND;
 use crate::generate::{GOAL, MONITOR};
 use crate::oracle::{Answer, Graph};
+use crate::statements::is_about_cycles;
 use pml_engine::{
     Check, CheckResult, Execution, Fairness, Options, Progress, Shortfall, Subject, Threads,
     Verdict, Verification, verify,
@@ -163,7 +164,7 @@ pub fn compare(text: &str, most_states: usize, turn: Option<u64>, tally: &mut Ta
         };
         Comparison {
             subject,
-            graph,
+            graph: &graph,
             turn,
             tally,
         }
@@ -181,11 +182,11 @@ pub fn guarded(work: impl FnOnce() -> Agreement) -> Agreement {
     })
 }
 
-struct Comparison<'a> {
-    subject: Subject<'a>,
-    graph: Graph,
-    turn: Option<u64>,
-    tally: &'a mut Tally,
+pub struct Comparison<'a> {
+    pub subject: Subject<'a>,
+    pub graph: &'a Graph,
+    pub turn: Option<u64>,
+    pub tally: &'a mut Tally,
 }
 
 impl Comparison<'_> {
@@ -218,11 +219,7 @@ impl Comparison<'_> {
         let mut verdicts = Vec::new();
         for &check in &checks {
             let (verdict, _) = self.case(check, plain)?;
-            let is_about_cycles = match check {
-                Check::Property(id) => matches!(model[id].question, Question::Ltl { .. }),
-                _ => !matches!(check, Check::Safety | Check::Monitor),
-            };
-            if is_about_cycles {
+            if is_about_cycles(model, check) {
                 let (weak, _) = self.case(
                     check,
                     Options {
@@ -258,7 +255,7 @@ impl Comparison<'_> {
     }
 
     /// Gives the verdict and, if the check holds, the number of reduced states.
-    fn case(&mut self, check: Check, plain: Options) -> Agreement<(Verdict, Option<u64>)> {
+    pub fn case(&mut self, check: Check, plain: Options) -> Agreement<(Verdict, Option<u64>)> {
         let turn = self.turn;
         self.turn = turn.map(|turn| turn.wrapping_add(1));
         let is_due = |phase| turn.is_none_or(|turn| turn % COSTLY_PERIOD == phase);

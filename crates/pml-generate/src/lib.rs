@@ -8,6 +8,7 @@
 //! - `resume`: holds a search that is stopped and resumed in a state folder to one in memory.
 //! - `symmetric`: models with interchangeable processes, with and without symmetry.
 //! - `bounded`: makes those comparisons under a constraint.
+//! - `statements`: fairness to statements, against the oracle.
 //! - `shrink`: cuts a model down to what a disagreement needs.
 
 mod bounded;
@@ -18,6 +19,7 @@ mod generate;
 mod oracle;
 mod resume;
 mod shrink;
+mod statements;
 mod symmetric;
 
 pub use bounded::{BoundedTally, compare_bounded};
@@ -27,4 +29,5 @@ pub use engines::{EngineTally, compare_engines};
 pub use generate::{Dialect, generate};
 pub use resume::{ResumeTally, compare_resumed};
 pub use shrink::shrink;
+pub use statements::{StatementTally, compare_statements, generate_choices};
 pub use symmetric::{SymmetryTally, compare_symmetry, generate_symmetric};

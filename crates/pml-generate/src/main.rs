@@ -2,9 +2,9 @@
 
 use clap::Parser;
 use pml_generate::{
-    BoundedTally, Dialect, EngineTally, ResumeTally, SymmetryTally, Tally, compare,
-    compare_bounded, compare_engines, compare_resumed, compare_symmetry, generate,
-    generate_dynamic, generate_symmetric, shrink,
+    BoundedTally, Dialect, EngineTally, ResumeTally, StatementTally, SymmetryTally, Tally, compare,
+    compare_bounded, compare_engines, compare_resumed, compare_statements, compare_symmetry,
+    generate, generate_choices, generate_dynamic, generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -58,6 +58,14 @@ enum Command {
     /// Compares a search that is stopped and resumed in a state folder with one in memory, on three models
     /// of each seed
     Resume { start: u64, end: u64 },
+    /// Compares fairness to statements with the oracle, on four kinds of model for each seed, and
+    /// prints each model on which they disagree
+    Statements {
+        start: u64,
+        end: u64,
+        #[arg(long, default_value_t = 300)]
+        most_states: usize,
+    },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
 }
@@ -162,6 +170,25 @@ fn main() -> io::Result<ExitCode> {
                 }
             }
             println!("{tally:?}");
+        }
+        Command::Statements {
+            start,
+            end,
+            most_states,
+        } => {
+            let full = |seed| generate(seed, Dialect::Full);
+            for models in [generate_choices, full, generate_symmetric, generate_dynamic] {
+                let mut tally = StatementTally::default();
+                for (seed, model) in (start..end).map(|seed| (seed, models(seed))) {
+                    if let Err(disagreement) =
+                        compare_statements(&model, most_states, seed, &mut tally)
+                    {
+                        println!("// {disagreement}\n{model}");
+                        agreed = false;
+                    }
+                }
+                println!("{tally:?}");
+            }
         }
         Command::Shrink { model } => {
             let text = fs::read_to_string(model)?;

@@ -88,8 +88,8 @@ impl<E: Expander, C: ProcessExpander> Expander for Follower<'_, E, C> {
                     .for_each(|step| shape.label_mut(step).insert(flags));
             }
             out.successors.extend(steps.successors.words());
-            (out.enabled, out.seen) = (out.enabled | steps.enabled, out.seen | steps.seen);
-            out.status = steps.status;
+            out.enable(steps);
+            (out.seen, out.status) = (out.seen | steps.seen, steps.status);
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! Everything that is decided before any code is lowered.
 
 use crate::{
-    Facts, Layout, Pid, Plan,
+    Facts, Followed, Layout, Pid, Plan, TaskTable,
     analysis::{Independence, Liveness},
     layout::Actor,
 };
-use pml_model::{Expr, LocationId, ProctypeId, VariableId};
+use pml_model::{Expr, LocationId, ProctypeId, Role, TransitionId, VariableId};
 use std::sync::Arc;
 
 /// What a search, or a run, observes.
@@ -26,6 +26,8 @@ pub struct Setup {
     pub constraint: Option<usize>,
     pub accept_labels: bool,
     pub progress_labels: bool,
+    /// To reduce the order while there are tasks, the reduction must be a fair one.
+    pub followed: Followed,
     pub reduction: Reduction,
     /// Whether a step runs on through the private statements after it. An audit turns this off, to
     /// see each of them.
@@ -58,6 +60,7 @@ pub struct Encoding<'m> {
     pub facts: Arc<Facts<'m>>,
     pub setup: Setup,
     pub layout: Layout<'m>,
+    pub tasks: TaskTable,
     plan: Plan,
     pub(crate) liveness: Liveness,
     pub(crate) independence: Independence,
@@ -82,11 +85,14 @@ impl<'m> Encoding<'m> {
     pub fn new(facts: Arc<Facts<'m>>, plan: &Plan, setup: Setup) -> Self {
         let layout = Layout::new(&facts, plan, &setup);
         let liveness = Liveness::new(&facts, &setup);
+        let tasks = TaskTable::new(&facts, &layout, setup.followed);
         let independence = match setup.reduction {
             Reduction::Order { fair }
-                if !facts.features.observes_scheduling && !facts.observes_scheduling(&setup) =>
+                if !facts.features.observes_scheduling
+                    && !facts.observes_scheduling(&setup)
+                    && !tasks.awaits_timeout(&facts) =>
             {
-                Independence::new(&facts, &layout, &liveness, &setup, fair)
+                Independence::new(&facts, &layout, &liveness, &setup, &tasks, fair)
             }
             _ => Independence::default(),
         };
@@ -95,6 +101,7 @@ impl<'m> Encoding<'m> {
             facts,
             setup,
             layout,
+            tasks,
             liveness,
             independence,
         }
@@ -113,6 +120,15 @@ impl<'m> Encoding<'m> {
                 ..self.setup.clone()
             },
         )
+    }
+
+    /// Whether the code notes that it has executed this statement.
+    pub(crate) fn follows(&self, statement: TransitionId) -> bool {
+        let model = self.facts.model;
+        match self.setup.followed {
+            Followed::All => model[model[statement].owner].role == Role::Process,
+            _ => !self.tasks.places_of(statement).is_empty(),
+        }
     }
 
     /// The elements of a variable that has the same value whenever this stable process reads it.

@@ -14,7 +14,7 @@ mod plan;
 mod problem;
 pub mod protocol;
 
-pub use analysis::{Facts, is_certain};
+pub use analysis::{Facts, Followed, TaskTable, is_certain};
 pub use code::{Code, Coverage, Style};
 pub use encoding::{Ample, Encoding, Reduction, Setup};
 pub use layout::{

@@ -39,6 +39,8 @@ pub enum Note {
     /// A `printf` ran. The arguments are the monitor's state and the values; the answer is the
     /// monitor's next state.
     Event(TransitionId),
+    /// A statement that is [followed](crate::Followed) ran. The arguments are the pid and the transition.
+    Executed,
 
     // The rest come only from stepwise code.
     /// The record is this step. The arguments are the pid and, in a rendezvous, the sender's pid and

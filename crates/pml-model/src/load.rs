@@ -1,7 +1,7 @@
 //! From files and command-line arguments to a model.
 
 use crate::resolve::{self, Asked};
-use crate::{Model, ProctypeId, PropertyId, lints, meaningless};
+use crate::{FairTo, Model, ProctypeId, PropertyId, lints, meaningless};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, FileId, Files, Refusal, Severity, Sources, Span};
 use pml_syntax::{Reader, ast::Item, limits};
@@ -26,6 +26,8 @@ pub struct Input {
     /// Its `ltl` blocks replace the model's.
     pub properties_file: Option<PathBuf>,
     pub queries: Vec<Query>,
+    /// A label that no process has is refused.
+    pub fair_to: Vec<FairTo>,
     /// Where the model, its includes and the properties file are read from.
     pub files: Files,
 }
@@ -175,7 +177,7 @@ pub(crate) fn read_and_resolve_with(
     }
     if reader.has_errors() {
         // A question about a model that is partly missing would only add false errors.
-        return resolve::model(reader, file, items, &[]);
+        return resolve::model(reader, file, items, &[], &[]);
     }
     let blocks = resolve::block_names(&items, reader.symbols());
     let asked = input
@@ -188,7 +190,7 @@ pub(crate) fn read_and_resolve_with(
         asked.push(Asked::Watch(reader.aside(file)?));
     }
     reader.check_defines()?;
-    let mut loaded = resolve::model(reader, file, items, &asked)?;
+    let mut loaded = resolve::model(reader, file, items, &asked, &input.fair_to)?;
     meaningless::set_aside(&mut loaded)
         .map_err(|errors| [&errors[..], &loaded.warnings].concat())?;
     let model = &loaded.model;

@@ -4,7 +4,7 @@ use crate::profile::{self, PartObject};
 use crate::qualifiers::formula;
 use crate::{Finding, Warning, Word, diagnostic_kind, verdict_word, violation_word};
 use pml_engine::{Check, CheckResult, Fairness, Kind, Shortfall, Verdict};
-use pml_model::Model;
+use pml_model::{FairTo, Model};
 use pml_source::{Diagnostic, Severity, Sources, Span};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -23,6 +23,7 @@ pub struct JsonHead<'a> {
     pub model: &'a Path,
     pub defines: &'a [(String, String)],
     pub fairness: Fairness,
+    pub fair_to: &'a [FairTo],
     /// The kinds of error that the safety check was told to pass over.
     pub ignored: &'a [Kind],
     /// Whether each violation lists its `trails`.
@@ -98,6 +99,13 @@ fn write_results(
         model: head.model.to_string_lossy(),
         defines: head.defines.iter().cloned().collect(),
         fairness: head.fairness.word(),
+        fair_to: head.fair_to.iter().map(|it| &*it.label).collect(),
+        weakly_fair_to: (head
+            .fair_to
+            .iter()
+            .filter(|it| it.is_weak)
+            .map(|it| &*it.label))
+        .collect(),
         ignored: head.ignored.iter().map(|kind| kind.word()).collect(),
         body,
         warnings,
@@ -134,6 +142,9 @@ struct Results<'a> {
     model: Cow<'a, str>,
     defines: BTreeMap<String, String>,
     fairness: &'static str,
+    fair_to: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    weakly_fair_to: Vec<&'a str>,
     ignored: Vec<&'static str>,
     #[serde(flatten)]
     body: ChecksOrRuns<'a>,

@@ -40,16 +40,25 @@ pub(crate) fn assumption(
         Check::Never(_) | Check::Accept | Check::Progress => true,
         Check::Safety | Check::Monitor => false,
     };
-    match fairness {
-        _ if check == Check::Safety && !ignored.is_empty() => {
-            let errors = ignored.iter().map(|&kind| format!("{}s", kind.word()));
-            Some(format!("ignoring {}", join_words(errors, "and")))
-        }
-        Fairness::Weak | Fairness::Strong if is_about_cycles => {
-            Some(format!("under {} fairness", fairness.word()))
-        }
-        _ => None,
+    if check == Check::Safety && !ignored.is_empty() {
+        let errors = ignored.iter().map(|&kind| format!("{}s", kind.word()));
+        return Some(format!("ignoring {}", join_words(errors, "and")));
     }
+    let general = match fairness {
+        Fairness::None => None,
+        Fairness::Weak | Fairness::Strong => Some(format!("{} fairness", fairness.word())),
+        Fairness::Statements => Some("fairness to every statement".to_owned()),
+    };
+    let to_labels =
+        [(true, "weak"), (false, "strong")]
+            .into_iter()
+            .filter_map(|(is_weak, strength)| {
+                let labels = model.fair_to.iter().filter(|it| it.is_weak == is_weak);
+                let labels = join_words(labels.map(|it| format!("`{}`", it.label)), "and");
+                (!labels.is_empty()).then(|| format!("{strength} fairness to {labels}"))
+            });
+    let all = join_words(general.into_iter().chain(to_labels), "and");
+    (is_about_cycles && !all.is_empty()).then(|| format!("under {all}"))
 }
 
 /// The name that `--allow` and `--deny` know a warning by.

@@ -31,6 +31,7 @@ words!(Fairness {
     None => "none",
     Weak => "weak",
     Strong => "strong",
+Statements => "statements",
 });
 
 words!(Engine {

@@ -223,7 +223,7 @@ impl Probe {
             let ids = batch.ids();
             if let Some(graph) = graph {
                 graph_batch.clear();
-                graph_batch.add(id, expansion.successors.end(), &expansion.enabled);
+                graph_batch.add(id, expansion.successors.end(), &expansion);
                 graph.make_room(store.capacity(), 0)?;
                 while !graph.admit(&mut graph_batch, batch.records()) {
                     graph.make_room(store.capacity(), graph_batch.words())?;

@@ -1,7 +1,8 @@
 //! What a search is asked, and what it answers.
 
 use pml_memory::Budget;
-use pml_system::{Goal, Goals, Renamings};
+
+use pml_system::{Goal, Goals, Renamings, Tasks};
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::AtomicBool;
 
@@ -52,6 +53,8 @@ pub struct Settings<'a> {
     /// If the system's steps rename processes, what their labels say of that. A bitstate search
     /// cannot then be fair.
     pub renamings: Option<&'a Renamings>,
+    /// Those of the system. A cycle must be fair to them, however fair it must be to the processes.
+    pub tasks: &'a Tasks,
     /// Ends the search soon after it becomes true.
     pub stop: &'a AtomicBool,
     /// Called from the calling thread, many times a second.

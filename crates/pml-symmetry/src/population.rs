@@ -1,6 +1,6 @@
 //! The processes and channels of an encoding, and where they lie. Nothing else here reads a layout.
 
-use pml_lower::{CLAIM, Encoding};
+use pml_lower::{CLAIM, Encoding, TaskTable};
 use pml_model::{ChannelType, LocationId, Model, ProctypeId, VariableId};
 use pml_system::{Pid, Slot};
 use std::ops::Range;
@@ -81,6 +81,10 @@ impl<'a> Population<'a> {
 
     pub fn channel(&self, id: i32) -> Option<&Channel<'a>> {
         self.channels.get(usize::try_from(id).ok()?.checked_sub(1)?)
+    }
+
+    pub fn tasks(&self) -> &'a TaskTable {
+        &self.encoding.tasks
     }
 
     /// The elements of a variable that never changes. Code has them built in.

@@ -10,6 +10,8 @@ pub struct Expansion {
     /// The processes that fairness regards as enabled, if the shape has room for movers. A step may
     /// move others too.
     pub enabled: Processes,
+    /// The [tasks](crate::Tasks) that some step does, as a set like a record's. It may lack words.
+    pub enabled_tasks: Vec<u64>,
     /// Goals that this state meets.
     pub here: Goals,
     /// Goals that a step from this state meets, so that their trail is one step longer.
@@ -62,12 +64,29 @@ impl Expansion {
         Self {
             successors: Records::new(shape),
             enabled: Processes::default(),
+            enabled_tasks: Vec::new(),
             here: Goals::NONE,
             next: Goals::NONE,
             undecided: Goals::NONE,
             seen: Flags::empty(),
             status: Status::Running,
         }
+    }
+
+    /// One word of the set of enabled processes and tasks.
+    #[inline(always)]
+    pub fn enabled_word(&self, word: usize) -> u64 {
+        self.enabled.0.get(word).unwrap_or(&0) | self.enabled_tasks.get(word).unwrap_or(&0)
+    }
+
+    /// Takes all that is enabled in `other` as enabled here too.
+    #[inline]
+    pub fn enable(&mut self, other: &Expansion) {
+        self.enabled = self.enabled | other.enabled;
+        let words = self.enabled_tasks.len().max(other.enabled_tasks.len());
+        self.enabled_tasks.resize(words, 0);
+        (self.enabled_tasks.iter_mut().zip(&other.enabled_tasks))
+            .for_each(|(all, own)| *all |= own);
     }
 
     /// Drops the steps that end in a run-time error, which have no state.
@@ -87,6 +106,7 @@ impl Expansion {
     pub fn clear(&mut self) {
         self.successors.truncate(0);
         self.enabled = Processes::default();
+        self.enabled_tasks.clear();
         (self.here, self.next, self.undecided) = (Goals::NONE, Goals::NONE, Goals::NONE);
         (self.seen, self.status) = (Flags::empty(), Status::Running);
     }

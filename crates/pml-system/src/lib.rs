@@ -14,6 +14,7 @@ mod records;
 mod renaming;
 mod slot;
 mod system;
+pub mod tasks;
 
 pub use expansion::{Expansion, Status};
 pub use goals::{Goal, Goals};
@@ -29,3 +30,4 @@ pub use records::{Records, Shape};
 pub use renaming::{Renaming, Renamings};
 pub use slot::{Slot, Width, bytes, bytes_mut};
 pub use system::{DynSystem, Expander, Halt, InvalidState, System};
+pub use tasks::{NO_TASKS, Tasks};

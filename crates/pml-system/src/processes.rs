@@ -28,6 +28,9 @@ pub enum Fairness {
     Weak,
     /// Each process moves in the cycle, or is enabled in none of its states.
     Strong,
+    /// The same of each statement of each process. To a search this is `Strong`, and the statements
+    /// are [tasks](crate::Tasks).
+    Statements,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

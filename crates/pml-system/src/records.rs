@@ -2,12 +2,12 @@
 
 use crate::Label;
 
-/// A record is a state, a [`Label`], and the set of processes that moved.
+/// A record is a state, a [`Label`], and the set of the processes that moved and the tasks that they did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     /// At least 1. Most bits of a state never vary, and the store finds out which.
     pub state_words: usize,
-    /// The words in a set of processes: 0 without fairness, else from 1 to 4.
+    /// The words in a set of processes and their [tasks](crate::Tasks): 0 without fairness.
     pub process_words: usize,
 }
 
@@ -32,7 +32,7 @@ impl Shape {
         bytemuck::cast_mut(&mut record[self.state_words])
     }
 
-    /// For [`Processes::from_words`](crate::Processes::from_words).
+    /// If there are no tasks, for [`Processes::from_words`](crate::Processes::from_words).
     #[inline(always)]
     pub fn movers(self, record: &[u64]) -> &[u64] {
         &record[self.state_words + 1..]

@@ -129,7 +129,7 @@ fn stray_word(usage: &clap::Error) -> Option<Diagnostic> {
 fn common_slip(words: &[&str]) -> Option<Diagnostic> {
     for pair in words.windows(2) {
         let is_value = match pair[0] {
-            "--fair" => matches!(pair[1], "weak" | "strong"),
+            "--fair" => matches!(pair[1], "weak" | "strong" | "statements"),
             "--never" | "--all-violations" => {
                 !pair[1].starts_with('-') && !Path::new(pair[1]).exists()
             }

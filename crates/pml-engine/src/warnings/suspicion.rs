@@ -219,7 +219,7 @@ impl Suspicions<'_, '_> {
         let mut warning = self.about_premise(
             &text,
             match self.fairness {
-                Fairness::None => "is true of no run",
+                Fairness::None if self.model.fair_to.is_empty() => "is true of no run",
                 _ => "is true of no fair run",
             },
         );

@@ -2,18 +2,22 @@
 
 use super::cycles::{Edge, components};
 use indexmap::IndexSet;
-use pml_engine::{Check, Move, Pid, Problem, Run, Snapshot, Subject, enumerate_states};
-use pml_model::{Model, Question};
+use pml_engine::{
+    Check, Effects, Move, NEVER_STOP, Pid, Problem, Run, Snapshot, Subject, enumerate_states,
+};
+use pml_model::{Action, Model, Question, TransitionId};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use std::sync::atomic::AtomicBool;
 
 /// A set of pids.
 pub type Pids = u64;
+/// A set of places in [`Graph::statements`].
+pub type Statements = u128;
 
 /// What happens in a step, besides the change of state.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Events {
     pub movers: Pids,
+    pub executed: Statements,
     pub accept: bool,
     pub progress: bool,
     pub assertion: bool,
@@ -42,14 +46,39 @@ pub struct Graph {
     pub states: Vec<State>,
     /// How many there are for a check that looks at no label.
     pub unlabelled_states: usize,
+    /// Those that some step executes, if they were asked for.
+    pub statements: IndexSet<(Pid, TransitionId)>,
 }
 
 impl Graph {
     /// None if there are more states than `most`, more processes than a set of pids holds, or the model
     /// or a proposition cannot be evaluated.
     pub fn explore(subject: Subject, most: usize) -> Option<Self> {
-        let (model, stop) = (subject.model, AtomicBool::new(false));
-        let mut run = Run::start(subject, Check::Safety, &stop).ok()?;
+        Self::of(
+            subject.model,
+            Run::start(subject, Check::Safety, &NEVER_STOP).ok()?,
+            most,
+            None,
+        )
+    }
+
+    /// The same, with the statements that each step executes. None, too, if a set cannot hold them.
+    pub fn explore_statements(subject: Subject, most: usize) -> Option<Self> {
+        let run = Run::start(subject, Check::Safety, &NEVER_STOP).ok()?;
+        Self::of(
+            subject.model,
+            run.following_statements(),
+            most,
+            Some(IndexSet::new()),
+        )
+    }
+
+    fn of(
+        model: &Model,
+        mut run: Run,
+        most: usize,
+        mut statements: Option<Numbering>,
+    ) -> Option<Self> {
         // A state that an endless step leads to is told apart by the labels that its loop passes.
         let start = (run.snapshot(), Events::default());
         let nodes = enumerate_states(start, (most, ()), |(snapshot, repeated)| {
@@ -57,7 +86,7 @@ impl Graph {
             match run.has_diverged() {
                 _ if is_cut(model, &mut run) => Ok(Vec::new()),
                 true => Ok(vec![(*repeated, Some((snapshot.clone(), *repeated)))]),
-                false => ways(model, &mut run, most).ok_or(()),
+                false => ways(model, &mut run, most, &mut statements).ok_or(()),
             }
         })
         .ok()?;
@@ -77,6 +106,7 @@ impl Graph {
         Some(Self {
             states: states.collect::<Option<_>>()?,
             unlabelled_states,
+            statements: statements.unwrap_or_default(),
         })
     }
 }
@@ -118,12 +148,19 @@ fn observe(model: &Model, run: &mut Run, depth: usize) -> Option<State> {
     })
 }
 
+type Numbering = IndexSet<(Pid, TransitionId)>;
+
 /// A state, and the step that it repeats if it has diverged.
 type Target = (Snapshot, Events);
 
 /// Every whole step, once for each way that differs in its events. None if an atomic sequence has
 /// more than `most` states.
-fn ways(model: &Model, run: &mut Run, most: usize) -> Option<Vec<(Events, Option<Target>)>> {
+fn ways(
+    model: &Model,
+    run: &mut Run,
+    most: usize,
+    statements: &mut Option<Numbering>,
+) -> Option<Vec<(Events, Option<Target>)>> {
     let start = run.snapshot();
     let mut inside = IndexSet::<_, FxBuildHasher>::from_iter([(Events::default(), start.clone())]);
     let (mut ends, mut edges, mut can_end) = (Vec::new(), Vec::new(), Vec::new());
@@ -136,7 +173,7 @@ fn ways(model: &Model, run: &mut Run, most: usize) -> Option<Vec<(Events, Option
         }
         for chosen in run.moves() {
             run.restore(&state);
-            let (own, is_fatal) = take(model, run, chosen);
+            let (own, is_fatal) = take(model, run, chosen, statements)?;
             let events = before.and(own);
             if is_fatal || !run.is_inside_atomic() {
                 ends.push((
@@ -168,9 +205,8 @@ fn ways(model: &Model, run: &mut Run, most: usize) -> Option<Vec<(Events, Option
             .map(|&(from, to, own)| Edge {
                 from,
                 to,
-                enabled: 0,
-                movers: 0,
                 accepting: own.accept,
+                ..Edge::default()
             })
             .collect();
         for loop_edges in components(&usable).into_iter().filter(|it| !it.is_empty()) {
@@ -202,6 +238,7 @@ impl Events {
     fn and(self, other: Self) -> Self {
         Self {
             movers: self.movers | other.movers,
+            executed: self.executed | other.executed,
             accept: self.accept || other.accept,
             progress: self.progress || other.progress,
             assertion: self.assertion || other.assertion,
@@ -212,14 +249,29 @@ impl Events {
 }
 
 /// Also says whether the run ends in an error.
-fn take(model: &Model, run: &mut Run, chosen: Move) -> (Events, bool) {
+fn take(
+    model: &Model,
+    run: &mut Run,
+    chosen: Move,
+    statements: &mut Option<Numbering>,
+) -> Option<(Events, bool)> {
     let traces: Vec<_> = run.trace_locations().collect();
-    let faults = run.take(chosen).expect("the move is on offer").faults;
+    let Effects {
+        faults, executed, ..
+    } = run.take(chosen).expect("the move is on offer");
     let mut events = Events {
         assertion: faults.iter().any(|it| it.problem == Problem::Assertion),
         failure: faults.iter().any(|it| it.problem != Problem::Assertion),
         ..Events::default()
     };
+    if let Some(numbering) = statements {
+        let removal = matches!(model[chosen.transition].action, Action::Exit)
+            .then_some((chosen.pid, chosen.transition));
+        for statement in executed.into_iter().chain(removal) {
+            events.executed |=
+                Statements::checked_shl(1, numbering.insert_full(statement).0 as u32)?;
+        }
+    }
     let pids = || std::iter::once(chosen.pid).chain(chosen.partner.map(|it| it.0));
     pids().for_each(|pid| events.movers |= 1 << pid.0);
     let arrivals = pids().filter_map(|pid| Some(run.processes().get(pid.index())?.location));
@@ -227,5 +279,5 @@ fn take(model: &Model, run: &mut Run, chosen: Move) -> (Events, bool) {
         events.accept |= model[at].accept;
         events.progress |= model[at].progress;
     }
-    (events, faults.iter().any(|it| it.problem.is_fatal()))
+    Some((events, faults.iter().any(|it| it.problem.is_fatal())))
 }

@@ -6,10 +6,10 @@ mod graph;
 
 pub use graph::Graph;
 
-use cycles::{Edge, has_fair_cycle};
+use cycles::{Edge, Owed, has_fair_cycle};
 use graph::{Events, State};
 use indexmap::IndexSet;
-use pml_engine::{Check, Options};
+use pml_engine::{Check, Fairness, Options};
 use pml_ltl::Formula;
 use pml_model::{Model, Question};
 use std::sync::atomic::AtomicBool;
@@ -55,11 +55,40 @@ impl Graph {
                 (step.movers != 0 && !state.progress && !step.progress).then_some(true)
             }),
         };
-        if has_fair_cycle(&edges, options.fairness) {
+        if has_fair_cycle(
+            &edges,
+            options.fairness,
+            &self.owed(model, options.fairness),
+        ) {
             Some(Answer::Run)
         } else {
             Some(Answer::NoRun)
         }
+    }
+
+    fn owed(&self, model: &Model, fairness: Fairness) -> Vec<Owed> {
+        let numbered = || self.statements.iter().enumerate();
+        let mut owed = Vec::new();
+        for (number, &(pid, id)) in numbered() {
+            if fairness == Fairness::Statements {
+                owed.push(Owed {
+                    statements: 1 << number,
+                    is_weak: false,
+                });
+            }
+            for (label, is_weak) in model
+                .fair_labels()
+                .filter(|it| it.0.transitions.contains(&id))
+            {
+                let alike =
+                    numbered().filter(|(_, it)| it.0 == pid && label.transitions.contains(&it.1));
+                owed.push(Owed {
+                    statements: alike.map(|(number, _)| 1 << number).sum(),
+                    is_weak,
+                });
+            }
+        }
+        owed
     }
 
     pub fn has_runtime_error(&self) -> bool {
@@ -78,6 +107,8 @@ impl Graph {
             ..
         } = self.states[from];
         let stutter = (steps.is_empty() && !is_cut).then_some((Events::default(), Some(from)));
+        let executable = steps.iter().fold(0, |all, it| all | it.0.executed);
+
         steps
             .iter()
             .copied()
@@ -89,7 +120,9 @@ impl Graph {
                         from,
                         to: to?,
                         enabled,
+                        executable,
                         movers: events.movers,
+                        executed: events.executed,
                         accepting: false,
                     },
                 ))
@@ -125,9 +158,8 @@ impl Graph {
                     return Some(vec![Edge {
                         from,
                         to: from,
-                        enabled: 0,
-                        movers: 0,
                         accepting: true,
+                        ..Edge::default()
                     }]);
                 }
                 edges.extend(self.edges_from(state).map(|(_, edge)| {

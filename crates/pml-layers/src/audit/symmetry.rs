@@ -2,8 +2,8 @@
 
 use crate::symmetry::Symmetry;
 use pml_system::{
-    Evaluator, Expander, Expansion, Flags, Halt, Pid, ProcessExpander, ProcessSystem, Processes,
-    Propositions, Status, System,
+    Evaluator, Expander, Expansion, Flags, Halt, Pid, ProcessExpander, ProcessSystem, Propositions,
+    Status, System, Tasks,
 };
 use std::collections::BTreeSet;
 
@@ -12,6 +12,7 @@ pub struct SymmetryAudit<'s, S, M> {
     /// Has the states of the model at the bottom of `inner`, and merges no private step into another.
     pub model: &'s M,
     pub symmetry: &'s Symmetry,
+    pub tasks: &'s Tasks,
     /// The first so many propositions must keep their values.
     pub propositions: usize,
     /// A process that the model steps only when asked.
@@ -42,10 +43,10 @@ struct Auditor<'s, S, M, E, P, V> {
 #[derive(Debug, PartialEq)]
 struct Behaviour {
     status: Status,
-    enabled: Processes,
+    enabled: Vec<u64>,
     failures: Flags,
     truths: Vec<(bool, bool)>,
-    steps: BTreeSet<(Flags, [u64; 4], Vec<u64>)>,
+    steps: BTreeSet<(Flags, Vec<u64>, Vec<u64>)>,
 }
 
 impl<S, M: System, E: Expander, P: ProcessExpander, V: Evaluator> Expander
@@ -82,19 +83,17 @@ impl<S, M: System, E, P: ProcessExpander, V: Evaluator> Auditor<'_, S, M, E, P, 
     /// As it is after no swap or one.
     fn behaviour(&mut self, state: &[u64], swap: &[u8]) -> Result<Behaviour, Halt> {
         let (symmetry, shape) = (self.audit.symmetry, self.audit.model.shape());
-        let renamed = |set: Processes| -> Processes {
+        let tasks = self.audit.tasks;
+        let renamed = |set: &[u64]| {
             let (a, b) = swap.first().map_or_else(Default::default, |&it| {
                 symmetry.swaps()[usize::from(it)].pids
             });
-            set.iter()
-                .map(|it| {
-                    if it == a || it == b {
-                        Pid(it.0 ^ a.0 ^ b.0)
-                    } else {
-                        it
-                    }
-                })
-                .collect()
+            let mut image = set.to_vec();
+            tasks.rename(set, &mut image, |it| match it == a || it == b {
+                true => Pid(it.0 ^ a.0 ^ b.0),
+                false => it,
+            });
+            image
         };
         let mut all = Expansion::new(shape);
         self.steps.expand(state, &mut all)?;
@@ -108,12 +107,14 @@ impl<S, M: System, E, P: ProcessExpander, V: Evaluator> Auditor<'_, S, M, E, P, 
             let mut state = shape.state(record).to_vec();
             symmetry.rename(swap, &mut state);
             state.retain(|_| !flags.contains(Flags::ENDLESS));
-            (
-                flags,
-                renamed(Processes::from_words(shape.movers(record))).0,
-                state,
-            )
+            (flags, renamed(shape.movers(record)), state)
         });
+        // An error in one turn of a loop hides the tasks, and the failures, of the turns after it.
+        let has_erred = all.seen.contains(Flags::FATAL);
+        let mut enabled = Vec::from_iter((0..shape.process_words).map(|it| all.enabled_word(it)));
+        if has_erred {
+            tasks.remove_from(&mut enabled);
+        }
         let valuation = self.evaluator.evaluate(state);
         let truth = |it: usize| {
             let word = valuation[it / 32];
@@ -124,9 +125,8 @@ impl<S, M: System, E, P: ProcessExpander, V: Evaluator> Auditor<'_, S, M, E, P, 
         };
         Ok(Behaviour {
             status: all.status,
-            enabled: renamed(all.enabled),
-            // An error in one turn of a loop hides the failures of the turns after it.
-            failures: match all.seen.contains(Flags::FATAL) {
+            enabled: renamed(&enabled),
+            failures: match has_erred {
                 true => Flags::FATAL,
                 false => all.seen & (Flags::ASSERTION | Flags::MONITOR | Flags::TRAPPED),
             },

@@ -134,6 +134,7 @@ impl<E: Expander> Expander for CollapseExpander<'_, E> {
 
         let below = &self.expansion;
         (out.enabled, out.here, out.next) = (below.enabled, below.here, below.next);
+        out.enabled_tasks.clone_from(&below.enabled_tasks);
         (out.seen, out.status) = (below.seen, below.status);
         out.successors.truncate(0);
         let record_words = out.successors.shape().record_words();

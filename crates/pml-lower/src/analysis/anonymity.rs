@@ -8,8 +8,8 @@
 //! removes nobody reaches first. [`Encoding::has_dangling_channel`](crate::Encoding::has_dangling_channel)
 //! watches the channels.
 
-use super::users::prologue;
-use crate::{Facts, Reduction, Setup};
+use super::{users::prologue, uses::rivals_of_timeout};
+use crate::{Facts, Followed, Reduction, Setup};
 use pml_model::{Action, Expr, ExprKind, Role, Use};
 
 impl Facts<'_> {
@@ -23,8 +23,11 @@ impl Facts<'_> {
                     .transitions()
                     .any(|id| self.started_by(id).is_some())
         };
-        matches!(setup.reduction, Reduction::Order { .. })
-            && model.location_ids().any(runs_late)
+        // Fairness may then leave no step private: see `independence`.
+        let rivals_timeout = |at| !rivals_of_timeout(model, at).is_empty();
+        matches!(setup.reduction, Reduction::Order { fair } if !(fair && model.location_ids().any(rivals_timeout)))
+            // A task belongs to a pid.
+&& setup.followed == Followed::None && model.location_ids().any(runs_late)
             && !(self.features.observes_scheduling
                 || self.observes_scheduling(setup)
                 || setup.events)

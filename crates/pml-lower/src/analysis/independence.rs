@@ -16,6 +16,9 @@
 //! Under fairness a private step must also not change for how long a process that has stopped moving
 //! is enabled. So it may not make a rendezvous possible, and its channel must have one user at each end.
 //! And the state after a `timeout` is stored, as it may be the only one in which `timeout` is false.
+//! If that state may enable a waiting process in another way, and a later one not, nothing is private.
+//! Whether a task is enabled, and that it is done, count as observed. So no private step leads to or from
+//! a location where a task may begin, or uses a channel that is used there.
 
 use super::{
     Constants, Liveness, Roles,
@@ -25,7 +28,7 @@ use super::{
     users::Usage,
     uses::reads_timeout,
 };
-use crate::{Ample, Facts, Layout, Setup, layout::Actor};
+use crate::{Ample, Facts, Layout, Setup, TaskTable, layout::Actor};
 use petgraph::Direction;
 use pml_model::{
     Action, Expr, ExprKind, LocationId, Model, ProctypeId, Transition, TransitionId, VariableId,
@@ -67,11 +70,19 @@ impl Independence {
         layout: &Layout,
         liveness: &Liveness,
         setup: &Setup,
+        tasks: &TaskTable,
         fair: bool,
     ) -> Self {
         let model = facts.model;
         let mut postponable = FxHashSet::default();
-        let mut usage = Rc::new(Usage::new(facts, layout, liveness, setup, &postponable));
+        let mut usage = Rc::new(Usage::new(
+            facts,
+            layout,
+            liveness,
+            setup,
+            tasks,
+            &postponable,
+        ));
         let analysis = |usage: &Rc<Usage>, actor| {
             let constants = Constants {
                 model,
@@ -88,6 +99,10 @@ impl Independence {
                 fair,
             }
         };
+        if fair && (layout.actors()).any(|it| analysis(&usage, it).may_be_disabled_until_timeout())
+        {
+            return Self::default();
+        }
         // Each round rests only on the rounds before it, so the twin runs can be built one by one.
         for _ in 0..ROUNDS {
             let known = postponable.len();
@@ -102,7 +117,14 @@ impl Independence {
             if postponable.len() == known {
                 break;
             }
-            usage = Rc::new(Usage::new(facts, layout, liveness, setup, &postponable));
+            usage = Rc::new(Usage::new(
+                facts,
+                layout,
+                liveness,
+                setup,
+                tasks,
+                &postponable,
+            ));
         }
 
         let mut all = Self::default();

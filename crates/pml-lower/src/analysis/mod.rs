@@ -11,6 +11,7 @@ mod independence;
 mod liveness;
 mod privacy;
 mod roles;
+mod tasks;
 mod users;
 mod uses;
 
@@ -20,4 +21,5 @@ pub use facts::{Facts, is_certain};
 pub(crate) use independence::{Independence, Need};
 pub(crate) use liveness::Liveness;
 pub(crate) use roles::Roles;
+pub use tasks::{Followed, TaskTable};
 pub(crate) use uses::receives;

@@ -4,7 +4,7 @@ use super::{
     Constants, Liveness, Need, Roles,
     graph::Flow,
     users::{ChannelUsers, Usage, Users, VariableUsers},
-    uses::{all_uses, reads_timeout, receives},
+    uses::{all_uses, reads_timeout, receives, rivals_of_timeout},
 };
 use crate::{ChannelLayout, Facts, Setup, layout::Actor};
 use petgraph::Direction;
@@ -138,6 +138,39 @@ impl PrivacyAnalysis<'_, '_> {
         pinned.extend(looping.filter(|&at| model[at].choices.len() > 1));
         candidates.retain(|at| !pinned.contains(at));
         candidates
+    }
+
+    /// Whether another process may take away a guard that stands beside a `timeout`. The states just
+    /// before a timeout may then be the only ones in which this process is not enabled.
+    pub fn may_be_disabled_until_timeout(&self) -> bool {
+        let (model, pid) = (self.facts.model, self.actor.pid);
+        let proctype = &model[self.constants.layout.instance(self.actor).proctype];
+        let stays_executable = |guard: &Action| {
+            let mut reads_own = true;
+            guard.for_each_use(&mut |used| {
+                reads_own &= used.written().is_some() || self.use_privacy(used) == Privacy::Private
+            });
+            match guard {
+                Action::Receive { receive, .. } => {
+                    self.constants
+                        .channels(&receive.channel)
+                        .all(|it| it.ty.capacity == 0)
+                        || (reads_own
+                            && self.channel(&receive.channel, Self::may_peek) != Privacy::Shared)
+                }
+                Action::Send { channel, .. } => {
+                    reads_own
+                        && self.channel(channel, |_, users| users.senders.at_most(pid))
+                            != Privacy::Shared
+                }
+                Action::Condition(_) => reads_own,
+                _ => true,
+            }
+        };
+        !(proctype
+            .location_ids()
+            .flat_map(|at| rivals_of_timeout(model, at)))
+        .all(stays_executable)
     }
 
     fn transition(&self, id: TransitionId) -> Privacy {

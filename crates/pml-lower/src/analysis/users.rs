@@ -5,7 +5,7 @@
 //! merely claim, so those are never trusted.
 
 use super::{Constants, Liveness, graph::Flow, uses::all_uses};
-use crate::{CLAIM, Facts, Layout, Pid, Plan, Setup, Stable, layout::Actor};
+use crate::{CLAIM, Facts, Layout, Pid, Plan, Setup, Stable, TaskTable, layout::Actor};
 use bit_set::BitSet;
 use petgraph::Direction;
 use pml_model::{
@@ -97,6 +97,7 @@ impl Usage {
         layout: &Layout,
         liveness: &Liveness,
         setup: &Setup,
+        tasks: &TaskTable,
         as_if_first: &FxHashSet<(Actor, LocationId)>,
     ) -> Self {
         let model = facts.model;
@@ -154,6 +155,9 @@ impl Usage {
                 setup,
             };
             let proctype = &model[layout.instance(actor).proctype];
+            for location in proctype.location_ids().filter(|&at| tasks.is_watched(at)) {
+                recorder.observe_offers(location);
+            }
             let guards = d_step_guards(facts, proctype.location_ids());
             for location in proctype.location_ids().filter(|at| {
                 actor.pid > Pid(0) || layout.is_pooled(actor.pid) || !alone.contains(at.index())
@@ -232,7 +236,7 @@ fn d_step_guards(facts: &Facts, locations: impl Iterator<Item = LocationId> + Cl
 }
 
 /// The conjuncts of a guard.
-fn conjuncts<'a>(condition: &'a Expr, found: &mut Vec<&'a Expr>) {
+pub(super) fn conjuncts<'a>(condition: &'a Expr, found: &mut Vec<&'a Expr>) {
     match &condition.kind {
         ExprKind::Binary(BinaryOp::And, left, right) => [left, right]
             .into_iter()
@@ -282,6 +286,34 @@ impl Recorder<'_, '_> {
             _ => {}
         }
         action.for_each_use(&mut |used| self.record(used, &awaited));
+    }
+
+    /// Makes it visible which statements can be executed here. The variables that they read are their
+    /// process's or shared already, but a channel may be changed by a private step of another.
+    fn observe_offers(&mut self, location: LocationId) {
+        let (model, own) = (
+            self.constants.model,
+            std::mem::replace(&mut self.user, Users::Many),
+        );
+        self.all.watched.insert((None, location));
+        for action in model[location].transitions().map(|id| &model[id].action) {
+            if let Action::Send { channel, .. }
+            | Action::Receive {
+                receive: pml_model::Receive { channel, .. },
+                ..
+            } = action
+            {
+                self.sense(channel);
+            }
+            action.visit_expressions(&mut |part| {
+                if let ExprKind::Channel(_, channel)
+                | ExprKind::Poll(pml_model::Receive { channel, .. }) = &part.kind
+                {
+                    self.sense(channel);
+                }
+            });
+        }
+        self.user = own;
     }
 
     /// `awaited` are the expressions that the process merely waits for.

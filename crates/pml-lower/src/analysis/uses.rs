@@ -1,5 +1,6 @@
 //! Small questions about what statements touch.
 
+use super::users::conjuncts;
 use pml_model::{Action, Expr, ExprKind, LocationId, Model, Receive, Use};
 
 pub(crate) fn all_uses<'a>(
@@ -27,4 +28,29 @@ pub(crate) fn receives<'m>(model: &'m Model, location: LocationId, found: &mut V
             _ => {}
         }
     }
+}
+
+/// If a process here may move on `timeout`, the guards on which it may also move without.
+pub(crate) fn rivals_of_timeout(model: &Model, location: LocationId) -> Vec<&Action> {
+    let mut guards = Vec::new();
+    for transition in model[location].transitions().map(|id| &model[id]) {
+        match transition.action {
+            Action::DStep => guards.extend(
+                model[transition.target]
+                    .transitions()
+                    .map(|id| &model[id].action),
+            ),
+            _ => guards.push(&transition.action),
+        }
+    }
+    let needs_timeout = |guard: &Action| {
+        let mut parts = Vec::new();
+        if let Action::Condition(condition) = guard {
+            conjuncts(condition, &mut parts);
+        }
+        parts.iter().any(|it| matches!(it.kind, ExprKind::Timeout))
+    };
+    let may_time_out = guards.iter().copied().any(reads_timeout);
+    guards.retain(|it| may_time_out && !needs_timeout(it));
+    guards
 }

@@ -36,8 +36,10 @@ impl Lowering<'_, '_> {
         };
         let transition = &self.model[id];
         self.mark_executed(source, id);
+        self.note_executed(id);
         if let Some((offered_at, d_step)) = self.frame.opened {
             self.mark_executed(offered_at, d_step);
+            self.note_executed(d_step);
             self.b.set(self.step.d_step_turns, 0);
         }
         let labels = self.settle(
@@ -62,6 +64,12 @@ impl Lowering<'_, '_> {
             self.go_on(transition.target, false);
         } else {
             self.emit(Flags::CONTINUES);
+        }
+    }
+
+    fn note_executed(&mut self, id: TransitionId) {
+        if self.encoding.follows(id) {
+            self.note(Note::Executed, vec![self.frame.pid, id.0.into()]);
         }
     }
 

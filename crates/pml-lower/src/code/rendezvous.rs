@@ -8,9 +8,10 @@ use super::{
     scratch,
 };
 use crate::{
-    Pid, Problem,
+    Followed, Pid, Problem,
     analysis::{Constants, receives},
     layout::Actor,
+    protocol::Note,
 };
 use pml_ir::{BlockId, Operand, Operator, Width};
 use pml_model::{Action, Expr, LocationId, Receive, TransitionId};
@@ -185,7 +186,7 @@ impl Lowering<'_, '_> {
             .compute(Operator::ShiftLeft, self.frame.pid, Label::FIRST_SHIFT);
         let label = self.b.compute(Operator::Or, sender, labels);
         self.b.store(Width::I32, scratch::SENDER_FLAGS, label);
-        if self.is_stepwise() {
+        if self.is_stepwise() || self.encoding.setup.followed != Followed::None {
             self.b.store(Width::I32, scratch::SENDER_TRANSITION, id.0);
         }
     }
@@ -209,6 +210,10 @@ impl Lowering<'_, '_> {
             it.check_field_count(channel, receive.patterns.len());
             it.commit();
             let sender = it.sender();
+            if it.encoding.setup.followed != Followed::None && it.b.is_reachable() {
+                let sent = it.b.load(Width::I32, scratch::SENDER_TRANSITION);
+                it.note(Note::Executed, vec![sender, sent]);
+            }
             it.announce(true, sender, channel, 0.into(), &fields);
             it.bind(channel, &receive.patterns, &fields);
             it.announce(false, it.frame.pid, channel, 0.into(), &fields);

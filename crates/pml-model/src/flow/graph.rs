@@ -5,7 +5,7 @@
 
 use super::cfg::{ControlFlowGraph, Kind, Node, NodeId};
 use crate::{
-    Action, Initial, Location, LocationId, Model, ProctypeId, Role, Transition, TransitionId,
+    Action, Initial, Label, Location, LocationId, Model, ProctypeId, Role, Transition, TransitionId,
 };
 
 /// Where a step leads, and whether the process goes on from there without interleaving.
@@ -79,6 +79,17 @@ pub(crate) fn add_graph(
         for marked in after.chain(is_location[id].then_some(id)) {
             mark(&mut model.locations[locations[marked].index()], node, &cfg);
         }
+    }
+    if model[owner].role == Role::Process {
+        let labels = cfg.labels.iter().map(|label| Label {
+            name: label.text.clone(),
+            transitions: offered(cfg.guard(label.node))
+                .map(|step| transitions[step])
+                .collect(),
+        });
+        model
+            .labels
+            .extend(labels.filter(|it| !it.transitions.is_empty()));
     }
     for (node, landing) in cfg.nodes.drain(..).zip(landings) {
         if let Some((target, stays_atomic)) = landing {

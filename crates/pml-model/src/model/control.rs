@@ -74,6 +74,14 @@ impl Location {
     }
 }
 
+/// A label in a process.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub name: String,
+    /// To execute the labelled statement is to take one of these, of which there is at least one.
+    pub transitions: Vec<TransitionId>,
+}
+
 /// Several locations may offer the same transition.
 #[derive(Clone, Debug)]
 pub struct Transition {
@@ -140,6 +148,14 @@ pub enum Action {
 }
 
 impl Model {
+    /// Each label that [`Model::fair_to`] names, with whether the fairness is weak.
+    pub fn fair_labels(&self) -> impl Iterator<Item = (&Label, bool)> {
+        self.fair_to.iter().flat_map(|fair| {
+            let named = self.labels.iter().filter(|it| it.name == fair.label);
+            named.map(|label| (label, fair.is_weak))
+        })
+    }
+
     /// Whether its process goes on at once, inside an atomic sequence or a `d_step`.
     pub fn goes_on(&self, transition: &Transition) -> bool {
         transition.stays_atomic || self[transition.target].in_d_step

@@ -28,6 +28,43 @@ pub struct Model {
     pub locations: Vec<Location>,
     pub transitions: Vec<Transition>,
     pub properties: Vec<Property>,
+    /// Each call of an inline has labels of its own.
+    pub labels: Vec<Label>,
+    /// Each names some of those.
+    pub fair_to: Vec<FairTo>,
+}
+
+/// Only the runs count that are fair, in each process, to the statement with this label.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FairTo {
+    pub label: String,
+    /// It is owed a turn only if it stays enabled, and not if it is merely enabled again and again.
+    pub is_weak: bool,
+}
+
+impl std::str::FromStr for FairTo {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('=').unwrap_or((text, "strong")) {
+            (label, strength @ ("weak" | "strong")) if !label.is_empty() => Ok(Self {
+                label: label.into(),
+                is_weak: strength == "weak",
+            }),
+            _ => Err("expected LABEL or LABEL=weak"),
+        }
+    }
+}
+
+impl std::fmt::Display for FairTo {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{}{}",
+            self.label,
+            if self.is_weak { "=weak" } else { "" }
+        )
+    }
 }
 
 /// A question about the model, from an `ltl` block or from the command line.

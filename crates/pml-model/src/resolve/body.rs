@@ -121,7 +121,7 @@ impl Resolver<'_> {
         if statement
             .labels
             .iter()
-            .any(|&label| self.is_observed(label))
+            .any(|&label| self.is_observed(label) || self.is_owed_fairness(label))
         {
             self.cfg.add_generated(Action::Skip, statement.span);
         }

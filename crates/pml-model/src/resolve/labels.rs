@@ -1,8 +1,9 @@
 //! Where a label that is observed may stand.
 
 use super::Resolver;
-use crate::flow::{NodeId, is_special};
-use pml_source::Diagnostic;
+use crate::Role;
+use crate::flow::{ControlFlowGraph, NodeId, is_special};
+use pml_source::{Diagnostic, closest};
 use pml_syntax::ast::{BlockKind, Name};
 
 /// A sequence whose first statement is offered from outside, so that no process waits at it.
@@ -52,6 +53,34 @@ impl Resolver<'_> {
                 .body
                 .name
                 .is_some_and(|proctype| self.reader.is_watched(proctype, label.symbol))
+    }
+
+    pub(super) fn is_owed_fairness(&self, label: Name) -> bool {
+        self.current
+            .is_some_and(|id| self.model[id].role == Role::Process)
+            && (self.model.fair_to.iter()).any(|it| it.label == self.text(label))
+    }
+
+    pub(super) fn check_fair_labels(&mut self, cfgs: &[ControlFlowGraph]) {
+        if self.has_errors() {
+            return;
+        }
+        let processes =
+            (self.model.proctypes.iter().zip(cfgs)).filter(|(it, _)| it.role == Role::Process);
+        let labels = processes.flat_map(|(_, cfg)| cfg.labels.iter().map(|it| &*it.text));
+        for asked in self.model.fair_to.iter().map(|it| &*it.label) {
+            if labels.clone().all(|it| it != asked) {
+                let error =
+                    Diagnostic::error(format!("no process has a label `{asked}` to be fair to"));
+                self.errors
+                    .push(error.help(match closest(asked, labels.clone()) {
+                        Some(meant) => format!("did you mean `{meant}`?"),
+                        None => format!(
+                            "write `{asked}:` before the statement that must not be starved"
+                        ),
+                    }));
+            }
+        }
     }
 
     /// `start` is the enclosure's first node. The label of a loop is on a later one, where the

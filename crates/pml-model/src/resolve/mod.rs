@@ -24,7 +24,7 @@ mod watch;
 pub(crate) use property::{Asked, block_names, free_formula};
 
 use crate::flow::ControlFlowGraph;
-use crate::{Loaded, Model, Mtype, ProctypeId, lints};
+use crate::{FairTo, Loaded, Model, Mtype, ProctypeId, lints};
 use pml_source::{Diagnostic, FileId, Span};
 use pml_syntax::ast::{Item, Name};
 use pml_syntax::{Reader, Symbol};
@@ -56,11 +56,13 @@ pub(crate) fn model(
     file: FileId,
     items: Vec<Item>,
     asked: &[Asked],
+    fair_to: &[FairTo],
 ) -> Result<Loaded, Vec<Diagnostic>> {
     let mut resolver = Resolver {
         reader,
         model: Model {
             mtypes: vec![Mtype::default()],
+            fair_to: fair_to.to_vec(),
             ..Model::default()
         },
         errors: Vec::new(),
@@ -95,6 +97,7 @@ pub(crate) fn model(
     let queries = resolver.properties(&blocks, asked);
     resolver.check_links(&cfgs);
     resolver.check_whole(file);
+    resolver.check_fair_labels(&cfgs);
     if resolver.has_errors() {
         let Resolver {
             model,

@@ -18,6 +18,8 @@ pub struct Log {
     faults: Vec<(usize, Problem)>,
     /// For a record, a process, a variable and an element, where the last value written is.
     merged_writes: FxHashMap<(usize, Pid, VariableId, i32), usize>,
+    /// The followed statements that each record executed, each once.
+    pub executed: Vec<(usize, Pid, TransitionId)>,
 }
 
 impl Default for Log {
@@ -28,6 +30,7 @@ impl Default for Log {
             arguments: Vec::new(),
             faults: Vec::new(),
             merged_writes: FxHashMap::default(),
+            executed: Vec::new(),
         }
     }
 }
@@ -51,6 +54,18 @@ impl Log {
     pub fn push(&mut self, record: usize, note: Note, arguments: &[i32], target: &[u64]) {
         match note {
             Note::Wrote(_) | Note::Message { .. } | Note::Printed(_) if !self.narrates => {
+                return;
+            }
+            Note::Executed => {
+                let new = (
+                    record,
+                    Pid(arguments[0] as u8),
+                    TransitionId(arguments[1] as u32),
+                );
+                let mut same_record = self.executed.iter().rev().take_while(|it| it.0 == record);
+                if !same_record.any(|it| *it == new) {
+                    self.executed.push(new);
+                }
                 return;
             }
             Note::Wrote(variable) if self.len() >= LONGEST_NARRATION => {
@@ -109,6 +124,7 @@ impl Log {
 
     /// Drops the notes of records from `first` on.
     pub fn forget(&mut self, first: usize) {
+        self.executed.retain(|it| it.0 < first);
         self.truncate(self.stored.partition_point(|it| it.record < first));
     }
 

@@ -1,11 +1,11 @@
 //! Checks a counterexample against the model, trusting nothing that a search or a reduction did.
 
-use super::{Run, steps::Taken};
+use super::{Run, StatementUse, steps::Taken};
 use crate::{
     Check, Counterexample, Fairness, Kind, Misfit, Problem, Step, Subject, host::NEVER_STOP,
 };
 use pml_lower::{CLAIM, Facts};
-use pml_model::{Expr, Location, Question};
+use pml_model::{Expr, Location, Model, Question};
 use pml_system::{Flags, Pid, Processes};
 use std::{
     collections::BTreeSet,
@@ -47,8 +47,14 @@ pub fn confirm_with_facts<'a>(
         return Err(at_end("the cycle starts after the last step"));
     }
 
+    let follows_statements = cycle_start.is_some()
+        && (counterexample.fairness == Fairness::Statements || !subject.model.fair_to.is_empty());
+    if follows_statements {
+        run = run.following_statements();
+    }
     let mut seen = Seen {
         propositions: propositions(subject, *check),
+        statements: follows_statements.then(StatementUse::default),
         ..Seen::default()
     };
     // An endless step first leads into the state that it repeats, so its cycle closes on a second turn.
@@ -92,7 +98,7 @@ pub fn confirm_with_facts<'a>(
         }
         None => seen.state(&mut run, cycle_start.is_some()),
     }
-    if cycle_start.is_some() && !seen.is_fair(counterexample.fairness) {
+    if cycle_start.is_some() && !seen.is_fair(subject.model, counterexample.fairness) {
         return Err(at_end("the cycle is not fair"));
     }
     if seen.shows(&mut run, counterexample) {
@@ -131,6 +137,8 @@ struct Seen<'a> {
     moved: Processes,
     /// For each pid, in how many states it is enabled.
     enabled: std::collections::BTreeMap<Pid, usize>,
+    /// If any are owed fairness.
+    statements: Option<StatementUse>,
 }
 
 impl<'a> Seen<'a> {
@@ -149,6 +157,9 @@ impl<'a> Seen<'a> {
             run.enabled()
                 .into_iter()
                 .for_each(|pid| *self.enabled.entry(pid).or_default() += 1);
+            if let Some(statements) = &mut self.statements {
+                statements.note_state(run, usize::MAX);
+            }
         }
     }
 
@@ -158,19 +169,23 @@ impl<'a> Seen<'a> {
             self.progresses |= self.last.flags.contains(Flags::PROGRESS);
             self.claim_accepts |= self.last.claim_flags.contains(Flags::ACCEPT);
             self.moved = self.moved | step.movers();
+            if let Some(statements) = &mut self.statements {
+                statements.note_step(&self.last.effects);
+            }
         }
     }
 
-    fn is_fair(&self, fairness: Fairness) -> bool {
+    fn is_fair(&self, model: &Model, fairness: Fairness) -> bool {
         let mut neglected = self
             .enabled
             .iter()
             .filter(|&(&pid, _)| !self.moved.contains(pid));
-        match fairness {
+        let to_processes = match fairness {
             Fairness::None => true,
             Fairness::Weak => neglected.all(|(_, &states)| states < self.cycle_states),
-            Fairness::Strong => neglected.next().is_none(),
-        }
+            Fairness::Strong | Fairness::Statements => neglected.next().is_none(),
+        };
+        to_processes && self.statements.iter().all(|it| it.is_fair(model, fairness))
     }
 
     fn value(&self, state: usize, proposition: usize) -> Option<bool> {

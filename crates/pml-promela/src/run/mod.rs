@@ -7,6 +7,7 @@ mod random;
 mod removals;
 mod sampling;
 mod snapshot;
+mod statements;
 mod steps;
 mod view;
 
@@ -16,12 +17,13 @@ pub use random::{Breach, Drawn};
 pub use removals::Removals;
 pub use sampling::sample_plan;
 pub use snapshot::Snapshot;
+pub use statements::{Neglect, StatementUse};
 pub use view::*;
 
 use crate::{Check, Execution, Fault, Move, Pid, Problem, Subject, host::Host};
 use pml_exec::{Processor, Program};
 use pml_lower::protocol::{Note, PID};
-use pml_lower::{CLAIM, Code, Encoding, Facts, Layout, Plan, Setup, Style};
+use pml_lower::{CLAIM, Code, Encoding, Facts, Followed, Layout, Plan, Setup, Style};
 use pml_memory::Budget;
 use pml_model::{LocationId, ProctypeId};
 use pml_system::{Flags, Processes, Records};
@@ -144,6 +146,13 @@ impl<'a> Run<'a> {
         self
     }
 
+    /// Lists in the effects of a move which statements it executed.
+    pub fn following_statements(mut self) -> Self {
+        self.setup.followed = Followed::All;
+        self.lay_out();
+        self
+    }
+
     /// Follows the plan. The state keeps its meaning only if the plan has not grown.
     fn lay_out(&mut self) {
         self.processor = processor(
@@ -153,6 +162,7 @@ impl<'a> Run<'a> {
             self.style,
             self.execution,
         );
+
         self.evaluations.clear();
         self.records = Records::new(self.processor.library().shape);
         self.offered = None;
@@ -317,7 +327,7 @@ impl<'a> Run<'a> {
     fn offer(&mut self, turn: Turn) -> usize {
         while self.offered != Some(turn) {
             self.records.truncate(0);
-            self.host.log.truncate(0);
+            self.host.log.forget(0);
             self.offered = Some(turn);
             if self.over {
                 break;

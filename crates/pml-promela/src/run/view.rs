@@ -54,6 +54,9 @@ pub struct Effects {
     pub faults: Vec<Fault>,
     /// How many of the writes, and of the messages, came before the first fault.
     pub before_fault: (usize, usize),
+    /// Each once, with both sides of a rendezvous and those within a `d_step`, but no removal. Empty
+    /// unless the run is [following them](Run::following_statements).
+    pub executed: Vec<(Pid, TransitionId)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -216,6 +219,10 @@ impl<'a> Run<'a> {
 
     pub(super) fn effects(&self, record: usize) -> Effects {
         let (model, mut effects) = (self.subject.model, Effects::default());
+        let executed = self.host.log.executed.iter().filter(|it| it.0 == record);
+        effects
+            .executed
+            .extend(executed.map(|&(_, pid, id)| (pid, id)));
         for entry in self.host.log.of_record(record) {
             match (entry.note, entry.arguments) {
                 (Note::Wrote(variable), &[pid, element, old, new])

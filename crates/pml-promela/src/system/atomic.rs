@@ -221,6 +221,8 @@ impl Stepper<'_, '_> {
                     continue;
                 }
                 let mut record = [shape.state(source), &node.record[shape.state_words..]].concat();
+                // No cycle takes this step, and its tasks depend on which of its loops was found first.
+                (encoding.tasks.tasks).remove_from(&mut record[shape.state_words + 1..]);
                 // A claim that never ends its sequence stops nobody, and stays where it is.
                 let stops_all = process.pid != CLAIM;
                 if stops_all {

@@ -28,7 +28,7 @@ use stepper::Stepper;
 #[derive(Clone, Copy)]
 pub struct Conditions<'a> {
     pub subject: Subject<'a>,
-    /// Whether expansions say who is enabled and who moves.
+    /// Whether expansions say who is enabled and who moves. They must if there are tasks.
     pub fair: bool,
     pub execution: Execution,
     /// Pays for the states inside a long atomic sequence, and for a great many successors.
@@ -103,8 +103,8 @@ impl<'a> Promela<'a> {
     }
 
     fn in_style(conditions: Conditions<'a>, encoding: Arc<Encoding<'a>>, style: Style) -> Self {
-        let process_words =
-            usize::from(conditions.fair) * encoding.layout.processes.len().div_ceil(64).max(1);
+        let bound = (encoding.layout.processes.len()).max(encoding.tasks.tasks.bound());
+        let process_words = usize::from(conditions.fair) * bound.div_ceil(64).max(1);
         let code = Code::new(encoding.clone(), style, process_words);
         let (shape, program) = (
             code.shape,

@@ -14,7 +14,7 @@ use pml_lower::{
 use pml_model::LocationId;
 use pml_system::{
     Expander, Expansion, Flags, Halt, Label, Pid, ProcessExpander, Shape, Slot, Stability, Status,
-    System,
+    System, tasks,
 };
 use rustc_hash::FxHashSet;
 
@@ -83,6 +83,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
             all | shape.label(record).flags()
         });
         if flags.contains(Flags::HALT) || self.host.interruption.is_some() {
+            self.host.log.executed.clear();
             return Err(Halt);
         }
         out.seen |= flags;
@@ -91,6 +92,9 @@ impl<'s, 'a> Stepper<'s, 'a> {
             let movers = source.get(shape.state_words + 1..).unwrap_or_default();
             (out.successors.iter_mut_from(start))
                 .for_each(|record| inherit(shape, record, parent, movers));
+            if !self.host.log.executed.is_empty() {
+                self.note_tasks(out);
+            }
         }
         if self.model.tracer.is_some() {
             self.trace(start, parent, out)?;
@@ -101,6 +105,23 @@ impl<'s, 'a> Stepper<'s, 'a> {
     #[inline(always)]
     fn label_of(&self, source: &[u64]) -> Label {
         Label::from_word(source.get(self.shape.state_words).copied().unwrap_or(0))
+    }
+
+    /// Adds to each new record the tasks that it did, which shows that they are enabled.
+    #[inline(never)]
+    fn note_tasks(&mut self, out: &mut Expansion) {
+        let (shape, encoding) = (self.shape, &self.model.encoding);
+        out.enabled_tasks.resize(shape.process_words, 0);
+        for (record, pid, id) in self.host.log.executed.drain(..) {
+            let record = out.successors.at_mut(record * shape.record_words());
+            for task in encoding
+                .tasks
+                .done_by(pid, encoding.facts.model[id].owner, id)
+            {
+                tasks::insert(&mut record[shape.state_words + 1..], task);
+                tasks::insert(&mut out.enabled_tasks, task);
+            }
+        }
     }
 
     #[cold]

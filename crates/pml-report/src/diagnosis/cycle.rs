@@ -3,7 +3,7 @@
 use super::parts::quote;
 use super::{Diagnosis, Divergence, History};
 use crate::view::{Actor, after, count, join_words};
-use pml_engine::{Pid, Run, Snapshot, Step};
+use pml_engine::{Pid, Run, Snapshot, StatementUse, Step};
 use pml_model::{Expr, Location, LocationId, Model, TransitionId};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -207,7 +207,11 @@ impl<'d> Diagnosis<'d, '_> {
     }
 
     /// Leaves the run in some state of the cycle.
-    pub fn explain_scheduling(&mut self, scheduling: &'d Scheduling) {
+    pub fn explain_scheduling(
+        &mut self,
+        scheduling: &'d Scheduling,
+        statement_use: impl FnOnce() -> Option<StatementUse>,
+    ) {
         if !scheduling.anything_moves() {
             self.note(0, "Nothing can move any more. The last state counts as repeating for ever, which is fair.");
             return self.explain_deadlock();
@@ -255,16 +259,23 @@ impl<'d> Diagnosis<'d, '_> {
                 overtaken.push(name);
             }
         }
-        self.note(0, if !passed_over.is_empty() {
-            format!("The cycle is unfair to {}. {}", join_words(passed_over, "and"), retry("--fair"))
-        } else if !overtaken.is_empty() {
-            let names = join_words(overtaken, "and");
-            format!("The cycle is weakly fair, but not strongly fair to {names}. {}", retry("--fair=strong"))
-        } else if all().all(|(_, activity)| activity.moves > 0) {
-            "The cycle is fair: every process moves, and fairness has no say in the options it takes.".to_owned()
-        } else {
-            "The cycle is fair, so neither `--fair` nor `--fair=strong` excludes it.".to_owned()
-        });
+        if !passed_over.is_empty() {
+            let names = join_words(passed_over, "and");
+            return self.note(
+                0,
+                format!("The cycle is unfair to {names}. {}", retry("--fair")),
+            );
+        }
+        match statement_use() {
+ used if !overtaken.is_empty() => {
+   let option = used.and_then(|it| self.explain_starved_labels(&it));
+   let also = option.map_or(String::new(), |it| format!(" So does `{it}`."));
+   let (names, retry) = (join_words(overtaken, "and"), retry("--fair=strong"));
+   self.note(0, format!("The cycle is weakly fair, but not strongly fair to {names}. {retry}{also}"));
+ }
+ Some(used) => self.explain_starvation(&used),
+ None => self.note(0, "The cycle is fair to every process, so neither `--fair` nor `--fair=strong` excludes it."),
+}
     }
 
     fn label(&self, location: &Location, prefix: &str) -> String {
@@ -281,6 +292,6 @@ impl<'d> Diagnosis<'d, '_> {
 }
 
 /// One cycle says nothing of the others, so this promises no "holds".
-fn retry(option: &str) -> String {
+pub(super) fn retry(option: &str) -> String {
     format!("Check again with `{option}`, which excludes this cycle but may find another.")
 }

@@ -8,12 +8,14 @@ mod influence;
 mod monitor;
 mod obligation;
 mod parts;
+mod starvation;
 mod syntax;
 mod waiting;
 
 pub(crate) use cycle::{Proposition, Scheduling};
 pub(crate) use divergence::Divergence;
 pub(crate) use history::History;
+pub(crate) use starvation::statement_use;
 
 use crate::view::Wording;
 use pml_engine::Run;

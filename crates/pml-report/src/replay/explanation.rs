@@ -1,7 +1,9 @@
 //! One pass over a counterexample, which diagnoses it and leaves checkpoints behind.
 
 use super::Cursor;
-use crate::diagnosis::{Diagnosis, Divergence, History, Note, Proposition, Scheduling};
+use crate::diagnosis::{
+    Diagnosis, Divergence, History, Note, Proposition, Scheduling, statement_use,
+};
 use crate::view::{Wording, after, count};
 use pml_engine::{
     Check, Counterexample, Effects, Fault, Kind, Misfit, NEVER_STOP, Problem, Run, Snapshot, Step,
@@ -303,7 +305,9 @@ impl<'a> Explanation<'a> {
             }
             match &seen.divergence {
                 Some(divergence) => diagnosis.explain_divergence(divergence),
-                None => diagnosis.explain_scheduling(&seen.scheduling),
+                None => diagnosis.explain_scheduling(&seen.scheduling, || {
+                    statement_use(self.subject, counterexample)
+                }),
             }
             return diagnosis.finish();
         }

@@ -262,7 +262,7 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
         ),
         Shortfall::AutomatonTooLarge => (
             "the formula is too large",
-            "Split the formula into smaller ones, or replace its fairness premises with `--fair`.",
+            "Split the formula into smaller ones, or replace its fairness premises with `--fair` or `--fair-to`.",
         ),
         Shortfall::StateTooLarge => (
             "a state is too large",

@@ -1,6 +1,7 @@
 //! What a trail's file is called.
 
 use super::{Setup, check_word};
+use crate::Word;
 use pml_engine::{Check, Counterexample, Fairness, Kind};
 use pml_model::Model;
 use std::hash::{BuildHasher, Hash};
@@ -24,11 +25,18 @@ pub fn trail_name(
     };
     let cycles = [Kind::Ltl, Kind::Never, Kind::Acceptance, Kind::NonProgress];
     let cyclic = found.filter(|found| cycles.contains(&found.kind));
-    match cyclic.map_or(Fairness::None, |found| found.fairness) {
+    let fairness = cyclic.map_or(Fairness::None, |found| found.fairness);
+    match fairness {
         Fairness::None => {}
         Fairness::Weak => parts.push("fair".to_owned()),
-        Fairness::Strong => parts.push("fair-strong".to_owned()),
+        Fairness::Strong | Fairness::Statements => parts.push(format!("fair-{}", fairness.word())),
     }
+    parts.extend(
+        cyclic
+            .iter()
+            .flat_map(|_| &input.fair_to)
+            .map(|it| format!("fair-to-{it}")),
+    );
     let defines = input.defines.iter();
     parts.extend(defines.map(|(name, value)| format!("{name}={value}")));
     let file = input.path.file_name().unwrap_or_default().display();

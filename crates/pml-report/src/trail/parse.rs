@@ -129,6 +129,10 @@ impl<'a> Reader<'a> {
             "reach" => input.queries.push(Query::Reach(text?)),
             "goal" => input.queries.push(Query::Goal(text?)),
             "constraint" => input.queries.push(Query::Constraint(text?)),
+            "fair-to" => match text?.parse() {
+                Ok(fair_to) => input.fair_to.push(fair_to),
+                Err(message) => return Err(self.error(rest, message)),
+            },
             "monitor" => self.setup.monitor = Some(text?.into()),
             _ => return Err(self.error(keyword, "no line of a trail starts with this word")),
         }

@@ -73,6 +73,9 @@ fn write_setup(out: &mut dyn Write, setup: &Setup, check: Check) -> io::Result<(
         let (word, text) = query_parts(query);
         writeln!(out, "{word} {}", quoted(text))?;
     }
+    for fair_to in &input.fair_to {
+        writeln!(out, "fair-to {}", quoted(&fair_to.to_string()))?;
+    }
     match &setup.monitor {
         Some(file) if check == Check::Monitor => writeln!(out, "monitor {}", path(file)),
         _ => Ok(()),

@@ -1,11 +1,11 @@
 //! The nested search of a bitstate search, over cyclic edges.
 //!
-//! Under strong fairness it offers weakly fair cycles, of which only the strongly fair are kept.
+//! It offers cycles that are weakly fair to the processes, and keeps those that are as fair as was asked.
 
 use super::depth_first::{DepthFirst, REPORT_INTERVAL};
 use crate::context::Fallible;
 use crate::cycles::nested::{self, Colour, ColouredGraph};
-use crate::cycles::{Obligations, count_on, unit};
+use crate::cycles::{Duties, Obligations, StepSets, count_on, unit};
 use crate::store::mix;
 use crate::{Fairness, Lasso};
 use pml_memory::{Array, Budget};
@@ -114,15 +114,15 @@ impl Product<'_, '_> {
             return Ok(false);
         }
         self.cycles.steps_followed += (self.dfs.stack.len() - from) as u64;
-        let fairness = self.cycles.fairness;
-        let mut obligations = None;
+        let duties = Duties::new(self.dfs.context, self.cycles.fairness);
+        let (mut step, mut obligations) = (StepSets::new(&duties), None);
         let closed = self.dfs.stack.follow_cycle(from, |level, index| {
-            let (enabled, movers) = (level.enabled(), level.movers(index));
+            level.read_sets(index, &mut step);
             let accepting = level.label(index).has(Flags::ACCEPTING);
-            let before = obligations.unwrap_or(Obligations::new(fairness, enabled));
-            obligations = Some(before.after(fairness, enabled, movers, accepting));
+            (obligations.get_or_insert_with(|| Obligations::new(&duties, &step.enabled)))
+                .take(&duties, &step, accepting);
         })?;
-        if !(closed && obligations.is_some_and(Obligations::are_met)) {
+        if !(closed && obligations.is_some_and(|it| it.are_met())) {
             return Ok(false);
         }
         let mut stem = self.dfs.stack.path(0)?;
@@ -144,12 +144,12 @@ impl ColouredGraph for Product<'_, '_> {
                 continue;
             }
             let fair = self.cycles.fairness != Fairness::None;
+            let passed_over = top.enabled() - top.movers(index);
             let units = if fair {
-                2 * top.shape().process_words
+                2 * top.shape().process_words.min(passed_over.0.len())
             } else {
                 0
             };
-            let passed_over = top.enabled() - top.movers(index);
             let accepting = top.label(index).has(Flags::ACCEPTING);
             let (counter, accepting) =
                 count_on(node.counter, accepting, units, |i| unit(&passed_over.0, i));

@@ -27,7 +27,7 @@ use stack::SearchStack;
 const STACK_SHARE: usize = 32;
 /// One part in this many of the time may go to sharing the work between the stacks.
 const RELIEF_SHARE: u64 = 4;
-/// Probes judge strong fairness exactly, so they get the share due to a search of this size.
+/// Probes judge tasks and strong fairness exactly, so they get the share due to a search of this size.
 const STRONG_PROBES: u64 = 4_000_000;
 
 pub fn search(context: Context, query: &Query, seed: u64) -> Outcome {
@@ -43,7 +43,11 @@ pub fn search(context: Context, query: &Query, seed: u64) -> Outcome {
 }
 
 fn run(context: Context, query: &Query, seed: u64, outcome: &mut Outcome) -> Fallible<End> {
-    if query.cycles == Some(Fairness::Strong) {
+    let has_tasks = !context.settings.tasks.is_empty();
+    if query
+        .cycles
+        .is_some_and(|it| it == Fairness::Strong || has_tasks)
+    {
         let query = Query {
             wanted: Goals::NONE,
             ..*query

@@ -6,6 +6,7 @@
 
 use super::frames::Frames;
 use crate::context::{Context, Fallible};
+use crate::cycles::StepSets;
 use crate::store::mix;
 use crate::{End, Path};
 use pml_memory::Stack;
@@ -314,6 +315,14 @@ impl Level {
     #[inline(always)]
     pub fn enabled(&self) -> Processes {
         self.expansion.enabled
+    }
+
+    pub fn read_sets(&self, index: usize, step: &mut StepSets) {
+        for (word, enabled) in step.enabled.iter_mut().enumerate() {
+            *enabled = self.expansion.enabled_word(word);
+        }
+        step.movers
+            .copy_from_slice(self.shape().movers(self.expansion.successors.get(index)));
     }
 
     #[inline(always)]

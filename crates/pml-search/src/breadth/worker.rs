@@ -124,7 +124,7 @@ impl<'a> Worker<'a> {
             }
             if space.graph.is_some() {
                 self.graph_batch
-                    .add(id, expansion.successors.end(), &expansion.enabled);
+                    .add(id, expansion.successors.end(), expansion);
             } else if let Drawing::Postponed(_) = space.drawing {
                 tally.count(&expansion.successors);
             }
@@ -186,7 +186,7 @@ impl<'a> Worker<'a> {
                 }
             }
             let words = self.batch.records().len() - before;
-            self.graph_batch.add(id, words, &self.expansion.enabled);
+            self.graph_batch.add(id, words, &self.expansion);
         }
         let records = self.batch.records();
         if !graph.admit(&mut self.graph_batch, records) {

@@ -1,14 +1,14 @@
 //! The strongly connected sets of nodes that hold an accepting, fair cycle through all of them.
 //!
-//! Components come from Tarjan's algorithm (1972), on explicit stacks. Under strong fairness, one
-//! in which an enabled process never moves loses the nodes that enable it, and what remains is
+//! Components come from Tarjan's algorithm (1972), on explicit stacks. One that is unfair to a
+//! process or a task loses the nodes that enable it, and what remains is
 //! split again (Emerson and Lei 1987). Invariant: no node of a fair cycle is ever dropped.
 
 use super::fairness::Obligations;
 use super::graph::Graph;
 use super::numbers::Numbers;
+use super::sets::SetReader;
 use super::threads::Threads;
-use crate::Fairness;
 use crate::context::{Context, Fallible};
 use crate::id::{IdRange, Packed, StateId, index_of, number_of};
 use bytemuck::Zeroable;
@@ -57,12 +57,15 @@ impl Components {
 pub fn fair_components(context: Context, graph: &Graph, nodes: usize) -> Fallible<Components> {
     let mut marks = Numbers::new(context.budget());
     marks.grow_to(nodes, number_of(nodes + 3))?;
+    let sets = SetReader::new(context, graph);
     let mut tarjan = Tarjan {
         context,
         graph,
         marks: Marks(marks),
         count: 0,
-        threads: Threads::new(context, graph),
+        threads: Threads::new(context, graph, &sets.duties),
+        obligations: Obligations::new(&sets.duties, &sets.step.enabled),
+        sets,
         open: Stack::new(context.budget()),
         calls: Stack::new(context.budget()),
         again: Stack::new(context.budget()),
@@ -98,6 +101,9 @@ struct Tarjan<'a> {
     marks: Marks,
     count: u64,
     threads: Threads,
+    sets: SetReader<'a>,
+    /// Of the last component.
+    obligations: Obligations,
     /// Tarjan's stack: the visited nodes whose component is not complete.
     open: Stack<Packed>,
     calls: Stack<Call>,
@@ -155,16 +161,19 @@ impl Tarjan<'_> {
 
     /// Takes the component whose root has the mark `first` off the stack.
     fn pop_component(&mut self, first: u64) -> Fallible<()> {
-        let (graph, fairness, below) = (self.graph, self.graph.fairness, index_of(first) - 1);
+        let (graph, below) = (self.graph, index_of(first) - 1);
+        let (sets, obligations) = (&mut self.sets, &mut self.obligations);
         let members = self.open[below..].iter().map(|member| member.id());
-        let mut obligations =
-            Obligations::new(fairness, graph.node(self.open[below].id()).enabled());
+        sets.enter(graph.node(self.open[below].id()));
+        obligations.restart(&sets.duties, &sets.step.enabled);
         for id in members.clone() {
             self.context.check_stop()?;
             let node = graph.node(id);
+            sets.enter(node);
             for edge in node.edges() {
                 if (first..FINISHED).contains(&self.marks.of(edge.target)) {
-                    obligations = node.obligations_after(edge, fairness, obligations);
+                    sets.follow(node, edge);
+                    obligations.take(&sets.duties, &sets.step, edge.accepting);
                 }
             }
         }
@@ -175,15 +184,26 @@ impl Tarjan<'_> {
                     .contains(&mark)
                     .then(|| (mark - first) as usize)
             };
-            obligations =
-                (self.threads).obligations(self.context, graph, &self.open[below..], place_of)?;
+            *obligations = (self.threads).obligations(
+                self.context,
+                graph,
+                sets,
+                &self.open[below..],
+                place_of,
+            )?;
         }
-        let splits = fairness == Fairness::Strong && obligations.accepted;
+        let (is_fair, splits) = (
+            obligations.are_met(),
+            obligations.accepted && sets.duties.any_is_strong(),
+        );
         for (place, id) in members.enumerate() {
-            let enabled = || self.threads.at_first(place, graph.node(id).enabled());
-            let mark = if obligations.are_met() {
+            let mut enables_neglected = || {
+                sets.enter(graph.node(id));
+                obligations.wait_for_any(self.threads.enabled_at_first(place, sets))
+            };
+            let mark = if is_fair {
                 FAIR - self.count
-            } else if splits && (enabled() & obligations.waiting).is_empty() {
+            } else if splits && !enables_neglected() {
                 self.again.push(id.packed())?;
                 AGAIN
             } else {
@@ -191,7 +211,7 @@ impl Tarjan<'_> {
             };
             self.marks.set(id, mark);
         }
-        self.count += u64::from(obligations.are_met());
+        self.count += u64::from(is_fair);
         self.open.truncate(below);
         Ok(())
     }

@@ -4,6 +4,7 @@
 
 use super::node::{EMPTY_WORDS, Form, Node};
 use super::numbers::Numbers;
+use super::sets::{KnownSets, NumberedSets};
 use crate::Fairness;
 use crate::claim::claim;
 use crate::context::{Context, Fallible};
@@ -11,7 +12,7 @@ use crate::cpu::prefetch;
 use crate::id::{StateId, index_of, number_of};
 use pml_memory::Array;
 use pml_memory::sync::AtomicUsize;
-use pml_system::{Flags, Label, Processes, Records, Shape};
+use pml_system::{Expansion, Flags, Label, Records, Shape};
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -47,8 +48,9 @@ pub struct GraphBatch {
     /// Each state, and the words in its successors.
     nodes: Vec<(StateId, usize)>,
     enabled: Vec<u64>,
-    /// Every process that this thread has seen is below this.
+    /// Every process and task that this thread has seen is below this.
     processes: u32,
+    known_sets: KnownSets,
     form: Form,
     /// At least the words that the records take.
     words: usize,
@@ -63,6 +65,7 @@ impl GraphBatch {
             nodes: Vec::new(),
             enabled: Vec::new(),
             processes: 0,
+            known_sets: KnownSets::default(),
             form: Form::Short { processes: 0 },
             words: 0,
             block: 0..0,
@@ -77,6 +80,7 @@ impl GraphBatch {
     /// Forgets its part of a graph that is gone.
     pub fn forget_block(&mut self) {
         self.block = 0..0;
+        self.known_sets.clear();
     }
 
     pub fn words(&self) -> usize {
@@ -85,10 +89,10 @@ impl GraphBatch {
 
     /// A state whose successors take the next `words` of the batch.
     #[inline(always)]
-    pub fn add(&mut self, id: StateId, words: usize, enabled: &Processes) {
+    pub fn add(&mut self, id: StateId, words: usize, expansion: &Expansion) {
         self.nodes.push((id, words));
         for word in 0..self.shape.process_words {
-            self.enabled.push(enabled.0[word]);
+            self.enabled.push(expansion.enabled_word(word));
         }
     }
 
@@ -112,6 +116,8 @@ pub struct Graph {
     pub fairness: Fairness,
     /// Whether fairness must follow processes that edges rename.
     pub renames: bool,
+    has_tasks: bool,
+    pub numbered_sets: NumberedSets,
     starts: Numbers,
     words: Array<AtomicU32>,
     claimed: AtomicUsize,
@@ -121,10 +127,13 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(context: Context, fairness: Fairness, nodes: usize) -> Fallible<Graph> {
-        let budget = context.budget();
+        let (budget, has_tasks) = (context.budget(), !context.settings.tasks.is_empty());
         let mut graph = Graph {
             fairness,
-            renames: fairness != Fairness::None && context.settings.renamings.is_some(),
+            renames: (fairness != Fairness::None || has_tasks)
+                && context.settings.renamings.is_some(),
+            has_tasks,
+            numbered_sets: NumberedSets::default(),
             starts: Numbers::new(budget),
             words: Array::zeroed(budget, 1024)?,
             claimed: AtomicUsize::new(EMPTY_WORDS),
@@ -154,12 +163,18 @@ impl Graph {
 
     /// Whether a batch with these successors can be inserted. If not, it can after `make_room`.
     pub fn admit(&self, graph_batch: &mut GraphBatch, records: &[u64]) -> bool {
-        if self.fairness != Fairness::None {
+        if self.fairness != Fairness::None || self.has_tasks {
             graph_batch.note_processes(records);
         }
         let edges = records.len() / graph_batch.shape.record_words();
         let bound = number_of(self.starts.len());
-        let form = Form::shortest(graph_batch.processes, edges, bound, self.renames);
+        let form = Form::shortest(
+            graph_batch.processes,
+            edges,
+            bound,
+            self.renames,
+            self.has_tasks,
+        );
         let need = graph_batch.nodes.len() * form.header_words() + edges * form.edge_words();
         (graph_batch.form, graph_batch.words) = (form, need);
         need <= graph_batch.block.len()
@@ -212,7 +227,16 @@ impl Graph {
                 let rest = &records[record + shape.state_words..];
                 let label = Label::from_word(rest[0]);
                 let cyclic = label.has(Flags::CYCLIC);
-                form.write_edge(&words[at..], target, label, &rest[1..]);
+                let movers = match form {
+                    Form::Long {
+                        is_numbered: true, ..
+                    } => &[batch
+                        .known_sets
+                        .number(&self.numbered_sets, &rest[1..=shape.process_words])
+                        .into()],
+                    _ => &rest[1..],
+                };
+                form.write_edge(&words[at..], target, label, movers);
                 accepting |= label.has(Flags::ACCEPTING) & cyclic;
                 at += usize::from(cyclic) * form.edge_words();
                 degree += u32::from(cyclic);

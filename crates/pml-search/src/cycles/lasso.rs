@@ -12,13 +12,14 @@ use super::components::{Components, fair_components};
 use super::fairness::Obligations;
 use super::graph::Graph;
 use super::node::{Edge, Node};
+use super::sets::SetReader;
 use super::threads::Permutations;
 use crate::End;
 use crate::context::{Context, Fallible};
 use crate::id::{IdRange, Packed, StateId};
 use bytemuck::Zeroable;
 use pml_memory::{Array, Stack};
-use pml_system::{Pid, Processes};
+use pml_system::{Pid, tasks};
 use rustc_hash::FxHashSet;
 use std::collections::BinaryHeap;
 
@@ -66,6 +67,7 @@ pub fn short_lasso(
         components,
         reached: Array::zeroed(context.budget(), nodes * (permutations.width + 1))?,
         permutations,
+        sets: SetReader::new(context, graph),
         queue: Stack::new(context.budget()),
         effort: 0,
     };
@@ -136,6 +138,7 @@ struct LassoSearch<'a> {
     graph: &'a Graph,
     components: Components,
     permutations: Permutations,
+    sets: SetReader<'a>,
     /// Nonzero for the visits in `queue`.
     reached: Array<u8>,
     queue: Stack<Visit>,
@@ -144,27 +147,29 @@ struct LassoSearch<'a> {
 
 impl LassoSearch<'_> {
     fn greedy_cycle(&mut self, entry: StateId) -> Fallible<Walk> {
-        let (graph, fairness) = (self.graph, self.graph.fairness);
-        let mut obligations = Obligations::new(fairness, graph.node(entry).enabled());
+        let (graph, tasks) = (self.graph, self.sets.duties.tasks);
+        let mut obligations = self.sets.obligations_at(graph.node(entry));
         let (mut cycle, mut at) = (Walk::new(), entry);
         while !(obligations.are_met() && at == entry) {
-            let followed = (graph.renames)
-                .then(|| obligations.waiting.iter().next())
-                .flatten();
-            let leg = self.nearest(at, followed.unwrap_or(NOBODY), |node, edge, pid| {
-                let mut own = obligations;
-                if followed.is_some() {
-                    own = Obligations::new(fairness, Processes::from_iter([pid]));
-                    own.accepted = true;
-                }
-                match own.are_met() {
-                    true => edge.target == entry,
-                    false => (node.obligations_after(edge, fairness, own)).meet_more_than(own),
-                }
-            })?;
+            let followed = tasks::members(&obligations.waiting)
+                .next()
+                .filter(|_| graph.renames);
+            let owner = followed.map_or(NOBODY, |it| tasks.owner(it));
+            let leg =
+                self.nearest(
+                    at,
+                    owner,
+                    |SetReader { duties, step, .. }, edge, pid| match followed
+                        .map(|it| tasks.counterpart(it, pid))
+                    {
+                        Some(duty) => duties.discharged(step, duty / 64) >> (duty % 64) & 1 != 0,
+                        None if obligations.are_met() => edge.target == entry,
+                        None => obligations.gain_from(duties, step, edge.accepting),
+                    },
+                )?;
             for (id, index) in leg {
                 let node = graph.node(id);
-                obligations = self.obligations_over(node, node.edge(index), obligations);
+                self.take(node, node.edge(index), &mut obligations);
                 at = node.edge(index).target;
                 cycle.push((id, index));
             }
@@ -172,10 +177,15 @@ impl LassoSearch<'_> {
         Ok(cycle)
     }
 
-    /// In the pids of the edge's target.
-    fn obligations_over(&self, node: Node, edge: Edge, before: Obligations) -> Obligations {
-        let after = node.obligations_after(edge, self.graph.fairness, before);
-        after.renamed(|set| self.permutations.set_over(edge, set))
+    /// Leaves the obligations in the pids of the edge's target.
+    fn take(&mut self, node: Node, edge: Edge, obligations: &mut Obligations) {
+        let sets = &mut self.sets;
+        sets.enter(node);
+        sets.follow(node, edge);
+        obligations.take(&sets.duties, &sets.step, edge.accepting);
+        if self.graph.renames {
+            obligations.rename(&sets.duties, |pid| self.permutations.over(edge, pid));
+        }
     }
 
     fn reached(&mut self, visit: Visit) -> &mut u8 {
@@ -189,7 +199,7 @@ impl LassoSearch<'_> {
         &mut self,
         from: StateId,
         followed: Pid,
-        wanted: impl Fn(Node, Edge, Pid) -> bool,
+        wanted: impl Fn(&SetReader, Edge, Pid) -> bool,
     ) -> Fallible<Walk> {
         while let Some(visit) = self.queue.pop() {
             *self.reached(visit) = 0;
@@ -206,10 +216,13 @@ impl LassoSearch<'_> {
             self.context.check_stop()?;
             let node = self.graph.node(id.id());
             self.effort += node.degree as usize;
+            self.sets.enter(node);
             for edge in node.edges() {
                 if self.components.of(edge.target) != component {
                     continue;
-                } else if wanted(node, edge, Pid(followed)) {
+                }
+                self.sets.follow(node, edge);
+                if wanted(&self.sets, edge, Pid(followed)) {
                     return Ok(walk_back(place, edge.index, |place| self.queue[place]));
                 }
                 let Pid(followed) = self.permutations.over(edge, Pid(followed));
@@ -234,25 +247,26 @@ impl LassoSearch<'_> {
         bound: usize,
         depth_of: &mut dyn FnMut(StateId) -> u32,
     ) -> Option<Walk> {
-        let (graph, fairness) = (self.graph, self.graph.fairness);
+        let graph = self.graph;
         let (component, depth) = (self.components.of(entry), depth_of(entry));
-        let obligations = Obligations::new(fairness, graph.node(entry).enabled());
+        let obligations = self.sets.obligations_at(graph.node(entry));
         let mut queue = vec![(Visit::root(entry), obligations, 0)];
         let mut seen = FxHashSet::default();
         let mut place = 0;
-        while let Some(&(Visit { id, .. }, obligations, steps)) = queue.get(place)
+        while let Some(&(Visit { id, .. }, _, steps)) = queue.get(place)
             && steps + 1 < bound
             && self.effort <= EXACT_EFFORT
         {
             let node = graph.node(id.id());
             self.effort += node.degree as usize;
             for edge in node.edges() {
-                let obligations = self.obligations_over(node, edge, obligations);
+                let mut obligations = queue[place].1.clone();
+                self.take(node, edge, &mut obligations);
                 if edge.target == entry && obligations.are_met() {
                     return Some(walk_back(place, edge.index, |place| queue[place].0));
                 } else if self.components.of(edge.target) == component
                     && depth_of(edge.target) >= depth
-                    && seen.insert((edge.target, obligations))
+                    && seen.insert((edge.target, obligations.clone()))
                 {
                     queue.push((Visit::over(edge, place), obligations, steps + 1));
                 }

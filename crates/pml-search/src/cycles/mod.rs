@@ -9,9 +9,10 @@ mod node;
 mod node_set;
 mod numbers;
 mod product;
+mod sets;
 mod threads;
 
-pub use fairness::{Obligations, count_on, unit};
+pub use fairness::{Duties, Obligations, StepSets, count_on, unit};
 pub use graph::{Graph, GraphBatch, Tally};
 pub use lasso::short_lasso;
 
@@ -22,7 +23,7 @@ use crate::context::{Context, Fallible};
 pub fn has_fair_cycle(context: Context, graph: &Graph, nodes: usize) -> Fallible<bool> {
     match graph.fairness {
         _ if !graph.has_accepting_edge() => Ok(false),
-        Fairness::None | Fairness::Weak if !graph.renames => {
+        Fairness::None | Fairness::Weak if !graph.renames && context.settings.tasks.is_empty() => {
             product::has_cycle(context, graph, nodes)
         }
         _ => Ok(components::fair_components(context, graph, nodes)?.count > 0),

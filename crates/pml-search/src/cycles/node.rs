@@ -4,11 +4,13 @@
 //! |---|---|---|
 //! | short | one word: a set bit, the number of processes, those enabled, the degree | one word: acceptance, the movers, the target |
 //! | long | the form, the degree, the units of the enabled set | acceptance and the target, in one word or two; the units of the movers; the renaming, if fairness needs one |
+//!
+//! Tasks make sets wide. In a *numbered* long form, an edge has only the number of its movers.
 
-use super::fairness::{Obligations, unit};
-use crate::Fairness;
+use super::fairness::unit;
 use crate::id::StateId;
-use pml_system::{Flags, Label, Processes, Renaming};
+use pml_system::{Flags, Label, Renaming};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const SHORT_PROCESSES: u32 = 15;
@@ -26,12 +28,19 @@ pub enum Form {
         units: usize,
         is_far: bool,
         renames: bool,
+        is_numbered: bool,
     },
 }
 
 impl Form {
     /// For nodes with at most so many processes and edges, and targets whose bits are below `bound`.
-    pub fn shortest(processes: u32, edges: usize, bound: u64, renames: bool) -> Form {
+    pub fn shortest(
+        processes: u32,
+        edges: usize,
+        bound: u64,
+        renames: bool,
+        has_tasks: bool,
+    ) -> Form {
         let fits = |beside: u32| bound <= 1 << (31 - beside);
         if !renames
             && processes <= SHORT_PROCESSES
@@ -44,6 +53,18 @@ impl Form {
             units: processes.div_ceil(32) as usize,
             is_far: !fits(0),
             renames,
+            is_numbered: has_tasks && processes > u32::BITS,
+        }
+    }
+
+    #[inline(always)]
+    fn mover_words(self) -> usize {
+        match self {
+            Form::Short { .. } => 0,
+            Form::Long {
+                is_numbered: true, ..
+            } => 1,
+            Form::Long { units, .. } => units,
         }
     }
 
@@ -60,10 +81,8 @@ impl Form {
         match self {
             Form::Short { .. } => 1,
             Form::Long {
-                units,
-                is_far,
-                renames,
-            } => 1 + usize::from(is_far) + units + usize::from(renames),
+                is_far, renames, ..
+            } => 1 + usize::from(is_far) + self.mover_words() + usize::from(renames),
         }
     }
 
@@ -81,8 +100,12 @@ impl Form {
                 units,
                 is_far,
                 renames,
+                is_numbered,
             } => {
-                let form = u32::from(is_far) << 1 | u32::from(renames) << 2 | (units as u32) << 3;
+                let form = u32::from(is_far) << 1
+                    | u32::from(renames) << 2
+                    | u32::from(is_numbered) << 3
+                    | (units as u32) << 4;
                 words[0].store(form, Relaxed);
                 words[1].store(degree, Relaxed);
                 write_set(&words[2..2 + units], enabled);
@@ -90,6 +113,7 @@ impl Form {
         }
     }
 
+    /// In a numbered form, `movers` is one word that holds their number.
     #[inline(always)]
     pub fn write_edge(self, words: &[AtomicU32], target: StateId, label: Label, movers: &[u64]) {
         let (target, accepting) = (target.to_bits(), u32::from(label.has(Flags::ACCEPTING)));
@@ -99,15 +123,16 @@ impl Form {
                 words[0].store(rest << 1 | accepting, Relaxed);
             }
             Form::Long {
-                units,
-                is_far,
-                renames,
+                is_far, renames, ..
             } => {
                 words[0].store((target as u32) << 1 | accepting, Relaxed);
                 if is_far {
                     words[1].store((target >> 31) as u32, Relaxed);
                 }
-                write_set(&words[1 + usize::from(is_far)..][..units], movers);
+                write_set(
+                    &words[1 + usize::from(is_far)..][..self.mover_words()],
+                    movers,
+                );
                 if renames {
                     words[self.edge_words() - 1].store(label.renaming().0, Relaxed);
                 }
@@ -154,7 +179,7 @@ impl<'a> Node<'a> {
         let header = words[0].load(Relaxed);
         let (degree, units) = match header & 1 {
             1 => (header >> DEGREE_SHIFT, 1),
-            _ => (words[1].load(Relaxed), header as usize >> 3),
+            _ => (words[1].load(Relaxed), header as usize >> 4),
         };
         Node {
             words,
@@ -174,6 +199,7 @@ impl<'a> Node<'a> {
                 units: self.units,
                 is_far: self.header & 2 != 0,
                 renames: self.header & 4 != 0,
+                is_numbered: self.header & 8 != 0,
             },
         }
     }
@@ -195,22 +221,33 @@ impl<'a> Node<'a> {
     }
 
     #[inline(always)]
-    fn set(self, unit: impl Fn(usize) -> u32) -> Processes {
-        let mut set = Processes::default();
-        for i in 0..self.units {
-            set.0[i / 2] |= u64::from(unit(i)) << (i % 2 * 32);
+    fn read_set(self, set: &mut [u64], unit: impl Fn(usize) -> u32) {
+        let unit = |i| {
+            if i < self.units {
+                u64::from(unit(i))
+            } else {
+                0
+            }
+        };
+        for (i, word) in set.iter_mut().enumerate() {
+            *word = unit(2 * i) | unit(2 * i + 1) << 32;
         }
-        set
     }
 
     #[inline(always)]
-    pub fn enabled(self) -> Processes {
-        self.set(|unit| self.enabled_unit(unit))
+    pub fn read_enabled(self, set: &mut [u64]) {
+        self.read_set(set, |unit| self.enabled_unit(unit));
     }
 
+    /// `numbered` has the sets that edges name by number.
     #[inline(always)]
-    pub fn movers(self, edge: Edge) -> Processes {
-        self.set(|unit| self.movers_unit(edge, unit))
+    pub fn read_movers(self, edge: Edge, numbered: &[Arc<[u64]>], set: &mut [u64]) {
+        match self.form() {
+            Form::Long {
+                is_numbered: true, ..
+            } => set.copy_from_slice(&numbered[self.movers_unit(edge, 0) as usize]),
+            _ => self.read_set(set, |unit| self.movers_unit(edge, unit)),
+        }
     }
 
     #[inline(always)]
@@ -232,11 +269,9 @@ impl<'a> Node<'a> {
             target: StateId::from_bits(target),
             accepting: word & 1 != 0,
             renaming: match form {
-                Form::Long {
-                    renames: true,
-                    units,
-                    ..
-                } => Renaming(self.words[movers + units].load(Relaxed)),
+                Form::Long { renames: true, .. } => {
+                    Renaming(self.words[movers + form.mover_words()].load(Relaxed))
+                }
                 _ => Renaming::default(),
             },
             movers,
@@ -248,19 +283,9 @@ impl<'a> Node<'a> {
         (0..self.degree).map(move |index| self.edge(index))
     }
 
-    /// One unit of the processes that are enabled and do not move on `edge`.
+    /// One unit of the processes that are enabled and do not move on `edge`, if there are no tasks.
     #[inline(always)]
     pub fn passed_over(self, edge: Edge, unit: usize) -> u32 {
         self.enabled_unit(unit) & !self.movers_unit(edge, unit)
-    }
-
-    #[inline(always)]
-    pub fn obligations_after(
-        self,
-        edge: Edge,
-        fairness: Fairness,
-        obligations: Obligations,
-    ) -> Obligations {
-        obligations.after(fairness, self.enabled(), self.movers(edge), edge.accepting)
     }
 }

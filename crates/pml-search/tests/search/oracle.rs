@@ -42,7 +42,7 @@ pub fn is_fair(graph: &Graph, edges: &[(usize, Edge)], fairness: Fairness) -> bo
             || match fairness {
                 Fairness::None => true,
                 Fairness::Weak => !edges.iter().all(enabled),
-                Fairness::Strong => !edges.iter().any(enabled),
+                Fairness::Strong | Fairness::Statements => !edges.iter().any(enabled),
             }
     };
     edges

@@ -99,6 +99,9 @@ impl<'a> Prover<'a> {
             removal::require_unseen(program, older.index()..=younger.index())
                 .map_err(Flaw::Removal)?;
         }
+        if !self.keeps_tasks(&renaming, &mirror, removes) {
+            return Err(Flaw::Elsewhere);
+        }
         let moves_processes = removes || mirror.locations.iter().any(|(a, b)| a != b);
         let sees_processes = &mut |it: &Term| {
             matches!(
@@ -211,6 +214,24 @@ impl<'a> Prover<'a> {
         let is_known = |pid, local| population.known(Some(pid), local).is_some();
         let locals = population.variables(Some(self.program.code(a).proctype));
         locals.iter().all(|&it| is_known(a, it) == is_known(b, it))
+    }
+
+    /// The image of a step must do the same tasks. A `select` executes other statements for another id,
+    /// and removing a process at once could enable a guard that a fair run never enables.
+    fn keeps_tasks(&self, renaming: &Renaming, mirror: &Mirror, removes: bool) -> bool {
+        let (program, table) = (self.program, self.program.population.tasks());
+        let mut statements = (program.codes.iter()).flat_map(|code| program.late_statements(code));
+        let keeps = |(id, statement): (TransitionId, &Term)| match statement.op {
+            Op::Loop(_, counting) if counting.is_choice => {
+                table.places_of(id).is_empty()
+                    || renaming.of(statement.operands[0].holder) == Map::Same
+            }
+            _ => !(removes && statement.any(&mut |it| it.op == Op::ProcessCount)),
+        };
+        table.tasks.is_empty()
+            || (statements.all(keeps)
+                && (mirror.transitions.iter())
+                    .all(|(&a, &b)| table.places_of(a) == table.places_of(b)))
     }
 
     /// A location that a remote reference names must not change places.

@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use pml_check::{
-    Engine, Execution, Fairness, Model, Request, Settings, Threads, memory_for_searches,
+    Engine, Execution, FairTo, Fairness, Model, Request, Settings, Threads, memory_for_searches,
 };
 use pml_report::Word;
 use std::path::PathBuf;
@@ -78,11 +78,15 @@ pub struct Checks {
 #[derive(Args)]
 #[command(next_help_heading = None)]
 pub struct Search {
-    /// Only runs that are fair to each process
+    /// Only runs fair to each process; or =statements
     #[arg(long, short = 'f', value_name = "weak|strong", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "weak", value_parser = word::<Fairness>(), hide_possible_values = true)]
     #[arg(overrides_with = "fair")]
     fair: Option<Fairness>,
+
+    /// Only runs fair to the statement with this label; repeatable
+    #[arg(long, value_name = "LABEL[=weak]", hide_short_help = true)]
+    pub fair_to: Vec<FairTo>,
 
     /// A verdict for each value; also NAME=a,b or A,B
     #[arg(long, value_name = "NAME=A..B", value_parser = Axis::parse)]
@@ -275,6 +279,12 @@ impl Arguments {
         }
         for (name, expression) in &checks.goal {
             request = request.goal(name, expression);
+        }
+        for FairTo { label, is_weak } in &self.search.fair_to {
+            request = match is_weak {
+                true => request.weakly_fair_to(label),
+                false => request.fair_to(label),
+            };
         }
         let request = checks.properties.iter().fold(request, Request::properties);
         checks.monitor.iter().fold(request, Request::monitor)

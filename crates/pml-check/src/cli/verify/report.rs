@@ -277,6 +277,7 @@ impl<'a> Reporter<'a> {
             model: &self.arguments.model.path,
             defines: &self.arguments.model.defines,
             fairness: self.arguments.search.fairness(),
+            fair_to: &self.arguments.search.fair_to,
             ignored: self.arguments.search.assumptions().ignored(),
             all_violations: self.arguments.search.all_violations.is_some(),
             timed_out,

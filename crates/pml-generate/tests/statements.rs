@@ -1,0 +1,35 @@
+//! Fairness to statements. For a longer run: `cargo run --release -p pml-generate statements 0 5000`.
+
+use pml_generate::{
+    Dialect, StatementTally, compare_statements, generate, generate_choices, generate_dynamic,
+    generate_symmetric,
+};
+
+const MOST_STATES: usize = 200;
+
+fn agreement(models: impl Fn(u64) -> String, count: u64) -> StatementTally {
+    let mut tally = StatementTally::default();
+    for (seed, model) in (0..count).map(|seed| (seed, models(seed))) {
+        if let Err(disagreement) = compare_statements(&model, MOST_STATES, seed, &mut tally) {
+            panic!("{disagreement}\n{model}");
+        }
+    }
+    assert!(tally.all.holding.min(tally.all.violated) > 0, "{tally:?}");
+    tally
+}
+
+#[test]
+fn fairness_to_statements_agrees_with_the_oracle_where_it_decides() {
+    let tally = agreement(generate_choices, 30);
+    assert!(
+        tally.need_labels.min(tally.need_statements) >= 3,
+        "{tally:?}"
+    );
+}
+
+#[test]
+fn fairness_to_statements_agrees_with_the_oracle_on_every_kind_of_model() {
+    agreement(|seed| generate(seed, Dialect::Full), 6);
+    agreement(generate_symmetric, 12);
+    agreement(generate_dynamic, 6);
+}
