@@ -10,6 +10,8 @@ pub struct Pointers {
     pub last: *mut u8,
     pub scratch: *mut u8,
     pub host: HostEntry,
+    /// The union of the labels that were emitted.
+    pub emitted: u32,
     /// Set at a bad index or divisor, and after a panic. The call is then wound up, and panics.
     pub has_failed: bool,
 }

@@ -111,16 +111,18 @@ impl IdRange {
         self.0.is_empty()
     }
 
-    /// Takes off the first id if the condition holds, without a branch.
-    #[inline(always)]
-    pub fn advance_if(&mut self, condition: bool) {
-        self.0.start += usize::from(condition);
-    }
-
     /// What was taken off this range to leave `rest`.
     #[inline(always)]
     pub fn before(&self, rest: &IdRange) -> IdRange {
         IdRange(self.0.start..rest.0.start)
+    }
+
+    /// Takes off up to so many ids.
+    #[inline(always)]
+    pub fn take_first(&mut self, most: usize) -> IdRange {
+        let start = self.0.start;
+        self.0.start = self.0.end.min(start + most);
+        IdRange(start..self.0.start)
     }
 
     /// Takes in `later` if it starts where this ends, and says whether it did.

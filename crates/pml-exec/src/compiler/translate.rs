@@ -323,6 +323,15 @@ impl Translator<'_> {
         let shape = self.linkage.dimensions.shape;
         let (state_words, record_words) = (shape.state_words, shape.record_words());
         let (flags, target) = (self.value(flags), self.base(Space::Target));
+        let (trusted, field) = (
+            MemFlagsData::trusted(),
+            offset_of!(Pointers, emitted) as i32,
+        );
+        let emitted = self.builder.ins().load(I32, trusted, self.context, field);
+        let emitted = self.builder.ins().bor(emitted, flags);
+        self.builder
+            .ins()
+            .store(trusted, emitted, self.context, field);
         let flags = self.builder.ins().uextend(I64, flags);
         self.builder.ins().store(
             MemFlagsData::trusted(),

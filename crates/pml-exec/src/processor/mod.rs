@@ -7,7 +7,7 @@ use crate::{
     abi::{Entry, Pointers},
 };
 use pml_ir::{Library, Machine, OUT_OF_RANGE, Routine, RoutineId, Space, interpret};
-use pml_system::Records;
+use pml_system::{Flags, Label, Records};
 use std::{
     any::Any,
     mem::ManuallyDrop,
@@ -33,6 +33,7 @@ pub struct Processor<L: Library> {
     scratch: Box<[u8]>,
     /// The interpreter's registers, kept for reuse.
     frames: Vec<Vec<i32>>,
+    emitted: Flags,
     /// While there is one, every routine is interpreted.
     pub watch: Option<Box<Watch>>,
 }
@@ -42,6 +43,7 @@ impl<L: Library> Processor<L> {
         Self {
             scratch: vec![0; program.dimensions.scratch_bytes].into(),
             frames: Vec::new(),
+            emitted: Flags::empty(),
             watch: None,
             program,
         }
@@ -60,6 +62,12 @@ impl<L: Library> Processor<L> {
     #[inline]
     pub fn scratch_mut(&mut self) -> &mut [u8] {
         &mut self.scratch
+    }
+
+    /// The flags of all records of the last call.
+    #[inline]
+    pub fn emitted(&self) -> Flags {
+        self.emitted
     }
 
     /// Runs a routine of the library, and appends what it emits to `out`.
@@ -119,6 +127,7 @@ impl<L: Library> Processor<L> {
                 last: first.wrapping_add(last_word).cast(),
                 scratch: self.scratch.as_mut_ptr(),
                 host: host_entry::<L>,
+                emitted: 0,
                 has_failed: false,
             };
             let mut context = Context {
@@ -134,12 +143,16 @@ impl<L: Library> Processor<L> {
                 resume(context.panic);
             }
             // It holds no panic, so there is nothing to drop.
-            let end = (ManuallyDrop::new(context).pointers.target as usize - first as usize)
-                / size_of::<u64>();
+            let Pointers {
+                target, emitted, ..
+            } = ManuallyDrop::new(context).pointers;
+            let end = (target as usize - first as usize) / size_of::<u64>();
             if end < last_word {
                 out.lengthen(end - start);
+                self.emitted = Label::from_word(emitted.into()).flags();
                 return result;
             }
+            self.emitted = Flags::empty();
             host.forget(out.len());
             if !host.allows(2 * size_of_val(out.buffer_mut())) {
                 return result;
@@ -335,6 +348,7 @@ impl<L: Library> Machine for Interpreted<'_, '_, L> {
                 .add(dimensions.shape.state_words)
                 .write(flags.into())
         };
+        pointers.emitted |= flags;
         pointers.target = pointers
             .target
             .wrapping_add(dimensions.shape.record_words() * size_of::<u64>())

@@ -78,10 +78,7 @@ impl<'s, 'a> Stepper<'s, 'a> {
         source: &[u64],
         out: &mut Expansion,
     ) -> Result<Flags, Halt> {
-        let shape = self.shape;
-        let flags = (out.successors.iter_from(start)).fold(Flags::empty(), |all, record| {
-            all | shape.label(record).flags()
-        });
+        let (shape, flags) = (self.shape, self.processor.emitted());
         if flags.contains(Flags::HALT) || self.host.interruption.is_some() {
             self.host.log.executed.clear();
             return Err(Halt);

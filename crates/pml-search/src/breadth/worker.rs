@@ -16,6 +16,8 @@ pub struct Worker<'a> {
     context: Context<'a>,
     pub expander: Box<dyn Expander + 'a>,
     state: Vec<u64>,
+    /// The next few to expand, which are unpacked together.
+    states: Vec<u64>,
     expansion: Expansion,
     batch: Batch,
     graph_batch: GraphBatch,
@@ -32,6 +34,7 @@ impl<'a> Worker<'a> {
             context,
             expander: context.expander(),
             state: context.initial().to_vec(),
+            states: Vec::new(),
             expansion: Expansion::new(context.shape()),
             batch: Batch::new(context.shape().record_words()),
             graph_batch: GraphBatch::new(context.shape()),
@@ -109,16 +112,25 @@ impl<'a> Worker<'a> {
         batch.clear();
         self.graph_batch.clear();
         let (mut rest, mut tally) = (ids.clone(), Tally::default());
+        let mut unread = rest.clone();
+        let mut states = [].chunks_exact(self.state.len());
         while !batch.is_full()
             && let Some(id) = rest.next()
         {
+            let state = match states.next() {
+                Some(state) => state,
+                None => {
+                    store.read_some(&mut unread, &mut self.states);
+                    states = self.states.chunks_exact(self.state.len());
+                    states.next().expect("an id was left")
+                }
+            };
             if space.is_stale(id) {
                 continue;
             }
             self.context.check_stop()?;
-            store.read(id, &mut self.state);
             let expansion = &mut self.expansion;
-            self.expander.expand(&self.state, expansion)?;
+            self.expander.expand(state, expansion)?;
             if !(expansion.here | expansion.next).is_empty() {
                 space.open.note(id, expansion, &mut report.hits);
             }

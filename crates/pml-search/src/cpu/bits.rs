@@ -17,6 +17,10 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub const NONE: Selection = Selection {
+        mask: 0,
+        rounds: [0; 6],
+    };
     pub fn new(mask: u64) -> Selection {
         let (mut selected, mut gaps) = (mask, !mask << 1);
         let rounds = std::array::from_fn(|round| {

@@ -5,7 +5,7 @@
 
 use crate::context::Fallible;
 use crate::cpu::prefetch;
-use crate::id::StateId;
+use crate::id::{IdRange, StateId};
 use pml_memory::sync::{Array, AtomicU32};
 use pml_memory::{Budget, Shrinking};
 use std::sync::atomic::Ordering::Relaxed;
@@ -58,21 +58,45 @@ impl Arena {
 
     #[inline(always)]
     pub fn key<const W: usize>(&self, id: StateId) -> impl Iterator<Item = u64> {
-        let units = self.units::<W>(id);
-        let unit = |i: usize| units.get(i).map_or(0, |unit| u64::from(unit.load(Relaxed)));
-        (0..self.key_words::<W>()).map(move |word| unit(2 * word) | unit(2 * word + 1) << 32)
+        let (pairs, odd) = self.units::<W>(id).as_chunks();
+        (pairs.iter().map(|[low, high]| load(low) | load(high) << 32)).chain(odd.first().map(load))
+    }
+
+    /// One word of each of these keys.
+    #[inline(always)]
+    pub fn column(&self, ids: IdRange, word: usize) -> impl Iterator<Item = u64> + Clone {
+        let start = ids.start().index() * self.width;
+        let keys = self.units[start..start + ids.len() * self.width].chunks_exact(self.width);
+        // A last word of one unit reads that unit twice, and masks the second.
+        let (low, high) = (2 * word, (2 * word + 1).min(self.width - 1));
+        let mask = if low == high {
+            u64::from(u32::MAX)
+        } else {
+            u64::MAX
+        };
+
+        keys.map(move |key| (load(&key[low]) | load(&key[high]) << 32) & mask)
     }
 
     #[inline(always)]
     pub fn holds<const W: usize>(&self, id: StateId, key: &[u64]) -> bool {
-        let words = self.key::<W>(id).zip(key);
-        words.fold(0, |difference, (stored, word)| difference | stored ^ word) == 0
+        let (pairs, odd) = self.units::<W>(id).as_chunks();
+        let last = odd.first().map_or(0, |unit| load(unit) ^ key[pairs.len()]);
+        let differ = |bits, ([low, high], word): (&[_; 2], &u64)| {
+            bits | (load(low) | load(high) << 32) ^ word
+        };
+        pairs.iter().zip(&key[..pairs.len()]).fold(last, differ) == 0
     }
 
     #[inline(always)]
     pub fn write<const W: usize>(&self, id: StateId, key: &[u64]) {
-        for (i, unit) in self.units::<W>(id).iter().enumerate() {
-            unit.store((key[i / 2] >> (i % 2 * 32)) as u32, Relaxed);
+        let (pairs, odd) = self.units::<W>(id).as_chunks();
+        for ([low, high], &word) in pairs.iter().zip(&key[..pairs.len()]) {
+            low.store(word as u32, Relaxed);
+            high.store((word >> 32) as u32, Relaxed);
+        }
+        if let Some(unit) = odd.first() {
+            unit.store(key[pairs.len()] as u32, Relaxed);
         }
     }
 
@@ -89,16 +113,19 @@ impl Arena {
         if old < width {
             let units = &*self.units;
             for id in (0..len).rev() {
-                for i in (0..width).rev() {
-                    let unit = if i < old {
-                        units[id * old + i].load(Relaxed)
-                    } else {
-                        0
-                    };
-                    units[id * width + i].store(unit, Relaxed);
+                let (key, padding) = units[id * width..][..width].split_at(old);
+                // The two places may overlap.
+                for (to, from) in key.iter().zip(&units[id * old..][..old]).rev() {
+                    to.store(from.load(Relaxed), Relaxed);
                 }
+                padding.iter().for_each(|unit| unit.store(0, Relaxed));
             }
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn load(unit: &AtomicU32) -> u64 {
+    unit.load(Relaxed).into()
 }

@@ -1,14 +1,19 @@
-//! Eight slots of a table: of 32 bits while ids fit in 31, and of 64 beyond that.
+//! The slots of one cache line: of 32 bits while ids fit in 31, and of 64 beyond that.
 
 use crate::cpu::Snapshot;
 use crate::id::StateId;
 use pml_memory::sync::{AtomicU32, AtomicU64, Element};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-pub type Narrow = [AtomicU32; 8];
+pub const BUCKET_BYTES: usize = 64;
+
+pub type Narrow = [AtomicU32; 16];
 pub type Wide = [AtomicU64; 8];
 
 pub trait Bucket: Element {
+    const SLOTS: usize;
+    /// What a table holds for each bucket, so that an eighth of its slots stay free.
+    const IDS: usize = Self::SLOTS / 8 * 7;
     /// The bits of a slot that ids below `bound` leave to the tag.
     fn tag_mask(bound: u64) -> u64;
     /// Moves the lowest bits of a hash, which hardly bear on its bucket, to where tags are.
@@ -22,14 +27,15 @@ pub trait Bucket: Element {
 
 macro_rules! access {
     ($number:ty) => {
+        const SLOTS: usize = BUCKET_BYTES / size_of::<$number>();
         #[inline(always)]
         fn load(&self, slot: usize) -> u64 {
-            self[slot % 8].load(Acquire).into()
+            self[slot % Self::SLOTS].load(Acquire).into()
         }
 
         #[inline(always)]
         fn fill(&self, slot: usize, value: u64, contended: bool) -> bool {
-            let (slot, value) = (&self[slot % 8], value as $number);
+            let (slot, value) = (&self[slot % Self::SLOTS], value as $number);
             if !contended {
                 slot.store(value, Relaxed);
                 return true;

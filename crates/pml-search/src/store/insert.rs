@@ -1,22 +1,22 @@
 //! Inserts a batch.
 //!
-//! Its states go through each stage together, in short loops. That keeps many cache misses in
-//! flight and leaves few branches to mispredict.
+//! While one state is decided, the stored key that a later one probably equals is loading, and so is the
+//! bucket of a still later one. New states get their ids in the batch's order, whatever their hashes.
 
 use super::Store;
 use super::arena::ANY;
 use super::batch::Batch;
 use super::bucket::Bucket;
 use super::hash::hash;
-use super::packing::GROUP;
+
 use super::table::{Index, Table};
 use crate::claim::claim;
 use crate::id::{IdRange, StateId};
 
 /// The most ids that a thread takes beyond its need.
 const BLOCK: usize = 16_384;
-/// States that go through a stage of insertion together: about the misses that a core can overlap.
-const WAVE: usize = 12;
+/// How many states ahead a stored key starts to load. A bucket starts twice as early.
+const AHEAD: usize = 14;
 
 fn lengthen<T: Clone + Default>(vector: &mut Vec<T>, len: usize) {
     if vector.len() < len {
@@ -29,10 +29,6 @@ impl Store {
     pub fn admit(&self, batch: &mut Batch) -> bool {
         batch.len = batch.records.len() / batch.record_words;
         batch.strays.clear();
-        lengthen(
-            &mut batch.keys,
-            (batch.len + GROUP) * self.width().div_ceil(2),
-        );
         if !(self.packing).pack_all(&batch.records, batch.record_words, &mut batch.keys) {
             batch.strays = self.packing.strays(&batch.records, batch.record_words);
             return false;
@@ -71,36 +67,31 @@ impl Store {
         batch: &mut Batch,
         hash: impl Fn(&[u64]) -> u64,
     ) -> IdRange {
-        let len = batch.len;
-        lengthen(&mut batch.hashes, len);
-        lengthen(&mut batch.ids, len);
-        let arena = &self.arena;
-        let (hashes, ids) = (&mut batch.hashes[..len], &mut batch.ids[..len]);
-        let key_words = arena.key_words::<W>();
-        let keys = &batch.keys[..len * key_words];
-        let key = |at: usize| &keys[at * key_words..at * key_words + key_words];
-        for (at, slot) in hashes.iter_mut().enumerate() {
-            *slot = hash(key(at));
+        let (arena, len) = (&self.arena, batch.len);
+        lengthen(&mut batch.hashes, len + 2 * AHEAD);
+        lengthen(&mut batch.ids, len + AHEAD);
+        let (hashes, ids) = (
+            &mut batch.hashes[..len + 2 * AHEAD],
+            &mut batch.ids[..len + AHEAD],
+        );
+        let keys = batch.keys.chunks_exact(arena.key_words::<W>());
+        for (at, (slot, key)) in hashes.iter_mut().zip(keys.clone()).enumerate() {
+            *slot = hash(key);
+            if at < 2 * AHEAD {
+                table.prefetch(*slot);
+            }
         }
-        // While the buckets of two waves load, and the keys of a third, a fourth is decided.
-        let wave = |number: usize, behind: usize| match number.checked_sub(behind) {
-            Some(number) => (number * WAVE).min(len)..(number * WAVE + WAVE).min(len),
-            None => 0..0,
-        };
+        for at in 0..AHEAD.min(len) {
+            ids[at] = table.guess(hashes[at]);
+            arena.prefetch::<W>(ids[at]);
+        }
         let mut fresh = batch.block.clone();
-        for number in 0..len.div_ceil(WAVE) + 3 {
-            for &hash in &hashes[wave(number, 0)] {
-                table.prefetch(hash);
-            }
-            for at in wave(number, 2) {
-                ids[at] = table.guess(hashes[at]);
-                arena.prefetch::<W>(ids[at]);
-            }
-            for at in wave(number, 3) {
-                if !arena.holds::<W>(ids[at], key(at)) {
-                    ids[at] = self.find_or_add::<W>(table, hashes[at], key(at), fresh.start());
-                    fresh.advance_if(ids[at] == fresh.start());
-                }
+        for (at, key) in (0..len).zip(keys) {
+            table.prefetch(hashes[at + 2 * AHEAD]);
+            ids[at + AHEAD] = table.guess(hashes[at + AHEAD]);
+            arena.prefetch::<W>(ids[at + AHEAD]);
+            if !arena.holds::<W>(ids[at], key) {
+                ids[at] = self.find_or_add::<W>(table, hashes[at], key, &mut fresh);
             }
         }
         let new = batch.block.before(&fresh);
@@ -114,7 +105,7 @@ impl Store {
         table: &Table<impl Bucket>,
         hash: u64,
         key: &[u64],
-        fresh: StateId,
+        fresh: &mut IdRange,
     ) -> StateId {
         if key.iter().fold(0, |bits, word| bits | word) == 0 {
             return StateId::INITIAL;
@@ -123,11 +114,13 @@ impl Store {
             match table.find(hash, |id| self.arena.holds::<W>(id, key)) {
                 Ok(id) => return id,
                 Err(vacancy) => {
-                    self.arena.write::<W>(fresh, key);
-                    if vacancy.fill(fresh, self.contended) {
-                        return fresh;
+                    let id = fresh.start();
+                    self.arena.write::<W>(id, key);
+                    if vacancy.fill(id, self.contended) {
+                        fresh.next();
+                        return id;
                     }
-                    self.arena.erase(fresh);
+                    self.arena.erase(id);
                 }
             }
         }

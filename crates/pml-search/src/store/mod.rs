@@ -26,6 +26,7 @@ macro_rules! with_table {
 mod arena;
 mod batch;
 mod bucket;
+mod columns;
 mod hash;
 mod insert;
 mod packing;
@@ -42,7 +43,7 @@ use crate::context::Fallible;
 use crate::id::{IdRange, StateId};
 use arena::Arena;
 use bucket::Bucket;
-use packing::{GROUP, Packing};
+use packing::Packing;
 use pml_memory::Budget;
 use pml_memory::sync::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -53,6 +54,9 @@ const FIRST_CAPACITY: usize = if cfg!(loom) { 28 } else { 384 };
 const SMALL: usize = 300_000;
 /// Repacking cannot be interrupted, so it is done only up to this many words of states.
 const MOST_WORDS_REPACKED: usize = 16 << 20;
+
+const STATES_READ_AT_ONCE: usize = 32;
+const WORDS_READ_AT_ONCE: usize = 512;
 
 pub struct Store {
     packing: Packing,
@@ -112,6 +116,20 @@ impl Store {
     #[inline(always)]
     pub fn read(&self, id: StateId, state: &mut [u64]) {
         self.packing.unpack(self.arena.key::<ANY>(id), state);
+    }
+
+    /// Takes the first few of `ids` off, and replaces `states` by theirs.
+    #[inline]
+    pub fn read_some(&self, ids: &mut IdRange, states: &mut Vec<u64>) -> IdRange {
+        let ids = ids.take_first(
+            (WORDS_READ_AT_ONCE / self.packing.state_words()).clamp(1, STATES_READ_AT_ONCE),
+        );
+        (self.packing).unpack_all(
+            ids.len(),
+            |word| self.arena.column(ids.clone(), word),
+            states,
+        );
+        ids
     }
 
     /// `key` is scratch space.
@@ -189,12 +207,11 @@ impl Store {
     /// After an error, no state can be read.
     fn repack(&mut self, tidy: Packing, check_stop: impl Fn() -> Fallible<()>) -> Fallible<()> {
         let (words, key_words) = (tidy.state_words(), self.arena.key_words::<ANY>());
-        let (mut states, mut keys) = (vec![0; GROUP * words], vec![0; GROUP * key_words]);
-        for group in IdRange::new(1..self.id_bound()).chunks(GROUP) {
+        let (mut states, mut keys) = (Vec::new(), Vec::new());
+        let mut rest = IdRange::new(1..self.id_bound());
+        while !rest.is_empty() {
             check_stop()?;
-            for (id, state) in group.clone().zip(states.chunks_exact_mut(words)) {
-                self.read(id, state);
-            }
+            let group = self.read_some(&mut rest, &mut states);
             tidy.pack_all(&states, words, &mut keys);
             for (id, key) in group.zip(keys.chunks_exact(key_words)) {
                 self.arena.write::<ANY>(id, key);
@@ -211,22 +228,23 @@ impl Store {
     }
 
     fn index_in<const W: usize>(&self, table: &Table<impl Bucket>, ids: IdRange) {
-        const WAVE: usize = 16;
-        let mut loading = [(StateId::INITIAL, 0); WAVE];
-        for wave in ids.chunks(WAVE).chain([IdRange::default()]) {
-            let loaded = std::mem::replace(&mut loading, [(StateId::INITIAL, 0); WAVE]);
-            for (entry, id) in loading.iter_mut().zip(wave) {
-                if self.arena.key::<W>(id).fold(0, |bits, word| bits | word) != 0 {
-                    *entry = (id, hash(self.arena.key::<W>(id)));
-                }
-            }
-            for &(_, hash) in &loading {
+        let (arena, contended) = (&self.arena, self.contended);
+        // The buckets of these are loading. The initial id stands for none.
+        let mut loading = [(StateId::INITIAL, 0); 32];
+        let enter = |(id, hash): (StateId, u64)| {
+            while id != StateId::INITIAL && !table.vacancy(hash).fill(id, contended) {}
+        };
+        for (turn, id) in ids.enumerate() {
+            if arena.key::<W>(id).fold(0, |bits, word| bits | word) != 0 {
+                let hash = hash(arena.key::<W>(id));
                 table.prefetch(hash);
-            }
-            for &(id, hash) in loaded.iter().filter(|&&(id, _)| id != StateId::INITIAL) {
-                while !table.vacancy(hash).fill(id, self.contended) {}
+                enter(std::mem::replace(
+                    &mut loading[turn % loading.len()],
+                    (id, hash),
+                ));
             }
         }
+        loading.into_iter().for_each(enter);
     }
 
     /// Frees the table. States can still be read.

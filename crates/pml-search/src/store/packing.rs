@@ -3,21 +3,11 @@
 //! Invariant: widening only appends bits, which are zero for every state packed before. So old
 //! keys stay valid, and the base state's key is always zero.
 
+use super::columns::{Piece, differences, gather, scatter};
 use crate::cpu::{BitMover, Selection};
-
-/// States packed side by side, to share the cost of reading the pieces.
-pub const GROUP: usize = 4;
 
 /// Repacking fewer than this many costs next to nothing.
 const FEW_STATES: usize = 30_000;
-
-/// Some bits of one word of the state, and their place in a word of the key.
-#[derive(Clone, Copy)]
-struct Piece {
-    bits: Selection,
-    word: u32,
-    shift: u32,
-}
 
 /// One word of the key.
 #[derive(Clone, Default)]
@@ -59,51 +49,57 @@ impl Packing {
 
     /// For each word, the bits that keep the states of these records from fitting.
     pub fn strays(&self, records: &[u64], record_words: usize) -> Vec<u64> {
-        let stray = |word: usize| {
-            let column = records[word..].iter().step_by(record_words);
-            column.fold(0, |bits, value| bits | value ^ self.base[word]) & self.fixed[word]
-        };
-        (0..self.base.len()).map(stray).collect()
+        let mut strays = vec![0; self.base.len()];
+        differences(&self.base, (records, record_words), |word, bits| {
+            strays[word] = bits & self.fixed[word]
+        });
+        strays
     }
 
-    /// Packs the state at the start of each record, and returns whether all of them fit. `keys`
-    /// has room for a whole number of groups.
-    pub fn pack_all(&self, records: &[u64], record_words: usize, keys: &mut [u64]) -> bool {
+    /// Replaces `keys` by those of the states at the start of these records, and returns whether all
+    /// of them fit.
+    pub fn pack_all(&self, records: &[u64], record_words: usize, keys: &mut Vec<u64>) -> bool {
+        let (key_words, records) = (self.lanes.len(), (records, record_words));
+        keys.clear();
+        keys.extend(self.lanes.iter().map(|lane| lane.base));
+        repeat_to(keys, records.0.len() / record_words * key_words);
         self.mover.accelerate(
             #[inline(always)]
             |mover| {
-                let (words, key_words) = (self.base.len(), self.lanes.len());
-                let (base, fixed) = (&self.base[..words], &self.fixed[..words]);
-                let (mut start, mut key, mut strays) = (0, 0, 0);
-                while start < records.len() {
-                    // A last group that is short repeats its last state.
-                    let at =
-                        |i: usize| (start + i * record_words).min(records.len() - record_words);
-                    let state = |i: usize| &records[at(i)..][..words];
-                    let [a, b, c, d] = [state(0), state(1), state(2), state(3)];
-                    for i in 0..words {
-                        let differ = |state: &[u64]| state[i] ^ base[i];
-                        strays |= (differ(a) | differ(b) | differ(c) | differ(d)) & fixed[i];
-                    }
-                    for lane in &self.lanes {
-                        let mut packed = [lane.base; GROUP];
-                        for piece in &lane.pieces {
-                            for (bits, state) in packed.iter_mut().zip([a, b, c, d]) {
-                                *bits ^= mover.gather(state[piece.word as usize], &piece.bits)
-                                    << piece.shift;
-                            }
-                        }
-                        for (i, bits) in packed.into_iter().enumerate() {
-                            keys[key + i * key_words] = bits;
-                        }
-                        key += 1;
-                    }
-                    key += (GROUP - 1) * key_words;
-                    start += GROUP * record_words;
+                for (number, lane) in self.lanes.iter().enumerate() {
+                    gather(mover, &lane.pieces, records, (keys, key_words), number);
                 }
+                let mut strays = 0;
+                differences(&self.base, records, |word, bits| {
+                    strays |= bits & self.fixed[word]
+                });
                 strays == 0
             },
         )
+    }
+
+    /// Replaces `states` by so many. `column` gives the word of each one's key that has this number.
+    pub fn unpack_all<C: Iterator<Item = u64> + Clone>(
+        &self,
+        count: usize,
+        column: impl Fn(usize) -> C,
+        states: &mut Vec<u64>,
+    ) {
+        states.clone_from(&self.base);
+        repeat_to(states, count * self.base.len());
+        self.mover.accelerate(
+            #[inline(always)]
+            |mover| {
+                for (number, lane) in self.lanes.iter().enumerate() {
+                    scatter(
+                        mover,
+                        &lane.pieces,
+                        column(number),
+                        (states, self.base.len()),
+                    );
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -146,7 +142,7 @@ impl Packing {
         let tolerated = if states < FEW_STATES {
             0
         } else {
-            tidy.pieces() / 2 + 6
+            tidy.pieces() / 4 + 1
         };
         (tidy.pieces() + tolerated < self.pieces()).then_some(tidy)
     }
@@ -160,4 +156,12 @@ impl Packing {
     fn pieces(&self) -> usize {
         self.lanes.iter().map(|lane| lane.pieces.len()).sum()
     }
+}
+
+/// Repeats the words until there are `len`.
+fn repeat_to(words: &mut Vec<u64>, len: usize) {
+    while words.len() < len {
+        words.extend_from_within(..words.len().min(len - words.len()));
+    }
+    words.truncate(len);
 }

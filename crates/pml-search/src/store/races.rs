@@ -74,5 +74,5 @@ fn an_id_that_lost_a_race_serves_the_next_state() {
 
 #[test]
 fn opposite_orders_agree_across_the_end_of_a_bucket() {
-    race(u64::MAX, 7, &[1, 2], &[2, 1]);
+    race(u64::MAX, 15, &[1, 2], &[2, 1]);
 }

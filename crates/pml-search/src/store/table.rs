@@ -1,10 +1,10 @@
-//! An open-addressing index from hashes to ids, in buckets of eight.
+//! An open-addressing index from hashes to ids, in buckets of one cache line.
 //!
 //! A slot is zero, or an id with some bits of its hash (the tag) above it. Invariant: a slot is
 //! written once, and only when every earlier slot on its hash's way is taken. So two threads that
 //! insert one key compete for one slot.
 
-use super::bucket::{Bucket, Narrow, Wide};
+use super::bucket::{BUCKET_BYTES, Bucket, Narrow, Wide};
 use crate::context::Fallible;
 use crate::cpu::prefetch;
 use crate::id::{StateId, number_of};
@@ -12,8 +12,6 @@ use pml_memory::sync::Array;
 use pml_memory::{Budget, HUGE_PAGE};
 use std::hint::select_unpredictable;
 
-/// Buckets have eight slots, so this keeps an eighth of them free.
-const IDS_PER_BUCKET: usize = 7;
 /// Narrow slots keep at least one bit for the tag.
 const NARROW_BOUND: u64 = 1 << 31;
 
@@ -42,15 +40,15 @@ impl Index {
 
     /// The most ids that fit in `bytes`, if each takes `other_bytes` beside its slot.
     pub fn affordable(bytes: f64, other_bytes: f64) -> usize {
-        let ids = |bucket: usize| bytes / (other_bytes + bucket as f64 / IDS_PER_BUCKET as f64);
-        let narrow =
-            ids(size_of::<[u32; 8]>()).min((NARROW_BOUND + 1).saturating_sub(number_of(1)) as f64);
-        narrow.max(ids(size_of::<[u64; 8]>()).min((1_u64 << StateId::BITS) as f64)) as usize
+        let ids =
+            |per_bucket: usize| bytes / (other_bytes + BUCKET_BYTES as f64 / per_bucket as f64);
+        let narrow = ids(Narrow::IDS).min((NARROW_BOUND + 1).saturating_sub(number_of(1)) as f64);
+        narrow.max(ids(Wide::IDS).min((1_u64 << StateId::BITS) as f64)) as usize
     }
 
     /// A capacity near this one whose table wastes no part of a huge page.
     pub fn in_whole_pages(capacity: usize) -> usize {
-        const IDS_PER_PAGE: usize = HUGE_PAGE / size_of::<[u32; 8]>() * IDS_PER_BUCKET;
+        const IDS_PER_PAGE: usize = HUGE_PAGE / BUCKET_BYTES * Narrow::IDS;
         match (capacity + IDS_PER_PAGE / 2) / IDS_PER_PAGE {
             0 => capacity,
             pages => pages * IDS_PER_PAGE,
@@ -80,7 +78,7 @@ impl<B: Bucket> Vacancy<'_, B> {
 
 impl<B: Bucket> Table<B> {
     fn new(budget: &Budget, capacity: usize) -> Fallible<Self> {
-        let buckets = capacity.div_ceil(IDS_PER_BUCKET).next_multiple_of(2);
+        let buckets = capacity.div_ceil(B::IDS);
         Ok(Table {
             buckets: Array::zeroed(budget, buckets)?,
             tag_mask: B::tag_mask(number_of(capacity)),
@@ -98,15 +96,15 @@ impl<B: Bucket> Table<B> {
     }
 
     /// Some id, most likely the one with this hash if there is one. It takes no branch.
-    /// If the search for the key will go on past this cache line, it starts to load the next.
+    /// If the search for the key will go on past its first bucket, it starts to load the next.
     #[inline(always)]
     pub fn guess(&self, hash: u64) -> StateId {
         let home = self.home(hash);
         let bucket = &self.buckets[home];
         let matches = bucket.matcher()(self.tag_mask, B::tag(hash) & self.tag_mask);
-        let slot = bucket.load((matches | 0x80).trailing_zeros() as usize);
-        let goes_on = (matches == 0) & (slot != 0) & (self.buckets[home ^ 1].load(7) != 0);
-        prefetch((self.buckets.as_ptr()).wrapping_add(home + 2 * usize::from(goes_on)));
+        let slot = bucket.load((matches | 1 << (B::SLOTS - 1)).trailing_zeros() as usize);
+        let goes_on = (matches == 0) & (slot != 0);
+        prefetch((self.buckets.as_ptr()).wrapping_add(home + usize::from(goes_on)));
         StateId::from_bits(select_unpredictable(matches == 0, 0, slot & !self.tag_mask))
     }
 
@@ -116,13 +114,33 @@ impl<B: Bucket> Table<B> {
         hash: u64,
         is_key: impl Fn(StateId) -> bool,
     ) -> Result<StateId, Vacancy<'_, B>> {
+        self.follow::<true>(hash, is_key)
+    }
+
+    /// For a key that is known to be missing.
+    #[inline(always)]
+    pub fn vacancy(&self, hash: u64) -> Vacancy<'_, B> {
+        self.follow::<false>(hash, |_| false)
+            .expect_err("no id is accepted")
+    }
+
+    /// Follows the way of a hash to its first free slot or, if it `SEEKS`, to an id that is accepted.
+    #[inline(always)]
+    fn follow<const SEEKS: bool>(
+        &self,
+        hash: u64,
+        is_key: impl Fn(StateId) -> bool,
+    ) -> Result<StateId, Vacancy<'_, B>> {
         let tag = B::tag(hash) & self.tag_mask;
-        let home = self.home(hash);
-        let mut index = home;
+        let mut index = self.home(hash);
         loop {
             let bucket = &self.buckets[index];
             let matching = bucket.matcher();
-            let mut matches = matching(self.tag_mask, tag);
+            let mut matches = if SEEKS {
+                matching(self.tag_mask, tag)
+            } else {
+                0
+            };
             while matches != 0 {
                 let slot = bucket.load(matches.trailing_zeros() as usize);
                 let id = StateId::from_bits(slot & !self.tag_mask);
@@ -136,21 +154,11 @@ impl<B: Bucket> Table<B> {
                 let slot = free.trailing_zeros() as usize;
                 return Err(Vacancy { bucket, slot, tag });
             }
-            // The other bucket of the same cache line comes before the next line.
-            index ^= 1;
-            if index % 2 == home % 2 {
-                index = if index + 2 < self.buckets.len() {
-                    index + 2
-                } else {
-                    index % 2
-                };
-            }
+            index = if index + 1 < self.buckets.len() {
+                index + 1
+            } else {
+                0
+            };
         }
-    }
-
-    /// For a key that is known to be missing.
-    #[inline(always)]
-    pub fn vacancy(&self, hash: u64) -> Vacancy<'_, B> {
-        self.find(hash, |_| false).expect_err("no id is accepted")
     }
 }

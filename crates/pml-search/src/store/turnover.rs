@@ -2,7 +2,7 @@
 //! ever widens, so that a state keeps its key.
 
 use super::arena::{ANY, Arena};
-use super::packing::GROUP;
+
 use super::table::Index;
 use super::{Shortage, Store};
 use crate::End;
@@ -45,11 +45,7 @@ impl Store {
 
     /// Replaces `keys` by those of the states at the start of these records, if all of them have one.
     pub fn pack(&self, records: &[u64], record_words: usize, keys: &mut Vec<u64>) -> bool {
-        let len = records.len() / record_words;
-        keys.resize((len + GROUP) * self.key_words(), 0);
-        let fits = self.packing.pack_all(records, record_words, keys);
-        keys.truncate(len * self.key_words());
-        fits
+        self.packing.pack_all(records, record_words, keys)
     }
 
     #[inline]
