@@ -5,6 +5,7 @@ mod corpus;
 mod engines;
 mod fairness;
 mod files;
+mod hosts;
 mod large;
 mod lectures;
 mod library;

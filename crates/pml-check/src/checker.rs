@@ -4,6 +4,7 @@ use crate::deadline::Deadline;
 use crate::{Error, Outcome, Settings};
 use pml_engine::{
     Check, CheckResult, Counterexample, Folder, Options, Progress, Shortfall, Subject, Verdict,
+    Verification,
 };
 use pml_model::{Loaded, Model, PropertyId, Watch};
 use pml_monitor::{Automaton, Specification};
@@ -140,14 +141,25 @@ impl Checker {
         stop: &AtomicBool,
         report: &(dyn Fn(Progress) + Sync),
     ) -> Outcome<'_> {
+        self.verify_by(settings, stop, report, |options| {
+            pml_engine::verify(self.subject(), self.checks(), options)
+        })
+    }
+
+    pub(crate) fn verify_by(
+        &self,
+        settings: &Settings,
+        stop: &AtomicBool,
+        report: &(dyn Fn(Progress) + Sync),
+        verify: impl FnOnce(&Options) -> Verification,
+    ) -> Outcome<'_> {
         let deadline = Deadline::new(settings.clock, settings.max_time, stop);
         let progress = &|progress: Progress| {
             deadline.check();
             report(progress);
         };
         let options = self.options(settings, stop, progress);
-        let verification =
-            deadline.enforce(|| pml_engine::verify(self.subject(), &self.checks, &options));
+        let verification = deadline.enforce(|| verify(&options));
         Outcome {
             warnings: self.with_own_warnings(verification.warnings),
             timed_out: deadline.has_stopped(),

@@ -38,9 +38,12 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli` (default) | The `pml-check` command, with its arguments, signals and terminal. |
+//! | `cluster` (with `cli`) | Searches across several hosts, on timely. |
 //! | `compiler` (default) | Cranelift, which compiles hot code. Without it, everything is interpreted. |
 
 mod checker;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 mod deadline;
 mod interim;
 mod memory;

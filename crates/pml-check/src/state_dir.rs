@@ -35,7 +35,10 @@ impl Outcome<'_> {
         let is_limit = |why: &Shortfall| {
             matches!(
                 why,
-                Shortfall::Stopped | Shortfall::OutOfMemory | Shortfall::Folder(_)
+                Shortfall::Stopped
+                    | Shortfall::OutOfMemory
+                    | Shortfall::Folder(_)
+                    | Shortfall::Cluster(_)
             )
         };
         self.results.iter().any(|result| match &result.verdict {

@@ -7,11 +7,14 @@
 //! - `symmetry`: the quotient that a search runs on, if one is proved.
 //! - `keeper`: a search that is kept in the state folder.
 //! - `portable`: what lets another process go on with a search, or take part in it.
+//! - `cluster`: has other processes take part in each search.
 //! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
 //! - `profile`: the parts of a state that have the most values.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
 mod clock;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 mod engines;
 mod evidence;
 mod invariant;

@@ -139,6 +139,8 @@ pub enum Shortfall {
     NotSymbolic,
     /// The state folder cannot be written or read. If it [is refused](FolderError::is_refusal), that is bad input.
     Folder(FolderError),
+    /// A search across hosts lost a process, or could not begin.
+    Cluster(String),
     /// A fault in pml-check itself, such as a counterexample that does not re-execute.
     Internal(String),
 }

@@ -43,6 +43,21 @@ pub struct Searcher<'a> {
     may_be_anonymous: bool,
     /// The most work that a check's symbolic search has taken.
     pub symbolic_work: AtomicU64,
+    pub delegate: Option<&'a dyn Delegate>,
+}
+
+/// Makes each attempt at a search, in place of this process's own engines.
+pub trait Delegate: Sync {
+    /// The plan of a search that an earlier process left unfinished.
+    fn kept_plan(&self, job: &Job, effort: &Effort) -> Option<Plan>;
+    fn attempt<'a>(
+        &self,
+        searcher: &Searcher<'a>,
+        job: &Job,
+        effort: &Effort,
+        encoding: Encoding<'a>,
+        started: Duration,
+    ) -> Searched;
 }
 
 pub struct Searched {
@@ -135,6 +150,7 @@ impl<'a> Searcher<'a> {
             plans: Default::default(),
             may_be_anonymous: true,
             symbolic_work: AtomicU64::new(0),
+            delegate: None,
         })
     }
 
@@ -160,6 +176,11 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn search(&mut self, job: &Job, reduction: Reduction) -> Searched {
+        self.run(job, &self.effort(job, reduction))
+    }
+
+    /// Of the search that decides the job.
+    pub fn effort(&self, job: &Job, reduction: Reduction) -> Effort {
         let query = Query {
             wanted: job.wanted(),
             cycles: job.cycles.filter(|_| !job.seeks_error),
@@ -175,19 +196,16 @@ impl<'a> Searcher<'a> {
             .options
             .bitstate
             .map_or(Method::Exhaustive, |seed| Method::Bitstate { seed });
-        self.run(
-            job,
-            &Effort {
-                reduction: engines::reduction(self.options.engine, reduction),
-                query,
-                method,
-                threads: self.options.threads,
-                engine: self.options.engine,
-                max_transitions: u64::MAX,
-                is_shown: true,
-                symmetry: self.options.symmetry != Symmetry::Off,
-            },
-        )
+        Effort {
+            reduction: engines::reduction(self.options.engine, reduction),
+            query,
+            method,
+            threads: self.options.threads,
+            engine: self.options.engine,
+            max_transitions: u64::MAX,
+            is_shown: true,
+            symmetry: self.options.symmetry != Symmetry::Off,
+        }
     }
 
     /// Looks for shorter trails breadth-first, on the model as written.
@@ -269,8 +287,11 @@ impl<'a> Searcher<'a> {
     /// Searches until the plan covers every step.
     fn run(&mut self, job: &Job, effort: &Effort) -> Searched {
         let (started, facts) = (self.options.clock.now(), self.facts.clone());
-        let mut keeper = Keeper::new(self.subject, job, effort, self.options);
-        if let Some(plan) = keeper.as_ref().and_then(Keeper::plan) {
+        let (mut keeper, plan) = match self.delegate {
+            Some(delegate) => (None, delegate.kept_plan(job, effort)),
+            None => (Keeper::new(self.subject, job, effort, self.options), None),
+        };
+        if let Some(plan) = keeper.as_ref().and_then(Keeper::plan).or(plan.as_ref()) {
             self.adopt(plan, &effort.setup(job));
         }
         loop {
@@ -282,9 +303,10 @@ impl<'a> Searcher<'a> {
             } else if state_bytes * STATES_IN_HAND > self.options.max_memory {
                 return Searched::not_begun(Interruption::OutOfMemory);
             }
-            let searched = match &mut keeper {
-                Some(keeper) => keeper.attempt(self, job, effort, encoding, started),
-                None => self.attempt_on_engines(job, effort, encoding, started),
+            let searched = match (self.delegate, &mut keeper) {
+                (Some(delegate), _) => delegate.attempt(self, job, effort, encoding, started),
+                (None, Some(keeper)) => keeper.attempt(self, job, effort, encoding, started),
+                (None, None) => self.attempt_on_engines(job, effort, encoding, started),
             };
             if !is_surprised(searched.end, &searched.observations) {
                 return searched;

@@ -2,7 +2,7 @@
 
 use crate::engines;
 use crate::job::{self, Job};
-use crate::searcher::{Searched, Searcher};
+use crate::searcher::{Delegate, Searched, Searcher};
 use crate::warnings::{self, Vacuity};
 use crate::{
     Check, CheckResult, Counterexample, Kind, Options, Progress, Sequence, Shortfall, Subject,
@@ -17,6 +17,15 @@ use pml_system::{Flags, Goal};
 /// The results are in the order of `checks`. If safety was not asked for but found violated, its
 /// result comes last.
 pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verification {
+    verify_with(subject, checks, options, None)
+}
+
+pub fn verify_with(
+    subject: Subject,
+    checks: &[Check],
+    options: &Options,
+    delegate: Option<&dyn Delegate>,
+) -> Verification {
     let unsearched = CheckResult::unsearched;
     let record = |results: &mut Vec<CheckResult>, result: CheckResult| {
         (options.progress)(Progress::Result(&result));
@@ -58,6 +67,7 @@ pub fn verify(subject: Subject, checks: &[Check], options: &Options) -> Verifica
         };
     };
 
+    searcher.delegate = delegate;
     let (mut about_model, mut vacuity) = (
         None,
         Vacuity::new(subject, &searcher.facts, checks, options),

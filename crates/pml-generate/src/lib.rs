@@ -6,12 +6,14 @@
 //! - `compare`: holds every way of running the engine to the oracle, and to each other.
 //! - `engines`: holds the symbolic engine to the explicit one.
 //! - `resume`: holds a search that is stopped and resumed in a state folder to one in memory.
+//! - `cluster`: holds a search across several processes to one machine's.
 //! - `symmetric`: models with interchangeable processes, with and without symmetry.
 //! - `bounded`: makes those comparisons under a constraint.
 //! - `statements`: fairness to statements, against the oracle.
 //! - `shrink`: cuts a model down to what a disagreement needs.
 
 mod bounded;
+mod cluster;
 mod compare;
 mod dynamic;
 mod engines;
@@ -23,6 +25,7 @@ mod statements;
 mod symmetric;
 
 pub use bounded::{BoundedTally, compare_bounded};
+pub use cluster::{ClusterTally, compare_cluster, generate_for_cluster};
 pub use compare::{Disagreement, Tally, compare};
 pub use dynamic::generate_dynamic;
 pub use engines::{EngineTally, compare_engines};

@@ -2,9 +2,10 @@
 
 use clap::Parser;
 use pml_generate::{
-    BoundedTally, Dialect, EngineTally, ResumeTally, StatementTally, SymmetryTally, Tally, compare,
-    compare_bounded, compare_engines, compare_resumed, compare_statements, compare_symmetry,
-    generate, generate_choices, generate_dynamic, generate_symmetric, shrink,
+    BoundedTally, ClusterTally, Dialect, EngineTally, ResumeTally, StatementTally, SymmetryTally,
+    Tally, compare, compare_bounded, compare_cluster, compare_engines, compare_resumed,
+    compare_statements, compare_symmetry, generate, generate_choices, generate_dynamic,
+    generate_for_cluster, generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -65,6 +66,13 @@ enum Command {
         end: u64,
         #[arg(long, default_value_t = 300)]
         most_states: usize,
+    },
+    /// Compares a cluster on loopback with one machine, and prints each model on which they disagree
+    Cluster {
+        start: u64,
+        end: u64,
+        #[arg(long, default_value_t = 1500)]
+        most_states: u64,
     },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
@@ -189,6 +197,23 @@ fn main() -> io::Result<ExitCode> {
                 }
                 println!("{tally:?}");
             }
+        }
+        Command::Cluster {
+            start,
+            end,
+            most_states,
+        } => {
+            let mut tally = ClusterTally::default();
+            for seed in start..end {
+                let model = generate_for_cluster(seed);
+                if let Err(disagreement) =
+                    compare_cluster(&model, most_states, seed / 3, &mut tally)
+                {
+                    println!("// seed {seed}: {disagreement}\n{model}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
         }
         Command::Shrink { model } => {
             let text = fs::read_to_string(model)?;

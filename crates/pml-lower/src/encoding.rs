@@ -6,6 +6,7 @@ use crate::{
     layout::Actor,
 };
 use pml_model::{Expr, LocationId, ProctypeId, Role, TransitionId, VariableId};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// What a search, or a run, observes.
@@ -38,7 +39,7 @@ pub struct Setup {
     pub coverage: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reduction {
     #[default]
     None,

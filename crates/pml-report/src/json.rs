@@ -297,6 +297,7 @@ fn reason(shortfall: &Shortfall, timed_out: bool) -> &'static str {
         Shortfall::MonitorTooLarge => "monitor-too-large",
         Shortfall::MalformedEvent { .. } | Shortfall::NoEvent => "bad-events",
         Shortfall::NotSymbolic => "not-symbolic",
+        Shortfall::Cluster(_) => "cluster",
         Shortfall::Internal(_) => "internal-error",
     }
 }

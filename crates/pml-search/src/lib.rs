@@ -7,6 +7,7 @@
 //! - `cycles`: the recorded graph, nested depth-first search, fairness and short lassos.
 //! - `probe` and `shorten`: depth-first looks for deep bugs, and the shortening of what they find.
 //! - `bitstate`: the lossy search in fixed memory.
+//! - `parts`: what a search across several processes takes from this one.
 //! - `cpu`: special instructions, and all `unsafe` code.
 
 mod archive;
@@ -18,6 +19,7 @@ mod context;
 mod cpu;
 mod cycles;
 mod id;
+pub mod parts;
 mod probe;
 mod query;
 mod shorten;

@@ -13,6 +13,12 @@ pub enum Status {
 }
 
 impl Status {
+    /// Of another process.
+    pub fn from_code(code: u8) -> Self {
+        let all = [Status::Success, Status::Violated, Status::BadInput];
+        (all.into_iter().find(|it| it.code() == code)).unwrap_or(Status::Incomplete)
+    }
+
     pub fn code(self) -> u8 {
         match self {
             Status::Success => 0,

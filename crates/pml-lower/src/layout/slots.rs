@@ -93,9 +93,14 @@ impl Encoding<'_> {
             layout.divergence(state).is_none_or(is_endless),
             "it diverges in no known way",
         )?;
-        let mut numbered = state.to_vec();
-        layout.number_channels(&mut numbered);
-        require(numbered == state, "its channels are numbered wrongly")?;
+        if layout.pool.is_some_and(|it| it.last_channel.is_some()) {
+            let mut numbered = state.to_vec();
+            layout.number_channels(&mut numbered);
+            require(numbered == state, "its channels are numbered wrongly")?;
+        }
+        if layout.channels.iter().all(|it| it.ty.capacity == 0) {
+            return Ok(());
+        }
         let mut live = layout.live_channels(state);
         require(
             live.all(|it| it.length(state) <= it.ty.capacity),

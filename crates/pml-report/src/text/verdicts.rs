@@ -293,6 +293,13 @@ fn why_and_remedy(shortfall: &Shortfall, timed_out: bool) -> (String, String) {
                 format!("It stopped here: {error}. {remedy}, and the same command resumes.");
             return (why.to_owned(), remedy);
         }
+        Shortfall::Cluster(reason) => {
+            let remedy = "Each process that `--hosts` lists must run the same command, until rank 0 is done.";
+            return (
+                pml_source::printable(reason).into_owned(),
+                remedy.to_owned(),
+            );
+        }
         Shortfall::Internal(reason) => {
             let remedy = format!(
                 "This is a fault in pml-check ({reason}). Please report it; `--no-reduce` may avoid it."

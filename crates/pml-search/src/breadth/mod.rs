@@ -45,7 +45,7 @@ const SLICE: u64 = 1 << 17;
 const THREADS_AFTER: u64 = 250_000;
 const WIDE_LEVEL: usize = 512;
 /// A search smaller than this is left in peace, so that its answers are the shortest.
-const FIRST_LOOK: u64 = 20_000;
+pub const FIRST_LOOK: u64 = 20_000;
 /// A look for cycles while the search goes on covers this many states, or if that is more the
 /// first part in `LOOK_SHARE`. Looks double in size, so all of them cost a fraction of the last.
 const SMALL_LOOK: usize = 8192;

@@ -39,7 +39,7 @@ impl Store {
         batch.block.len() >= batch.len || self.claim_block(batch)
     }
 
-    fn claim_block(&self, batch: &mut Batch) -> bool {
+    pub(super) fn claim_block(&self, batch: &mut Batch) -> bool {
         let Some(block) = claim(&self.claimed, batch.len, BLOCK, self.capacity) else {
             return false;
         };

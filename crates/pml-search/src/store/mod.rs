@@ -29,6 +29,7 @@ mod bucket;
 mod columns;
 mod hash;
 mod insert;
+mod keyed;
 mod packing;
 mod table;
 mod turnover;
@@ -162,19 +163,32 @@ impl Store {
         if self.widen_in_place(packing.clone(), shortage) {
             return Ok(IdRange::default());
         }
+        self.reallocate(packing, shortage.ids, other_bytes)?;
+        self.tidy(len)?;
+        Ok(IdRange::new(1..len))
+    }
+
+    /// Makes room for so many further ids, and leaves the table empty.
+    fn reallocate(&mut self, packing: Packing, ids: usize, other_bytes: f64) -> Fallible<()> {
+        let len = self.id_bound();
         self.release_table();
-        let capacity = self.next_capacity(len + shortage.ids, packing.width(), other_bytes)?;
+        let capacity = self.next_capacity(len + ids, packing.width(), other_bytes)?;
         self.arena.reshape(len, capacity, packing.width())?;
         self.packing = packing;
         self.index = Index::new(&self.budget, capacity)?;
         self.capacity = capacity;
+        Ok(())
+    }
+
+    /// Repacks if that pays for so many states, and returns whether it did. The table is then void.
+    fn tidy(&mut self, len: usize) -> Fallible<bool> {
         if self.turnovers == 0
             && len * self.packing.state_words() <= MOST_WORDS_REPACKED
             && let Some(tidy) = self.packing.consolidated(len)
         {
-            self.repack(tidy, || Ok(()))?;
+            return self.repack(tidy, || Ok(())).map(|()| true);
         }
-        Ok(IdRange::new(1..len))
+        Ok(false)
     }
 
     fn widen_in_place(&mut self, packing: Packing, shortage: &Shortage) -> bool {

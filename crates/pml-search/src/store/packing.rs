@@ -42,6 +42,10 @@ impl Packing {
         self.base.len()
     }
 
+    pub fn bits(&self) -> usize {
+        self.bits
+    }
+
     /// The length of a key in 32-bit units.
     pub fn width(&self) -> usize {
         self.bits.div_ceil(32).max(1)

@@ -1,5 +1,6 @@
 //! The options of a verification. `--help` shows the common ones, and `--help-all` the rest.
 
+use super::hosts::Across;
 use super::sweep::Axis;
 use super::warnings::{Kinds, Policy};
 use crate::cli::messages::Messages;
@@ -28,6 +29,8 @@ pub struct Arguments {
     pub output: Output,
     #[command(flatten)]
     pub pan: Pan,
+    #[command(flatten)]
+    pub across: Across,
 }
 
 #[derive(Args)]

@@ -1,9 +1,10 @@
 //! `pml-check MODEL`: load, search, save the trails, and report.
 //!
-//! Each module uses only those before it: `instance`, `saved`, `state_dir`, `sweep`, `warnings`, `arguments`,
-//! `progress`, `load`, `report`.
+//! Each module uses only those before it: `instance`, `saved`, `state_dir`, `sweep`, `warnings`,
+//! `hosts`, `arguments`, `progress`, `load`, `report`.
 
 mod arguments;
+mod hosts;
 mod instance;
 mod load;
 mod progress;
@@ -19,7 +20,9 @@ pub use warnings::Kinds;
 use super::status::Status;
 use super::watchdog::Watchdog;
 use super::{interrupt, spin, terminal};
+use hosts::Member;
 use instance::Instance;
+use pml_check::cluster::Cluster;
 use pml_check::{Error, Folder, Outcome, Progress, Settings, memory_ceiling};
 use progress::ProgressLine;
 use report::Reporter;
@@ -30,7 +33,7 @@ use std::time::{Duration, Instant};
 const GRACE: Duration = Duration::from_secs(1);
 
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
-    let (search, pan) = (&arguments.search, &arguments.pan);
+    let (search, pan, across) = (&arguments.search, &arguments.pan, &arguments.across);
     for (flag, size) in [('m', pan.depth), ('w', pan.table_size)] {
         if size.is_some() {
             terminal::note(&spin::sizing_note(flag));
@@ -45,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     let with_grace = |limit: Duration| limit.saturating_add(GRACE + limit / 10);
     let watchdog = Watchdog::new(
         memory_ceiling(search.max_memory),
-        search.max_time.map(with_grace),
+        (search.max_time.filter(|_| !across.is_follower())).map(with_grace),
     );
     let must_stop = || job.must_stop();
     let reporter = Reporter::new(&arguments, &must_stop);
@@ -59,18 +62,31 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         Err(error) => return Ok(reporter.refuse(&error)),
     };
     if let Some(path) = &search.state_dir {
-        let checker = &mut instances[0].checker;
+        let (checker, path) = (&mut instances[0].checker, &across.own_part_of(path));
         let settings = search.settings(checker.model());
         if let Err(error) = state_dir::open(checker, path, &settings, search.checkpoint_every) {
             return Ok(reporter.refuse(&error));
         }
     }
-    let folder = instances[0].checker.state_folder();
+    let checker = &instances[0].checker;
+    let folder = checker.state_folder();
+    let is_saving = || folder.is_some_and(Folder::is_busy);
+    let member = match across.join(checker, || search.settings(checker.model()), &must_stop) {
+        Ok(member) => member,
+        Err(error) => return Ok(reporter.refuse(&error)),
+    };
+    if let Some(member) = member.as_ref().filter(|_| across.is_follower()) {
+        let follow = || member.follow(checker, job.stop);
+        return watchdog.watch_patiently(is_saving, follow, |it| hosts::give_up(it.words()));
+    }
     reporter.show_early_warnings(&instances[0]);
 
     let outcomes = watchdog.watch_patiently(
-        || folder.is_some_and(Folder::is_busy),
-        || job.verify_all(&instances),
+        is_saving,
+        || match &member {
+            Some(member) => vec![job.verify(&instances[0], member.settings, Some(&member.cluster))],
+            None => job.verify_all(&instances),
+        },
         |overrun| {
             job.progress.clear();
             let settings = search.assumptions();
@@ -80,6 +96,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         },
     );
     job.progress.clear();
+    if let Some(error) = member.as_ref().and_then(Member::refusal) {
+        return Ok(reporter.refuse(&error));
+    }
     for (instance, outcome) in instances.iter().zip(&outcomes) {
         if let Some(error) = outcome.bad_input() {
             return Ok(reporter.refuse(&instance::name_run(error, &instance.swept)));
@@ -87,6 +106,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     }
     let is_cut_short = outcomes.iter().any(Outcome::is_cut_short);
     let status = reporter.report(&watchdog, &instances, outcomes);
+    if let Some(member) = member {
+        member.dismiss(status.as_ref().ok().copied(), is_cut_short);
+    }
     if let Some(folder) = folder.filter(|_| status.is_ok()) {
         state_dir::close(folder, is_cut_short);
     }
@@ -111,14 +133,19 @@ impl Job<'_> {
             .expect("there is a model");
         let settings = self.arguments.search.settings(largest);
         if !self.arguments.is_sweep() {
-            return vec![self.verify(&instances[0], settings)];
+            return vec![self.verify(&instances[0], settings, None)];
         }
-        let verify = |instance, settings| self.verify(instance, settings);
+        let verify = |instance, settings| self.verify(instance, settings, None);
         let memory = settings.max_memory(largest);
         sweep::verify_all(instances, settings, memory, self.stop, verify)
     }
 
-    fn verify<'i>(&self, instance: &'i Instance, settings: Settings) -> Outcome<'i> {
+    fn verify<'i>(
+        &self,
+        instance: &'i Instance,
+        settings: Settings,
+        cluster: Option<&Cluster>,
+    ) -> Outcome<'i> {
         // `--max-time` is for the whole command.
         let left = |limit: Duration| limit.saturating_sub(self.started.elapsed());
         let settings = Settings {
@@ -129,7 +156,10 @@ impl Job<'_> {
             instance.interim.note(progress);
             self.progress.update(instance, progress);
         };
-        (instance.checker).verify_watched(&settings, self.stop, &watch)
+        match cluster {
+            Some(cluster) => (instance.checker).lead(cluster, &settings, self.stop, &watch),
+            None => (instance.checker).verify_watched(&settings, self.stop, &watch),
+        }
     }
 
     fn must_stop(&self) -> bool {
