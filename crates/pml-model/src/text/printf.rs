@@ -16,14 +16,14 @@ fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
         let mut conversion = None;
         let length = match rest.strip_prefix('%') {
-            None => rest.find('%').unwrap_or(rest.len()),
+            None => rest.bytes().position(|it| it == b'%').unwrap_or(rest.len()),
             Some(after) if after.starts_with('%') => 2,
             Some(after) => {
                 let tail = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
                 let layout = &after[..after.len() - tail.len()];
                 let letter = tail.chars().next().filter(char::is_ascii_alphabetic);
                 conversion = letter
-                    .filter(|&c| "duxocei".contains(c))
+                    .filter(|&c| matches!(c, 'd' | 'u' | 'x' | 'o' | 'c' | 'e' | 'i'))
                     .map(|c| (layout, c));
                 1 + layout.len() + usize::from(letter.is_some())
             }
@@ -56,19 +56,25 @@ impl Model {
     /// printed as it stands.
     pub fn printed(&self, format: &str, arguments: &[Expr], values: &[i32]) -> String {
         let mut output = String::with_capacity(format.len());
+        self.print(&mut output, format, arguments, values);
+        output
+    }
+
+    /// Appends what [`Model::printed`] gives. A simulation may spend most of its time here.
+    pub fn print(&self, output: &mut String, format: &str, arguments: &[Expr], values: &[i32]) {
         let mut arguments = arguments.iter().zip(values.iter().copied());
         for piece in pieces(format) {
             match piece
                 .conversion
                 .and_then(|it| Some((it, arguments.next()?)))
             {
+                Some((("", 'd'), (_, value))) => output.push_str(itoa::Buffer::new().format(value)),
                 Some(((layout, conversion), (argument, value))) => {
                     output.push_str(&pad(self.convert(conversion, argument, value), layout));
                 }
                 None => output.push_str(if piece.text == "%%" { "%" } else { piece.text }),
             }
         }
-        output
     }
 
     fn convert(&self, conversion: char, argument: &Expr, value: i32) -> String {

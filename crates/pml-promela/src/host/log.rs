@@ -103,15 +103,21 @@ impl Log {
         });
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.stored.len()
     }
 
+    /// Mostly there is nothing to drop.
     #[inline]
-    pub fn truncate(&mut self, entries: usize) {
-        if self.stored.is_empty() {
-            return;
+    pub fn clear(&mut self) {
+        self.executed.clear();
+        if !self.stored.is_empty() {
+            self.truncate(0);
         }
+    }
+
+    pub fn truncate(&mut self, entries: usize) {
         self.stored.truncate(entries);
         self.faults.retain(|&(number, _)| number < entries);
         self.arguments

@@ -22,11 +22,14 @@ pub use view::*;
 
 use crate::{Check, Execution, Fault, Move, Pid, Problem, Subject, host::Host};
 use pml_exec::{Processor, Program};
+use pml_ir::RoutineId;
 use pml_lower::protocol::{Note, PID};
-use pml_lower::{CLAIM, Code, Encoding, Facts, Followed, Layout, Plan, Setup, Style};
+use pml_lower::{
+    CLAIM, Code, Encoding, Facts, Followed, Layout, Plan, ProcessLayout, Setup, Style,
+};
 use pml_memory::Budget;
 use pml_model::{LocationId, ProctypeId};
-use pml_system::{Flags, Processes, Records};
+use pml_system::{Flags, Processes, Records, Slot};
 use std::cell::OnceCell;
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -38,6 +41,8 @@ pub struct Run<'a> {
     setup: Setup,
     style: Style,
     processor: Processor<Code<'a>>,
+    /// For each pid, its counter and its first routine. A simulation reads them at every step.
+    dispatch: Vec<(Slot, RoutineId)>,
     records: Records,
     /// For the present layout, by the address of an expression that outlives the run.
     evaluations: rustc_hash::FxHashMap<usize, Box<Evaluation>>,
@@ -54,6 +59,8 @@ pub struct Run<'a> {
     was_cut_short: bool,
     /// Whose moves from this state the records are.
     offered: Option<Turn>,
+    /// How many they are, which spares a division.
+    offers: usize,
     /// The flags of the last move's record.
     last_flags: Flags,
     /// How many processes there were when they were last counted.
@@ -81,6 +88,13 @@ fn processor<'a>(
         0,
     );
     Processor::new(Arc::new(Program::new(code, execution)))
+}
+
+fn dispatch(code: &Code) -> Vec<(Slot, RoutineId)> {
+    let layout = &code.encoding.layout;
+    let nobody = vec![0; layout.state_words];
+    let entry = |process: &ProcessLayout| (process.counter, code.moves_of(process.pid, &nobody));
+    layout.processes.iter().map(entry).collect()
 }
 
 impl<'a> Run<'a> {
@@ -116,6 +130,7 @@ impl<'a> Run<'a> {
             plan,
             setup,
             style,
+            dispatch: dispatch(processor.library()),
             processor,
             records,
             evaluations: Default::default(),
@@ -127,6 +142,7 @@ impl<'a> Run<'a> {
             over: false,
             was_cut_short: false,
             offered: None,
+            offers: 0,
             last_flags: Flags::empty(),
             last_count: 0,
             liveness: OnceCell::new(),
@@ -162,7 +178,7 @@ impl<'a> Run<'a> {
             self.style,
             self.execution,
         );
-
+        self.dispatch = dispatch(self.processor.library());
         self.evaluations.clear();
         self.records = Records::new(self.processor.library().shape);
         self.offered = None;
@@ -202,19 +218,17 @@ impl<'a> Run<'a> {
     /// state is as it was when the faulty statement began.
     pub fn take(&mut self, chosen: Move) -> Option<Effects> {
         let record = self.record_of(chosen)?;
-        let mut effects = self.take_record(record);
+        let mut effects = self.effects(record);
+        self.follow(record);
         if self.holder.is_none() && !self.over {
             effects.faults.extend(self.end_line(chosen));
         }
         Some(effects)
     }
 
+    /// Goes to the state of a record.
     #[inline]
-    fn take_record(&mut self, record: usize) -> Effects {
-        let effects = match self.host.log.len() {
-            0 => Effects::default(),
-            _ => self.effects(record),
-        };
+    fn follow(&mut self, record: usize) {
         let (shape, emitted) = (self.records.shape(), self.records.get(record));
         let label = shape.label(emitted);
         self.last_flags = label.flags();
@@ -234,7 +248,6 @@ impl<'a> Run<'a> {
         let mover = label.last_mover();
         self.holder =
             (label.has(Flags::CONTINUES) && self.offer(Turn::Only(mover)) > 0).then_some(mover);
-        effects
     }
 
     /// The end of a step ends the line that a monitor is reading.
@@ -327,31 +340,33 @@ impl<'a> Run<'a> {
     fn offer(&mut self, turn: Turn) -> usize {
         while self.offered != Some(turn) {
             self.records.truncate(0);
-            self.host.log.forget(0);
-            self.offered = Some(turn);
+            self.host.log.clear();
+            (self.offered, self.offers) = (Some(turn), 0);
             if self.over {
                 break;
             }
             let routine = match turn {
                 Turn::Everyone => Code::MOVES,
-                Turn::Only(pid) => self.processor.library().moves_of(pid, &self.state),
+                Turn::Only(pid) => match self.dispatch.get(pid.index()) {
+                    Some((counter, first)) => RoutineId(first.0 + counter.read(&self.state) as u32),
+                    None => self.processor.library().moves_of(pid, &self.state),
+                },
             };
             if let Turn::Only(pid) = turn {
                 self.processor.scratch_mut()[PID] = pid.0;
             }
             self.processor
                 .call(routine, &self.state, &mut self.records, &mut self.host);
-            let shape = self.records.shape();
-            if self
-                .records
-                .iter()
-                .any(|record| shape.label(record).has(Flags::HALT))
-                || self.host.interruption.is_some()
-            {
+            let (shape, mut halts) = (self.records.shape(), false);
+            for record in self.records.iter() {
+                halts |= shape.label(record).has(Flags::HALT);
+                self.offers += 1;
+            }
+            if halts || self.host.interruption.is_some() {
                 self.recover();
             }
         }
-        self.records.len()
+        self.offers
     }
 
     /// Everything that a `run` may start shares the pool at once, so that few new layouts are needed.

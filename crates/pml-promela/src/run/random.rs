@@ -1,9 +1,9 @@
 //! What a simulation needs of a run: moves drawn at random, and invariants, both cheaply.
 
 use super::{Effects, Run, Turn};
-use crate::{Move, Pid};
-use pml_lower::{Code, Style};
-use pml_model::Expr;
+use crate::{Fault, Move, Pid};
+use pml_lower::{Code, Style, protocol::Note};
+use pml_model::{Action, Expr};
 
 /// One of the moves on offer. It means nothing once the run has been asked anything else.
 #[derive(Clone, Copy)]
@@ -63,9 +63,9 @@ impl Run<'_> {
     pub fn draw(&mut self, random: &mut fastrand::Rng) -> Option<Drawn> {
         const GUESSES: usize = 8;
         // A u32 is drawn alike on every platform, and a usize is not.
-        let mut below = |bound: usize| match bound {
-            0 | 1 => bound.checked_sub(1),
-            _ => Some(random.u32(..bound as u32) as usize),
+        let mut below = |bound: usize| {
+            let scaled = u64::from(random.u32(..)) * bound as u64;
+            (bound > 0).then_some((scaled >> 32) as usize)
         };
         if self.holder.is_none() {
             // Not the pids of the layout, which depends on the runs before.
@@ -92,20 +92,43 @@ impl Run<'_> {
     }
 
     /// As [`Run::take`], for a run with no monitor.
-    #[inline]
     pub fn take_drawn(&mut self, drawn: Drawn) -> Effects {
-        self.take_record(drawn.0)
+        let effects = self.effects(drawn.0);
+        self.follow(drawn.0);
+        effects
+    }
+
+    /// The same, but it only appends what is printed, and gives the first fault.
+    #[inline]
+    pub fn take_quietly(&mut self, drawn: Drawn, output: &mut String) -> Option<Fault> {
+        let fault = match self.host.log.len() {
+            0 => None,
+            _ => self.read_notes(drawn, output),
+        };
+        self.follow(drawn.0);
+        fault
+    }
+
+    fn read_notes(&self, drawn: Drawn, output: &mut String) -> Option<Fault> {
+        let (model, mut fault) = (self.subject.model, None);
+        for entry in self.host.log.of_record(drawn.0) {
+            match entry.note {
+                Note::Printed(id)
+                    if let Action::Print { format, arguments } = &model[id].action =>
+                {
+                    model.print(output, format, arguments, entry.arguments)
+                }
+                _ => fault = fault.or(entry.fault()),
+            }
+        }
+        fault
     }
 
     /// The live processes have the first pids, and their number changes slowly.
     #[inline]
     fn count_processes(&mut self) -> usize {
-        let processes = &self.processor.library().encoding.layout.processes;
-        let is_live = |pid: usize| {
-            processes
-                .get(pid)
-                .is_some_and(|it| it.counter.read(&self.state) != 0)
-        };
+        let counter = |pid: usize| self.dispatch.get(pid).map(|it| it.0.read(&self.state));
+        let is_live = |pid| counter(pid).is_some_and(|counter| counter != 0);
         let mut count = self.last_count;
         while is_live(count) {
             count += 1;

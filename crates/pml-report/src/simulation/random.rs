@@ -12,6 +12,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 
 /// Output waits at most this many steps in its buffer, so a reader sees a rare line soon.
 const STEPS_BETWEEN_FLUSHES: usize = 1 << 14;
+const BUFFERED_BYTES: usize = 1 << 16;
 
 /// `output` gets only what the model prints, and `log` the rest. Both are buffered here.
 pub fn simulate(
@@ -28,7 +29,8 @@ pub fn simulate(
         }
     };
     let mut streams = Streams {
-        output: BufWriter::with_capacity(1 << 16, output),
+        printed: String::new(),
+        output,
         log: BufWriter::new(log),
         failure: None,
     };
@@ -41,25 +43,24 @@ pub fn simulate(
             &mut run,
             &mut history,
             |run, step, chosen, effects| {
-                let printed = std::mem::take(&mut effects.printed);
+                streams.printed.extend(effects.printed.drain(..));
                 let mut view = StepView::of_move(&wording, run, step, chosen, effects.clone());
                 view.watches = wording.watched(run);
                 let written = table.write(&mut streams.log, &[view]);
+                streams.failure = written.err();
                 // The two streams may share a terminal, where they must stay in order.
-                let written = written.and_then(|()| streams.print(&printed, !printed.is_empty()));
-                streams.end_step(step, written)
+                streams.end_step(step, 0)
             },
         )
     } else {
         run = run.silenced();
         walk(&simulation, &mut run, |run, drawn, step| {
-            let effects = run.take_drawn(drawn);
-            let written = streams.print(&effects.printed, false);
-            (streams.end_step(step, written)).or(End::of_faults(&effects.faults))
+            let fault = run.take_quietly(drawn, &mut streams.printed);
+            (streams.end_step(step, BUFFERED_BYTES)).or(fault.map(End::Fault))
         })
     };
-    let flushed = streams.output.flush();
-    unless_closed(streams.failure.map_or(flushed, Err))?;
+    streams.flush();
+    unless_closed(streams.failure.map_or(Ok(()), Err))?;
 
     let mut log = streams.log;
     let (phrase, seed) = (end.phrase(&wording, steps), simulation.seed);
@@ -77,29 +78,29 @@ pub fn simulate(
 }
 
 struct Streams<'o, 'l> {
-    output: BufWriter<&'o mut dyn Write>,
+    /// Not yet written to `output`.
+    printed: String,
+    output: &'o mut dyn Write,
     log: BufWriter<&'l mut dyn Write>,
     failure: Option<io::Error>,
 }
 
 impl Streams<'_, '_> {
+    /// Keeps back at most so many printed bytes. A stream that fails stops the run.
     #[inline]
-    fn print(&mut self, printed: &[String], at_once: bool) -> io::Result<()> {
-        if at_once {
-            self.log.flush()?;
+    fn end_step(&mut self, step: usize, most: usize) -> Option<End> {
+        if self.printed.len() > most || step.is_multiple_of(STEPS_BETWEEN_FLUSHES) {
+            self.flush();
         }
-        for text in printed {
-            self.output.write_all(printable(text).as_bytes())?;
-        }
-        if at_once { self.output.flush() } else { Ok(()) }
+        self.failure.as_ref().map(|_| End::Stopped)
     }
 
-    /// A stream that fails stops the run.
-    #[inline]
-    fn end_step(&mut self, step: usize, written: io::Result<()>) -> Option<End> {
-        let is_due = step.is_multiple_of(STEPS_BETWEEN_FLUSHES);
-        self.failure = Some(written.and_then(|()| self.print(&[], is_due)).err()?);
-        Some(End::Stopped)
+    fn flush(&mut self) {
+        let flushed = (self.log.flush())
+            .and_then(|()| self.output.write_all(printable(&self.printed).as_bytes()))
+            .and_then(|()| self.output.flush());
+        self.printed.clear();
+        self.failure = self.failure.take().or(flushed.err());
     }
 }
 

@@ -23,14 +23,14 @@ pub fn try_seeds(simulation: Simulation, runs: u64) -> Result<Trials, Misfit> {
             counterexample: Some(finite(verdict, Sequence::default())),
         });
     };
-    let (start, mut run) = (run.snapshot(), run.silenced());
+    let (start, mut run) = (run.snapshot(), run.silenced().without_narration());
     let (mut taken, mut all_steps, mut given_up) = (0, 0_u64, 0);
     while taken < runs {
         let seed = simulation.seed.wrapping_add(taken);
         let trial = Simulation { seed, ..simulation };
         run.restore(&start);
         let (end, steps) = walk(&trial, &mut run, |run, drawn, _| {
-            End::of_faults(&run.take_drawn(drawn).faults)
+            run.take_quietly(drawn, &mut String::new()).map(End::Fault)
         });
         all_steps += steps as u64;
         if end == End::Stopped {
