@@ -132,3 +132,21 @@ fn a_send_may_come_before_the_channel_goes_with_its_owner() {
                  active proctype owner() { chan mine = [1] of { bit }; link = mine }";
     assert_verdicts(model, "--reach sent", "reach_0 holds, safety violated");
 }
+
+#[test]
+fn a_private_loop_with_a_select_in_it_is_no_endless_step() {
+    for counter in ["byte i", "bit i", "unsigned i : 2"] {
+        for body in [
+            "do :: select (i : 0 .. N - 1); up[i] = !up[i] od",
+            "do :: select (i : 0 .. N - 1) od",
+            "do :: atomic { up[0] = 0; up[1] = 0 }; select (i : 0 .. N - 1); up[i] = 1 od",
+            "select (i : 0 .. N - 1); up[i] = 1",
+        ] {
+            let model = format!(
+                "#define N 6\nbit g\nactive proctype p() {{ {counter}; bit up[N]; {body} }}\n\
+                 active proctype q() {{ g = 1 }}\nltl set {{ <> g }}\n"
+            );
+            assert_verdicts(&model, "--fair", "safety holds, set holds");
+        }
+    }
+}

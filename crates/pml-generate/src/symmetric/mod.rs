@@ -97,6 +97,13 @@ impl Generator {
         let mut statements: Vec<_> = (0..count.min(if is_sequence { 3 } else { 4 }))
             .map(|_| self.statement(id))
             .collect();
+        // A loop may offer only one `else`.
+        let offers_else = |it: &&mut String| {
+            it.trim_start_matches("atomic { ").starts_with("if") && it.contains("else")
+        };
+        for statement in statements.iter_mut().filter(offers_else).skip(1) {
+            statement.insert_str(0, "skip; ");
+        }
         for label in ["here", "progress", "accept", "end"] {
             if self.chance(20) {
                 let at = self.random.usize(..statements.len());

@@ -159,7 +159,13 @@ impl Independence {
         // Merging stops at one location of each private cycle that is not reached atomically.
         let is_private = |at: LocationId| privacy.get(&at) == Some(&Privacy::Private);
         let selects = narrow_selects(model, id);
-        let flow = Flow::new(model, id, |at, _| is_private(at) && !selects.contains(&at));
+        // A `select`'s own loop needs no cut, but a loop around it does.
+        let is_inside_select = |at: LocationId, step: TransitionId| {
+            selects.contains(&at) && selects.contains(&model[step].target)
+        };
+        let flow = Flow::new(model, id, |at, step| {
+            is_private(at) && !is_inside_select(at, step)
+        });
         let heads: FxHashSet<_> = flow.loop_heads(model[id].entry).into_iter().collect();
         let mut cut = heads.clone();
         for cycle in flow.cycles() {
@@ -167,7 +173,8 @@ impl Independence {
                 .iter()
                 .any(|(at, _)| heads.contains(at) && analysis.facts.is_continued(*at))
             {
-                cut.extend(cycle.iter().map(|&(at, _)| at));
+                let locations = cycle.iter().map(|&(at, _)| at);
+                cut.extend(locations.filter(|at| !selects.contains(at)));
             }
         }
         if analysis.fair && analysis.facts.features.timeout {
@@ -278,7 +285,8 @@ impl Independence {
     }
 }
 
-/// The two locations within each `select` that counts up to a small constant. Such a loop soon ends.
+/// The two locations within each `select` that counts up to a small constant, without wrapping.
+/// Such a loop soon ends.
 fn narrow_selects(model: &Model, proctype: ProctypeId) -> FxHashSet<LocationId> {
     let inside = |head: LocationId| {
         let &[one, other] = &model[head].choices[..] else {
@@ -299,7 +307,13 @@ fn narrow_selects(model: &Model, proctype: ProctypeId) -> FxHashSet<LocationId> 
                         _ => None,
                     },
                 )?;
-        (again.generated && bound <= WIDEST_SELECT).then_some([head, again.target])
+        let Action::Assign(counter, _) = &model[*model[again.target].choices.first()?].action
+        else {
+            return None;
+        };
+        let reaches_bound = i64::from(bound) < 1 << model[counter.variable].ty.bits()
+            && counter.indices.iter().all(|it| it.constant().is_some());
+        (again.generated && bound <= WIDEST_SELECT && reaches_bound).then_some([head, again.target])
     };
     model[proctype]
         .location_ids()
