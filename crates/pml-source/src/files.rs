@@ -1,5 +1,6 @@
 //! Where users' files come from: the disk, or whatever an editor or a browser has in its place.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs::File, sync::Arc};
@@ -65,12 +66,26 @@ impl Files {
             let limit = format!("the limit is {most_mebibytes} MiB");
             return Err(io::Error::other(limit));
         }
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = decode(&bytes);
         Ok(if text.contains('\r') {
             text.replace("\r\n", "\n").replace('\r', "\n")
         } else {
             text.into_owned()
         })
+    }
+}
+
+/// `encoding_rs` would link the tables of every legacy encoding, a tenth of the playground's download.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = bytes.as_chunks();
+        let units = (pairs.iter().copied().map(unit)).chain(odd.first().map(|_| 0xFFFD));
+        String::from_utf16_lossy(&Vec::from_iter(units)).into()
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest),
     }
 }
 
@@ -83,5 +98,18 @@ impl Default for Files {
 impl fmt::Debug for Files {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("Files").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn a_byte_order_mark_chooses_the_encoding_and_bad_bytes_are_replaced() {
+        assert_eq!(decode(b"a\xC3\xA9\xE9"), "aé\u{FFFD}");
+        assert_eq!(decode(b"\xEF\xBB\xBFa"), "a");
+        assert_eq!(decode(b"\xFF\xFEa\0\x3D\xD8\0\xDEb"), "a\u{1F600}\u{FFFD}");
+        assert_eq!(decode(b"\xFE\xFF\xD8\x3D\0a"), "\u{FFFD}a");
     }
 }

@@ -12,7 +12,11 @@ use std::io::{self, Write};
 use trace::Trace;
 
 const PAGE: &str = include_str!("page.html");
-const STYLE: &str = concat!(include_str!("page.css"), include_str!("layout.css"));
+const STYLE: &str = concat!(
+    include_str!("palette.css"),
+    include_str!("page.css"),
+    include_str!("layout.css")
+);
 /// Each comes after those that it imports. They become one module, so no two may declare one name.
 const MODULES: &[&str] = &[
     include_str!("script/dom.js"),
