@@ -180,7 +180,7 @@ impl<'f> Shelf<'f> {
             for (&number, length) in &volumes {
                 if ledger.committed.get(&number) != Some(length) {
                     let path = self.volume_path(number);
-                    let file = File::options().append(true).open(&path);
+                    let file = File::options().write(true).open(&path);
                     (file.and_then(|file| file.sync_all())).map_err(Error::at(&path))?;
                 }
             }

@@ -95,6 +95,7 @@ impl<'s, 'a> Sampler<'s, 'a> {
     pub fn profile(&self, extent: Extent, statistics: &Statistics) -> Option<Profile> {
         let sample = &mut *self.sample.lock().ok()?;
         self.count_waiting(sample);
+        // A resumed search may expand many states twice, and has not seen the earlier ones.
         let saw_all = !sample.has_passed_some
             && sample.time >= statistics.states
             && !statistics.techniques.resumed;

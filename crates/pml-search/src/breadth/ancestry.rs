@@ -34,12 +34,13 @@ impl Descent {
     }
 }
 
-/// Traces each descent back to the initial state.
+/// Traces each descent back to the initial state, or as far as they have come after a pass if `must_pause`.
 pub fn trace(
     context: Context,
     (store, scan): (&Store, &Scan),
     worker: &mut Worker,
     descents: &mut [&mut Descent],
+    must_pause: impl Fn() -> bool,
 ) -> Fallible<()> {
     let mut tracer = Tracer {
         context,
@@ -75,6 +76,8 @@ pub fn trace(
         }
         if !tracer.orphans.is_empty() {
             return Err(End::IMPURE);
+        } else if must_pause() {
+            break;
         }
     }
     Ok(())

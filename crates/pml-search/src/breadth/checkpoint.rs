@@ -105,11 +105,12 @@ impl BreadthFirst<'_, '_> {
     /// Traces the witnesses through the files. That may take long, so how far it came is kept too.
     pub(super) fn trace_on_disk(&mut self) -> Fallible<()> {
         self.detach_witnesses()?;
-        if self.witnesses.descents().all(|it| it.depth == 0) {
-            return Ok(());
+        while self.witnesses.descents().any(|it| it.depth > 0) {
+            self.suspend()?;
+            if let Err(reason) = self.complete_witnesses() {
+                return self.suspend().and(Err(reason));
+            }
         }
-        self.suspend()?;
-        let traced = self.complete_witnesses();
-        self.commit().and(traced)
+        Ok(())
     }
 }

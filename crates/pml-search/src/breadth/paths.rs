@@ -33,6 +33,7 @@ impl BreadthFirst<'_, '_> {
         Ok(())
     }
 
+    /// On disk, it returns early when a checkpoint is due.
     pub(super) fn complete_witnesses(&mut self) -> Fallible<()> {
         let descents = self.witnesses.descents().collect();
         complete(
@@ -87,6 +88,13 @@ fn complete(
             (None, Some(it)) => it.checkpoint.archive.scan(it.disk.shelf, visit),
             (None, None) => Ok(()),
         };
-        ancestry::trace(context, (&space.store, scan), worker, &mut descents)
+        let must_pause = || spilling.is_some_and(|it| it.disk.shelf.is_due());
+        ancestry::trace(
+            context,
+            (&space.store, scan),
+            worker,
+            &mut descents,
+            must_pause,
+        )
     })
 }

@@ -98,7 +98,8 @@ impl<'env> BreadthFirst<'_, 'env> {
     /// told to stop must do just this.
     pub(super) fn spill(&mut self, shortage: &Shortage) -> Fallible<()> {
         if self.spilling().is_torn {
-            return Err(End::Halted);
+            // Unless the shelf failed, nothing else could have torn it.
+            return Err(End::OutOfMemory);
         } else if self.pool.space().store.capacity() == 0 {
             return Ok(());
         }

@@ -12,6 +12,11 @@ pub fn counts(outcome: &Outcome) -> [u64; 3] {
     [it.states, it.transitions, it.depth]
 }
 
+pub fn lengths(graph: &Graph, outcome: &Outcome) -> Vec<(Goal, usize, bool)> {
+    let witnesses = outcome.witnesses.iter();
+    Vec::from_iter(witnesses.map(|it| (it.goal, steps(graph, it), it.shortest)))
+}
+
 /// The outcomes under ever less memory than `plenty` took, until it runs out.
 fn squeezed(
     system: &dyn DynSystem,
@@ -47,10 +52,7 @@ fn compaction_changes_no_count_and_keeps_witnesses_nearest() {
             witnesses_per_goal: seed as usize % 4,
             ..Query::default()
         };
-        let lengths = |outcome: &Outcome| {
-            let witnesses = outcome.witnesses.iter();
-            Vec::from_iter(witnesses.map(|it| (it.goal, steps(&graph, it), it.shortest)))
-        };
+
         let plenty = search(&graph, &query, &settings(Method::Shortest, 1));
         assert_eq!(plenty.statistics.techniques.compactions, 0);
         for outcome in squeezed(&graph, &query, 1 + seed as usize % 2 * 2, &plenty) {
@@ -59,7 +61,11 @@ fn compaction_changes_no_count_and_keeps_witnesses_nearest() {
                 (End::Exhausted, counts(&plenty)),
                 "seed {seed}"
             );
-            assert_eq!(lengths(&outcome), lengths(&plenty), "seed {seed}");
+            assert_eq!(
+                lengths(&graph, &outcome),
+                lengths(&graph, &plenty),
+                "seed {seed}"
+            );
             compactions.push(outcome.statistics.techniques.compactions);
             traced += outcome.witnesses.len() * usize::from(compactions.last() > Some(&1));
         }

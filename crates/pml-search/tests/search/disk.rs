@@ -1,8 +1,8 @@
 //! Searches that go on to disk, and are cut short and resumed, held to those that stay in memory.
 
-use crate::compact::{counts, large_graphs};
+use crate::compact::{counts, large_graphs, lengths};
+use crate::settings;
 use crate::toys::*;
-use crate::{settings, steps};
 use pml_folder::{Error, Fingerprint, Folder, Identity};
 use pml_memory::Budget;
 use pml_search::*;
@@ -81,10 +81,7 @@ fn neither_disk_nor_mishaps_change_a_count_or_a_witness() {
             witnesses_per_goal: seed as usize % 4,
             ..Query::default()
         };
-        let lengths = |outcome: &Outcome| {
-            let witnesses = outcome.witnesses.iter();
-            Vec::from_iter(witnesses.map(|it| (it.goal, steps(&graph, it), it.shortest)))
-        };
+
         let plenty = search(&graph, &query, &settings(Method::Shortest, 1));
         let mut trial = Trial::new(&graph, query, Duration::MAX);
         let mut attempts = 0..;
@@ -112,7 +109,11 @@ fn neither_disk_nor_mishaps_change_a_count_or_a_witness() {
             (End::Exhausted, counts(&plenty)),
             "seed {seed}"
         );
-        assert_eq!(lengths(&outcome), lengths(&plenty), "seed {seed}");
+        assert_eq!(
+            lengths(&graph, &outcome),
+            lengths(&graph, &plenty),
+            "seed {seed}"
+        );
         spills += outcome.statistics.techniques.spills;
         traced += outcome.witnesses.len();
     }

@@ -7,9 +7,9 @@ use crate::archive::entries::{Entries, partition_point};
 use crate::context::Fallible;
 use crate::store::ANY;
 
-/// To read a segment costs as much as to decode one in this many of its keys, and to look a key up
-/// as much as to decode this many.
+/// To look a key up costs as much as to decode so many, and to open a file as much as so many.
 const STEPS_A_LOOKUP: usize = 16;
+const STEPS_A_READ: usize = 4000;
 
 /// The number of all these states' successors.
 pub type CountTransitions<'a> = dyn Fn(&Entries) -> Fallible<u64> + Sync + 'a;
@@ -166,7 +166,7 @@ impl Scratch {
                 space.context.check_stop()?;
                 let segment = filed.read(space.shelf, &mut self.words)?;
                 segment.mark(entries, start..end, &mut self.is_stale);
-                steps += filed.len / STEPS_A_LOOKUP + filed.len.min((end - start) * STEPS_A_LOOKUP);
+                steps += STEPS_A_READ + filed.len.min((end - start) * STEPS_A_LOOKUP);
             }
             start = end;
         }
