@@ -1,5 +1,6 @@
 //! The whole product, as its users meet it: through the command line and through the library.
 
+mod claim_files;
 mod commands;
 mod corpus;
 mod engines;

@@ -21,6 +21,8 @@ enum Named {
     Fixed(Check),
     Never(Option<String>),
     Claim(String),
+    /// Those of the file, unless some are named.
+    ClaimsFile,
     /// An index into the input's queries.
     Query(usize),
 }
@@ -128,7 +130,15 @@ impl Request {
         self.with(Named::Never(name.map(str::to_owned)))
     }
 
-    /// An `ltl` block or a never claim, whichever has this name.
+    /// Puts the never claims of `file` in place of the model's, as `spin -N` does. All of them are
+    /// checked, unless [`Request::never`] or [`Request::claim`] names some.
+    pub fn claims(mut self, file: impl Into<PathBuf>) -> Self {
+        self.setup.input.claims_file = Some(file.into());
+        self.with(Named::ClaimsFile)
+    }
+
+    /// An `ltl` block or a never claim, whichever has this name. If none has, it may be a file for
+    /// [`Request::claims`].
     pub fn claim(self, name: &str) -> Self {
         self.with(Named::Claim(name.to_owned()))
     }
@@ -191,11 +201,31 @@ impl Request {
     }
 
     pub fn load(&self) -> Result<Checker, Error> {
-        let mut checker = Checker::load(self.setup.clone(), |loaded| self.checks(loaded))?;
+        let request = self.with_claims_file()?;
+        let mut checker = Checker::load(request.setup.clone(), |loaded| request.checks(loaded))?;
         for text in &self.watches {
             checker.watch(text)?;
         }
         Ok(checker)
+    }
+
+    /// The same, where a [`Request::claim`] that can only mean a file has become that.
+    fn with_claims_file(&self) -> Result<Self, Error> {
+        let (mut request, input) = (self.clone(), &self.setup.input);
+        for named in &mut request.named {
+            let (Named::Claim(name), None) = (&*named, &request.setup.input.claims_file) else {
+                continue;
+            };
+            let could_be_name = name.chars().all(|it| it.is_alphanumeric() || it == '_');
+            if !could_be_name
+                || (input.files.identify(name.as_ref()).is_some()
+                    && !has_claim(&pml_model::load(input)?, name))
+            {
+                request.setup.input.claims_file = Some(name.into());
+                *named = Named::ClaimsFile;
+            }
+        }
+        Ok(request)
     }
 
     /// Each once, in the order in which they were named.
@@ -238,12 +268,16 @@ impl Request {
                     return Err(Diagnostic::error("the model has no never claim"));
                 }
                 Named::Never(None) => checks.extend(&claims),
+                Named::ClaimsFile => {}
                 Named::Claim(name) => {
                     require_blocks(Some(name))?;
                     let both = [&blocks[..], &claims].concat();
                     checks.push(find("ltl block or never claim", name, &both)?);
                 }
             }
+        }
+        if self.setup.input.claims_file.is_some() && !claims.iter().any(|it| checks.contains(it)) {
+            checks.extend(&claims);
         }
         let has_file = self.setup.input.properties_file.is_some();
         if has_file && !blocks.iter().any(|block| checks.contains(block)) {
@@ -267,6 +301,14 @@ pub fn parse_define(text: &str) -> Result<(String, String), String> {
     } else {
         Err(format!("`{name}` is not a macro's name"))
     }
+}
+
+/// Whether an `ltl` block or a never claim has this name.
+fn has_claim(loaded: &Loaded, name: &str) -> bool {
+    let is_claim = |check: &Check| matches!(check, Check::Property(_) | Check::Never(_));
+    let mut claims = Check::stated_by(&loaded.model).into_iter().filter(is_claim);
+    claims.any(|it| it.name(&loaded.model) == name)
+        || loaded.uncheckable.iter().any(|it| it.0 == name)
 }
 
 fn no_accept_label(has_claims: bool) -> Diagnostic {

@@ -4,9 +4,13 @@ use crate::resolve::{self, Asked};
 use crate::{FairTo, Model, ProctypeId, PropertyId, lints, meaningless};
 use pml_ltl::Formula;
 use pml_source::{Diagnostic, FileId, Files, Refusal, Severity, Sources, Span};
-use pml_syntax::{Reader, ast::Item, limits};
+use pml_syntax::{
+    Reader,
+    ast::{Item, ProcessKind},
+    limits,
+};
 use rustc_hash::FxHashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Enough for the deepest input that `pml_syntax::limits` lets through, even unoptimised.
 pub const STACK_SIZE: usize = 64 << 20;
@@ -25,6 +29,8 @@ pub struct Input {
     pub include_only: Option<Vec<PathBuf>>,
     /// Its `ltl` blocks replace the model's.
     pub properties_file: Option<PathBuf>,
+    /// Its never claims replace the model's. It is read as if it followed the model's text.
+    pub claims_file: Option<PathBuf>,
     pub queries: Vec<Query>,
     /// A label that no process has is refused.
     pub fair_to: Vec<FairTo>,
@@ -161,19 +167,12 @@ pub(crate) fn read_and_resolve_with(
 ) -> Outcome<Loaded> {
     let file = open(reader, input)?;
     let mut items = reader.items(file)?;
+    if let Some(path) = &input.claims_file {
+        replace_items(reader, &mut items, path, ("never claims", is_claim))?;
+    }
     reader.end_model(file);
     if let Some(path) = &input.properties_file {
-        let file = reader.add_file(path)?;
-        let formulas = reader.items(file)?;
-        if (formulas.is_empty() && !reader.has_errors()) || !formulas.iter().all(is_ltl) {
-            let message = format!(
-                "`{}` must hold `ltl` blocks, and nothing else but macros",
-                path.display()
-            );
-            return Err(vec![Diagnostic::error(message)]);
-        }
-        items.retain(|item| !is_ltl(item));
-        items.extend(formulas);
+        replace_items(reader, &mut items, path, ("`ltl` blocks", is_ltl))?;
     }
     if reader.has_errors() {
         // A question about a model that is partly missing would only add false errors.
@@ -198,6 +197,31 @@ pub(crate) fn read_and_resolve_with(
     let checked = (model.property_ids()).filter(|id| asks_nothing || loaded.queries.contains(id));
     (loaded.warnings).extend(checked.flat_map(|id| lints::about(model, &model[id])));
     Ok(loaded)
+}
+
+/// Puts the items of a file, which must all be of one kind, in place of the model's of that kind.
+fn replace_items(
+    reader: &mut Reader,
+    items: &mut Vec<Item>,
+    path: &Path,
+    (kind, is_of_kind): (&str, fn(&Item) -> bool),
+) -> Outcome<()> {
+    let file = reader.add_file(path)?;
+    let new = reader.items(file)?;
+    if (new.is_empty() && !reader.has_errors()) || !new.iter().all(is_of_kind) {
+        let message = format!(
+            "`{}` must hold {kind}, and nothing else but macros",
+            path.display()
+        );
+        return Err(vec![Diagnostic::error(message)]);
+    }
+    items.retain(|item| !is_of_kind(item));
+    items.extend(new);
+    Ok(())
+}
+
+fn is_claim(item: &Item) -> bool {
+    matches!(item, Item::Process(process) if process.kind == ProcessKind::Never)
 }
 
 fn is_ltl(item: &Item) -> bool {

@@ -59,7 +59,8 @@ impl Trail {
         let paths = input
             .include_dirs
             .iter_mut()
-            .chain(&mut input.properties_file);
+            .chain(&mut input.properties_file)
+            .chain(&mut input.claims_file);
         for path in paths.chain(&mut setup.monitor) {
             *path = folder.join(&path);
         }

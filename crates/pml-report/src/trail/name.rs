@@ -53,6 +53,9 @@ fn check_part(setup: &Setup, model: &Model, check: Check) -> String {
     };
     match (check, &setup.input.properties_file, &setup.monitor) {
         (Check::Property(_), Some(file), _) => format!("{}-{name}", stem(file)),
+        (Check::Never(_), ..) if let Some(file) = &setup.input.claims_file => {
+            format!("{}-{name}", stem(file))
+        }
         (Check::Monitor, _, Some(file)) => format!("{name}-{}", stem(file)),
         (Check::Property(_) | Check::Never(_), ..) if is_shared() => {
             format!("{}-{name}", check_word(check))

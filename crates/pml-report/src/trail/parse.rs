@@ -124,6 +124,7 @@ impl<'a> Reader<'a> {
             },
             "include" => input.include_dirs.push(text?.into()),
             "properties" => input.properties_file = Some(text?.into()),
+            "claims" => input.claims_file = Some(text?.into()),
             "ltl" => input.queries.push(Query::Ltl(text?)),
             "invariant" => input.queries.push(Query::Invariant(text?)),
             "reach" => input.queries.push(Query::Reach(text?)),

@@ -68,6 +68,9 @@ fn write_setup(out: &mut dyn Write, setup: &Setup, check: Check) -> io::Result<(
     if let Some(file) = &input.properties_file {
         writeln!(out, "properties {}", path(file))?;
     }
+    if let Some(file) = &input.claims_file {
+        writeln!(out, "claims {}", path(file))?;
+    }
     // All of them, since a label that any formula names can make its jump a statement.
     for query in &input.queries {
         let (word, text) = query_parts(query);

@@ -53,6 +53,10 @@ pub struct Checks {
     #[arg(default_missing_value = "", hide_short_help = true)]
     never: Vec<String>,
 
+    /// The never claims of this file, in place of the model's
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, hide_short_help = true)]
+    claim: Option<PathBuf>,
+
     /// Cycles through accept labels (pan -a)
     #[arg(long, hide_short_help = true)]
     accept: bool,
@@ -221,8 +225,8 @@ pub struct Pan {
     #[arg(short = 'a', hide_short_help = true)]
     cycles: bool,
 
-    /// The ltl block or never claim of this name
-    #[arg(short = 'N', value_name = "NAME", hide_short_help = true)]
+    /// The ltl block or never claim of this name, or else --claim FILE
+    #[arg(short = 'N', value_name = "NAME|FILE", hide_short_help = true)]
     claims: Vec<String>,
 
     /// The same as --allow unreached
@@ -252,7 +256,8 @@ impl Arguments {
         let Self { checks, pan, .. } = self;
         let names_a_claim = [&checks.ltl, &checks.never, &pan.claims]
             .iter()
-            .any(|it| !it.is_empty());
+            .any(|it| !it.is_empty())
+            || checks.claim.is_some();
         let switches: [(bool, fn(_) -> _); 4] = [
             (pan.cycles && !names_a_claim, Request::stated),
             (checks.safety, Request::safety),
@@ -290,6 +295,7 @@ impl Arguments {
             };
         }
         let request = checks.properties.iter().fold(request, Request::properties);
+        let request = checks.claim.iter().fold(request, Request::claims);
         checks.monitor.iter().fold(request, Request::monitor)
     }
 }
