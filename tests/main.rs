@@ -16,6 +16,7 @@ mod manual;
 mod messages;
 mod monitor;
 mod options;
+mod quantifiers;
 mod reduction;
 mod shown;
 mod simulation;

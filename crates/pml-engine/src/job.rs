@@ -30,6 +30,8 @@ pub struct Job {
     pub seeks_error: bool,
     /// The propositions that no check needs, but a warning may.
     pub watched: Range<usize>,
+    /// The number of the formula's part, if it checks only that.
+    pub part: Option<usize>,
 }
 
 /// Safety and the properties of single states share searches. Each other check has its own.
@@ -123,14 +125,40 @@ impl Job {
                 }
             }
         };
+        job = job.constrained(model);
         let propositions = &mut job.setup.propositions;
-        if let Some(constraint) = constraint(model) {
-            job.setup.constraint = Some(propositions.len());
-            propositions.push(constraint);
-        }
         job.watched = propositions.len()..propositions.len() + watched.len();
         propositions.extend(watched);
         Ok(job)
+    }
+
+    pub fn constrained(mut self, model: &Model) -> Self {
+        if let Some(constraint) = constraint(model) {
+            self.setup.constraint = Some(self.setup.propositions.len());
+            self.setup.propositions.push(constraint);
+        }
+        self
+    }
+
+    /// Observes all that a search for cycles would, for any formula over these propositions.
+    pub fn setup_for_all(
+        model: &Model,
+        check: Check,
+        propositions: Vec<Expr>,
+        counts_steps: bool,
+        options: &Options,
+    ) -> Setup {
+        let job = Self::observing(model, check, Observer::Marks(Cycles::Acceptance), options);
+        let job = job.reading(propositions).constrained(model);
+        let job = if counts_steps {
+            job.counting_steps()
+        } else {
+            job
+        };
+        Setup {
+            reduction: job.reduction,
+            ..job.setup
+        }
     }
 
     /// Seeks a run that breaks the formula, on behalf of `check`.
@@ -201,6 +229,7 @@ impl Job {
             lists_violations: false,
             seeks_error: false,
             watched: 0..0,
+            part: None,
         }
     }
 
@@ -278,7 +307,7 @@ fn search_setup(of_check: Setup) -> Setup {
 }
 
 /// For a property that one state decides, what that state satisfies.
-fn sought_state(model: &Model, id: PropertyId) -> Option<Expr> {
+pub fn sought_state(model: &Model, id: PropertyId) -> Option<Expr> {
     match &model[id].question {
         Question::Reach(goal) => Some(goal.clone()),
         Question::Invariant(invariant) => Some(not(invariant.clone())),
@@ -286,7 +315,8 @@ fn sought_state(model: &Model, id: PropertyId) -> Option<Expr> {
             formula: Formula::Always(inner),
             propositions,
         } => as_expression(inner, propositions, model[id].span).map(not),
-        Question::Ltl { .. } => None,
+        Question::Ltl { .. } if model[id].parts.is_empty() => None,
+        Question::Ltl { .. } => crate::invariant_of(model, id).map(not),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Gives each check its verdict: which layers and which search it gets, and what their outcome means.
 //!
 //! - `job`: the checks that share a search, and what that search observes and may reduce.
+//! - `parts`: the searches that a quantified formula takes.
 //! - `stack`: the layers for a job, over the model.
 //! - `searcher`: runs the search, again if the plan was wrong, and shortens what it finds.
 //! - `engines` and `rival`: the symbolic search, and its race with the explicit one.
@@ -22,6 +23,7 @@ mod job;
 mod keeper;
 mod observer;
 mod options;
+mod parts;
 pub mod portable;
 mod profile;
 mod result;
@@ -46,7 +48,7 @@ pub use pml_promela::{Breach, Drawn};
 pub use pml_promela::{
     Cell, Channel, ChannelId, Check, Counterexample, Effects, Fault, Kind, Message, Misfit, Move,
     NEVER_STOP, Neglect, Node, Process, Run, Sequence, Snapshot, StatementUse, Step, Subject,
-    Write, confirm, enumerate_states,
+    Write, confirm, enumerate_states, part_shown,
 };
 pub use pml_search::{Statistics, Techniques, Threads, WITNESSES_AFTER_STOP};
 pub use pml_symbolic::BigUint;

@@ -42,7 +42,7 @@ pub fn identity(subject: Subject, checks: &[Check], options: &Options) -> Identi
 
 /// Tells a search from the others of the same [`identity`], whatever its plan.
 pub fn name(job: &Job, effort: &Effort) -> Fingerprint {
-    Fingerprint::of(&(&job.goals, job.seeks_error, effort.setup(job)))
+    Fingerprint::of(&(&job.goals, job.part, job.seeks_error, effort.setup(job)))
 }
 
 /// One attempt at a search.

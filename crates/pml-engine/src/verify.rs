@@ -1,7 +1,8 @@
 //! Gives each check its verdict.
 
 use crate::engines;
-use crate::job::{self, Job};
+use crate::job::Job;
+use crate::parts;
 use crate::searcher::{Delegate, Searched, Searcher};
 use crate::warnings::{self, Vacuity};
 use crate::{
@@ -72,9 +73,19 @@ pub fn verify_with(
         None,
         Vacuity::new(subject, &searcher.facts, checks, options),
     );
-    for group in job::groups(subject.model, checks, options) {
+    let mut sum = parts::Sum::default();
+    for (group, turn) in parts::searches(&searcher, checks) {
+        if sum.settled == Some(group[0]) {
+            continue;
+        }
+        let mut record =
+            |results: &mut _, result| sum.add(turn, result).map(|it| record(results, it));
         let started = options.clock.now();
-        let job = match Job::new(subject.model, &group, vacuity.watched(&group), options) {
+        let job = match turn {
+            Some(turn) => turn.job(subject.model, group[0], options),
+            None => Job::new(subject.model, &group, vacuity.watched(&group), options),
+        };
+        let job = match job {
             Ok(job) => job,
             Err(shortfall) => {
                 record(

@@ -33,4 +33,6 @@ pub use generate::{Dialect, generate};
 pub use resume::{ResumeTally, compare_resumed};
 pub use shrink::shrink;
 pub use statements::{StatementTally, compare_statements, generate_choices};
-pub use symmetric::{SymmetryTally, compare_symmetry, generate_symmetric};
+pub use symmetric::{
+    PartsTally, SymmetryTally, compare_parts, compare_symmetry, generate_symmetric,
+};

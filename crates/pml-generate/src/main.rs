@@ -2,10 +2,10 @@
 
 use clap::Parser;
 use pml_generate::{
-    BoundedTally, ClusterTally, Dialect, EngineTally, ResumeTally, StatementTally, SymmetryTally,
-    Tally, compare, compare_bounded, compare_cluster, compare_engines, compare_resumed,
-    compare_statements, compare_symmetry, generate, generate_choices, generate_dynamic,
-    generate_for_cluster, generate_symmetric, shrink,
+    BoundedTally, ClusterTally, Dialect, EngineTally, PartsTally, ResumeTally, StatementTally,
+    SymmetryTally, Tally, compare, compare_bounded, compare_cluster, compare_engines,
+    compare_parts, compare_resumed, compare_statements, compare_symmetry, generate,
+    generate_choices, generate_dynamic, generate_for_cluster, generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -74,6 +74,8 @@ enum Command {
         #[arg(long, default_value_t = 1500)]
         most_states: u64,
     },
+    /// Compares quantified formulas that are checked part by part with the same checked whole
+    Parts { start: u64, end: u64 },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
 }
@@ -210,6 +212,16 @@ fn main() -> io::Result<ExitCode> {
                     compare_cluster(&model, most_states, seed / 3, &mut tally)
                 {
                     println!("// seed {seed}: {disagreement}\n{model}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
+        Command::Parts { start, end } => {
+            let mut tally = PartsTally::default();
+            for model in (start..end).map(generate_symmetric) {
+                if let Err(disagreement) = compare_parts(&model, 150, &mut tally) {
+                    println!("// {disagreement}\n{model}");
                     agreed = false;
                 }
             }

@@ -1,6 +1,8 @@
 //! Symmetry on random models. For a longer run: `cargo run --release -p pml-generate symmetry 0 20000`.
 
-use pml_generate::{SymmetryTally, compare_symmetry, generate_symmetric};
+use pml_generate::{
+    PartsTally, SymmetryTally, compare_parts, compare_symmetry, generate_symmetric,
+};
 
 #[test]
 fn symmetry_changes_no_verdict_and_no_warning() {
@@ -23,4 +25,15 @@ fn symmetry_changes_no_verdict_and_no_warning() {
         assert!(5 * cases.shrunk > cases.holding, "{tally:?}");
     }
     assert!(tally.need_weak > 0, "{tally:?}");
+}
+
+#[test]
+fn one_part_of_a_quantified_formula_stands_only_for_its_class() {
+    let mut tally = PartsTally::default();
+    for model in (0..60).map(generate_symmetric) {
+        if let Err(disagreement) = compare_parts(&model, 150, &mut tally) {
+            panic!("{disagreement}\n{model}");
+        }
+    }
+    assert!(tally.holding.min(tally.violated) >= 10, "{tally:?}");
 }

@@ -2,6 +2,7 @@
 
 mod automaton;
 mod components;
+mod constants;
 mod formula;
 mod lasso;
 mod print;

@@ -1,5 +1,6 @@
 //! A violation in one line, with the place that an editor should go to.
 
+use crate::qualifiers::for_values;
 use crate::replay::{Explanation, summary};
 use crate::view::shorten;
 use pml_engine::{Check, CheckResult, Counterexample, Kind, Subject, Verdict};
@@ -12,6 +13,8 @@ const QUESTION_WIDTH: usize = 200;
 pub struct Finding {
     pub message: String,
     pub span: Option<Span>,
+    /// The values of quantifiers that the run is about.
+    pub bindings: Vec<(String, i32)>,
     /// The whole explanation, where that was asked for.
     pub explanation: Option<String>,
 }
@@ -20,6 +23,10 @@ impl Finding {
     /// None if the result has nothing to show. A failed step or a deadlock is re-executed.
     pub fn new(subject: Subject, result: &CheckResult) -> Option<Self> {
         let mut finding = Self::brief(subject.model, result)?;
+        let part = (result.counterexamples.first())
+            .and_then(|first| pml_engine::part_shown(subject, first));
+        finding.message += &for_values(part);
+        finding.bindings = part.map(|it| it.bindings.clone()).unwrap_or_default();
         if let Some(first) = result.counterexamples.first()
             && !is_about_question(first)
             && first.cycle_start.is_none()
@@ -52,6 +59,7 @@ impl Finding {
         Some(Self {
             message,
             span,
+            bindings: Vec::new(),
             explanation: None,
         })
     }

@@ -237,6 +237,7 @@ impl<'a> CheckObject<'a> {
         if let Some((trace, finding)) = trace.zip(finding) {
             trace.finding = Some(Located::new(&finding.message, finding.span, sources));
             trace.explanation = finding.explanation.as_deref();
+            trace.bindings = finding.bindings.iter().cloned().collect();
         }
         self
     }
@@ -317,6 +318,8 @@ struct TraceObject<'a> {
     finding: Option<Located<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<&'a str>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    bindings: BTreeMap<String, i32>,
 }
 
 impl<'a> TraceObject<'a> {
@@ -333,6 +336,7 @@ impl<'a> TraceObject<'a> {
             partial: head.all_violations.then_some(result.is_partial),
             finding: None,
             explanation: None,
+            bindings: BTreeMap::new(),
         }
     }
 }

@@ -4,7 +4,7 @@
 use crate::Word;
 use crate::view::join_words;
 use pml_engine::{Check, Fairness, Kind};
-use pml_model::{Model, Question};
+use pml_model::{Model, Part, Question};
 use pml_source::{Diagnostic, Severity, Sources};
 
 /// A warning, with the files that it points into: the model's or the monitor's.
@@ -26,6 +26,20 @@ pub(crate) fn formula(model: &Model, check: Check) -> Option<String> {
         } => formula.show(&|number| model.show(&propositions[number])),
         Question::Invariant(condition) | Question::Reach(condition) => model.show(condition),
     })
+}
+
+/// Such as ", for i = 2 and j = 0", or else nothing.
+pub(crate) fn for_values(part: Option<&Part>) -> String {
+    let bindings = part.iter().flat_map(|it| &it.bindings);
+    let values = join_words(
+        bindings.map(|(name, value)| format!("{name} = {value}")),
+        "and",
+    );
+    if values.is_empty() {
+        values
+    } else {
+        format!(", for {values}")
+    }
 }
 
 /// Such as "under weak fairness", or "ignoring deadlocks".

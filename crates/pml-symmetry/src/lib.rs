@@ -7,15 +7,18 @@
 //! - `code`: each process's statements with its constants folded, its loops, and what can hold an id.
 //! - `propose`: guesses a `renaming`, which says what a swap does to each of those.
 //! - `proof`: checks that the renaming maps the model and the check onto themselves.
+//! - `exchange`: swaps that also keep the start, and turn one proposition into another.
 //! - `tables`: what the proved swaps do to a state, for [`pml_layers::symmetry`].
 
 mod code;
+mod exchange;
 mod population;
 mod proof;
 mod propose;
 mod renaming;
 mod tables;
 
+pub use exchange::{Exchange, exchanges};
 pub use proof::Flaw;
 
 use code::Program;
@@ -63,25 +66,31 @@ pub struct NearMiss {
 
 /// `system` is the model in this encoding. The check needs the first so many of its propositions.
 pub fn find(encoding: &Encoding, needed: usize, system: &impl System) -> Finding {
+    let found = with_program(encoding, needed, system, |program| {
+        let mut grouping = Grouping::new(program);
+        grouping.place_all(system);
+        grouping.finish()
+    });
+    found.unwrap_or_default()
+}
+
+/// None where no swap is worth trying.
+fn with_program<T>(
+    encoding: &Encoding,
+    needed: usize,
+    system: &impl System,
+    body: impl FnOnce(&Program) -> T,
+) -> Option<T> {
     let is_reduced = encoding.setup.reduction != Reduction::None;
-    let population = is_reduced.then(|| Population::of(encoding)).flatten();
-    let Some(population) = population.filter(is_small_enough) else {
-        return Finding::default();
-    };
-    let program = Program::new(&population, &encoding.setup, needed, system.initial());
-    if (program.codes.iter()).any(|it| program.late_locations(it).next().is_none()) {
-        return Finding::default();
-    }
-    let mut grouping = Grouping {
-        program: &program,
-        prover: Prover::new(&program),
-        groups: Vec::new(),
-        misses: Vec::new(),
-    };
-    for code in program.codes.iter().filter(|it| it.pid != CLAIM) {
-        grouping.place(code.pid, system);
-    }
-    grouping.finish()
+    let population = is_reduced.then(|| Population::of(encoding))??;
+    let program = is_small_enough(&population)
+        .then(|| Program::new(&population, &encoding.setup, needed, system.initial()))?;
+    let is_ever_late = |code| program.late_locations(code).next().is_some();
+    program
+        .codes
+        .iter()
+        .all(is_ever_late)
+        .then(|| body(&program))
 }
 
 fn is_small_enough(population: &Population) -> bool {
@@ -98,7 +107,22 @@ struct Grouping<'a> {
     misses: Vec<((Pid, Pid), Flaw)>,
 }
 
-impl Grouping<'_> {
+impl<'a> Grouping<'a> {
+    fn new(program: &'a Program<'a>) -> Self {
+        Self {
+            program,
+            prover: Prover::new(program),
+            groups: Vec::new(),
+            misses: Vec::new(),
+        }
+    }
+
+    fn place_all(&mut self, system: &impl System) {
+        for code in self.program.codes.iter().filter(|it| it.pid != CLAIM) {
+            self.place(code.pid, system);
+        }
+    }
+
     /// Adds a process to the first group whose youngest member it can be swapped with, or begins one.
     fn place(&mut self, pid: Pid, system: &impl System) {
         let program = self.program;
@@ -170,7 +194,11 @@ fn keeping_warnings(program: &Program, proof: Proof, system: &impl System) -> Re
     let shows = |&(a, b): &(TransitionId, TransitionId)| {
         model[a].target != model[b].target || !is_quiet(model, a) || !is_quiet(model, b)
     };
-    match !exchanged.iter().any(shows) || tables::symmetry(program, &[&proof]).keeps_start(system) {
+    match !exchanged.iter().any(shows)
+        || tables::symmetry(program, &[&proof])
+            .symmetric_start(system)
+            .is_some()
+    {
         true => Ok(proof),
         false => Err(Flaw::Start),
     }

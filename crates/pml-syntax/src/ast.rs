@@ -219,7 +219,7 @@ pub struct Expr {
     /// Without the parentheses around it.
     pub bare_span: Span,
     pub(crate) height: u16,
-    /// A formula's operator lies in it, under nothing but `!`, `&&` and `||`.
+    /// A formula's operator lies in it, under nothing but `!`, `&&`, `||` and quantifiers.
     pub is_formula: bool,
 }
 
@@ -244,6 +244,16 @@ pub enum ExprKind {
     Run(Box<Run>),
     Temporal(TemporalOp, Box<Expr>),
     Connective(Connective, Box<[Expr; 2]>),
+    Quantified(Box<Quantified>),
+}
+
+/// `forall (variable : from .. to) body`, or the same with `exists`.
+#[derive(Debug)]
+pub struct Quantified {
+    pub is_universal: bool,
+    pub variable: Name,
+    pub bounds: [Expr; 2],
+    pub body: Expr,
 }
 
 #[derive(Debug)]
@@ -275,6 +285,7 @@ impl Expr {
         let is_formula = match &kind {
             ExprKind::Temporal(..) | ExprKind::Connective(..) => true,
             ExprKind::Unary(UnaryOp::Not, operand) => operand.is_formula,
+            ExprKind::Quantified(quantified) => quantified.body.is_formula,
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or, operands) => any_formula(operands),
             _ => false,
         };
@@ -306,6 +317,7 @@ impl ExprKind {
             | Self::Priority(operand) => operand.height,
             Self::Binary(_, operands) | Self::Connective(_, operands) => of_all(&operands[..]),
             Self::Conditional(operands) => of_all(&operands[..]),
+            Self::Quantified(quantified) => of_all(&quantified.bounds).max(quantified.body.height),
             Self::Poll(receive) => {
                 let fields = receive.patterns.iter().map(|pattern| match pattern {
                     Pattern::Value(value) => value.height,

@@ -11,6 +11,9 @@ pub const EXPANSION_DEPTH: usize = 250;
 pub const NESTING: usize = 1000;
 /// The height of an expression's tree, to which each operator of a chain adds one.
 pub const EXPRESSION_HEIGHT: usize = 2000;
+/// Quantifiers within each other, and the terms that all of them are written out to.
+pub const QUANTIFIER_DEPTH: usize = 16;
+pub const QUANTIFIED_TERMS: usize = 500_000;
 
 /// How many errors one run reports.
 pub const ERRORS: usize = 20;

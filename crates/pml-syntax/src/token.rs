@@ -37,7 +37,8 @@ words! {
     IN "in" UNDERSCORE "_" OWN_PID "_pid" NR_PR "_nr_pr" LAST "_last" OWN_PRIORITY "_priority"
     U "U" V "V" W "W" X "X" ALWAYS "always" EVENTUALLY "eventually" UNTIL "until" NEXT "next"
     STRONG_UNTIL "stronguntil" WEAK_UNTIL "weakuntil" RELEASE "release" IMPLIES "implies"
-    EQUIVALENT "equivalent" DEFINED "defined" VA_ARGS "__VA_ARGS__" LINE "__LINE__" FILE "__FILE__"
+    EQUIVALENT "equivalent" FORALL "forall" EXISTS "exists"
+    DEFINED "defined" VA_ARGS "__VA_ARGS__" LINE "__LINE__" FILE "__FILE__"
 
     OPEN "(" CLOSE ")" OPEN_BRACKET "[" CLOSE_BRACKET "]" OPEN_BRACE "{" CLOSE_BRACE "}"
     COMMA "," SEMICOLON ";" COLON ":" OPTION "::" ARROW "->" DOT "." RANGE ".." ELLIPSIS "..."

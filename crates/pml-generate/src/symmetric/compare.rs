@@ -55,12 +55,7 @@ pub fn compare_symmetry(text: &str, most_states: u64, tally: &mut SymmetryTally)
             assertions: false,
             ..options
         };
-        let limited = Options {
-            progress: &|it| stop.store(is_over(it, most_states), Relaxed),
-            ..exhaustive
-        };
-        let whole = verify(subject, &[Check::Safety], &limited);
-        if stop.load(Relaxed) || whole.results[0].statistics.states > most_states {
+        if !is_small(subject, most_states) {
             tally.too_large += 1;
             return Ok(());
         }
@@ -91,6 +86,21 @@ pub fn compare_symmetry(text: &str, most_states: u64, tally: &mut SymmetryTally)
         }
         Ok(())
     })
+}
+
+/// Whether it has at most so many states without symmetry.
+pub fn is_small(subject: Subject, most_states: u64) -> bool {
+    let stop = &AtomicBool::new(false);
+    let limited = Options {
+        reduce: true,
+        symmetry: Symmetry::Off,
+        deadlocks: false,
+        assertions: false,
+        progress: &|it| stop.store(is_over(it, most_states), Relaxed),
+        ..plain_options(stop)
+    };
+    let whole = verify(subject, &[Check::Safety], &limited);
+    !stop.load(Relaxed) && whole.results[0].statistics.states <= most_states
 }
 
 fn is_over(progress: Progress, most_states: u64) -> bool {

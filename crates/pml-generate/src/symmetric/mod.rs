@@ -1,9 +1,11 @@
 //! Random models with interchangeable processes. About a third have one statement that breaks that.
 
 mod compare;
+mod parts;
 mod themes;
 
 pub use compare::{SymmetryTally, compare_symmetry};
+pub use parts::{PartsTally, compare_parts};
 
 use fastrand::Rng;
 use themes::{COMMON, THEMES, Theme};

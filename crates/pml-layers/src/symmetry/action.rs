@@ -234,24 +234,27 @@ impl Symmetry {
         lives.iter().rev().map(|it| it.pid).collect()
     }
 
-    /// Whether the system has no choice until the symmetry applies, and every swap keeps that state.
-    pub fn keeps_start(&self, system: &impl System) -> bool {
+    /// If the system has no choice until the symmetry applies, and every swap keeps that state, the
+    /// states before it.
+    pub fn symmetric_start(&self, system: &impl System) -> Option<Vec<Vec<u64>>> {
         let (mut state, mut steps) = (system.initial().to_vec(), Expansion::new(system.shape()));
-        let mut expander = system.expander();
+        let (mut expander, mut opening) = (system.expander(), Vec::new());
         for _ in 0..LONGEST_START {
             if self.applies_to(&state) {
                 self.settle(&mut state);
-                return (0..self.swaps.len()).all(|swap| {
+                let is_kept = (0..self.swaps.len()).all(|swap| {
                     let mut image = state.clone();
                     self.rename(&[swap as u8], &mut image);
                     image == state
                 });
+                return is_kept.then_some(opening);
             } else if expander.expand(&state, &mut steps).is_err() || steps.successors.len() != 1 {
                 break;
             }
+            opening.push(state.clone());
             state.copy_from_slice(system.shape().state(steps.successors.get(0)));
         }
-        false
+        None
     }
 
     /// The swaps that bring each member to its place in `order`, which has their numbers.

@@ -73,8 +73,18 @@ pub struct Property {
     pub name: String,
     pub span: Span,
     pub question: Question,
+    /// If it has quantifiers that make it a conjunction, or make a goal a disjunction, the operands.
+    pub parts: Vec<Part>,
     /// Whether it is no check, but an invariant beyond which no search goes.
     pub is_constraint: bool,
+}
+
+/// A property for one value of each of some of its quantifiers.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Outermost first. There are none for what stands beside the quantifiers.
+    pub bindings: Vec<(String, i32)>,
+    pub question: Question,
 }
 
 #[derive(Clone, Debug)]

@@ -204,7 +204,11 @@ impl Model {
         let asked = self
             .properties
             .iter_mut()
-            .flat_map(|property| property.question.expressions_mut());
+            .flat_map(|it| {
+                let parts = it.parts.iter_mut().map(|part| &mut part.question);
+                parts.chain([&mut it.question])
+            })
+            .flat_map(|question| question.expressions_mut());
         initial_values
             .chain(provided)
             .chain(asked)

@@ -13,6 +13,17 @@ use std::ops::RangeInclusive;
 
 impl Resolver<'_> {
     pub(super) fn expression(&mut self, written: &ast::Expr) -> Option<Expr> {
+        if !self.quantifiers.is_expanding() {
+            return self.as_written(written);
+        }
+        self.count_term(written.span)?;
+        match self.quantifiers.omitted(written) {
+            Some(value) => Some(Expr::number(value.into(), written.span)),
+            None => self.as_written(written).map(|it| self.folded(it)),
+        }
+    }
+
+    fn as_written(&mut self, written: &ast::Expr) -> Option<Expr> {
         let span = written.span;
         let kind = match &written.kind {
             Written::Number(value) => ExprKind::Number(*value),
@@ -42,6 +53,7 @@ impl Resolver<'_> {
                 connective @ (Connective::Implies | Connective::Equivalent),
                 operands,
             ) => self.implication(*connective, operands)?,
+            Written::Quantified(quantified) => return self.quantified_value(written, quantified),
             Written::Run(_) => {
                 return self.refuse_at(
                     span,
@@ -69,13 +81,17 @@ impl Resolver<'_> {
         connective: Connective,
         [left, right]: &[ast::Expr; 2],
     ) -> Option<ExprKind> {
+        let (left, right) = (self.boxed(left), self.boxed(right));
         let not = |operand: Box<Expr>| {
-            Box::new(Expr {
+            let negation = Expr {
                 span: operand.span,
                 kind: ExprKind::Unary(UnaryOp::Not, operand),
+            };
+            Box::new(match self.quantifiers.is_expanding() {
+                true => self.folded(negation),
+                false => negation,
             })
         };
-        let (left, right) = (self.boxed(left), self.boxed(right));
         Some(match connective {
             Connective::Implies => ExprKind::Binary(BinaryOp::Or, not(left?), right?),
             _ => ExprKind::Binary(BinaryOp::Equal, not(left?), not(right?)),
@@ -98,6 +114,10 @@ impl Resolver<'_> {
             Some(name) if let Some(Binding::Constant(mtype, value)) = self.names.get(name) => {
                 self.look_up(reference.path[0].name, "a constant");
                 ExprKind::Symbol(mtype, value)
+            }
+            Some(name) if let Some(Binding::Quantified(value)) = self.names.get(name) => {
+                self.look_up(reference.path[0].name, "a number");
+                ExprKind::Number(value)
             }
             _ => ExprKind::Read(self.place(reference)?),
         })
@@ -187,10 +207,17 @@ impl Resolver<'_> {
                 Some(this.places(name)?.into_iter().map(Pattern::Bind).collect())
             }
             ast::Pattern::Name(name) => match this.read(name)? {
-                kind @ ExprKind::Symbol(..) => Some(vec![Pattern::Equal(Expr {
-                    kind,
-                    span: name.span,
-                })]),
+                kind if matches!(kind, ExprKind::Symbol(..))
+                    || matches!(
+                        this.names.get(name.path[0].name.symbol),
+                        Some(Binding::Quantified(_))
+                    ) =>
+                {
+                    Some(vec![Pattern::Equal(Expr {
+                        kind,
+                        span: name.span,
+                    })])
+                }
                 _ => this.refuse(
                     Diagnostic::error("a receive cannot store here")
                         .at(name.span)

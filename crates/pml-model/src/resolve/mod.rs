@@ -9,6 +9,7 @@ mod body;
 mod capture;
 mod declare;
 mod expression;
+mod formula;
 mod guards;
 mod index;
 mod labels;
@@ -17,11 +18,13 @@ mod loops;
 mod names;
 mod process;
 mod property;
+mod quantifiers;
 mod reference;
 mod types;
 mod watch;
 
-pub(crate) use property::{Asked, block_names, free_formula};
+pub(crate) use formula::free_formula;
+pub(crate) use property::{Asked, block_names};
 
 use crate::flow::ControlFlowGraph;
 use crate::{FairTo, Loaded, Model, Mtype, ProctypeId, lints};
@@ -46,6 +49,7 @@ struct Resolver<'a> {
     cfg: ControlFlowGraph,
     body: body::State,
     links: link::Links,
+    quantifiers: quantifiers::State,
     totals: declare::Totals,
     /// Where a process first reads `_nr_pr`.
     counts_processes: Option<Span>,
@@ -75,6 +79,7 @@ pub(crate) fn model(
         cfg: ControlFlowGraph::new(),
         body: body::State::default(),
         links: link::Links::default(),
+        quantifiers: quantifiers::State::default(),
         totals: declare::Totals::default(),
         counts_processes: None,
     };

@@ -1,4 +1,4 @@
-//! Which names are in scope. Promela has no shadowing, so one table holds them all.
+//! Which names are in scope. Only a quantifier shadows another, so one table holds them all.
 
 use super::Resolver;
 use super::types::Shape;
@@ -15,6 +15,8 @@ pub(super) enum Binding {
     /// With the first of the consecutive variables that it is flattened to.
     Variable(VariableId, Shape),
     Constant(MtypeId, i32),
+    /// A quantifier's variable, with its present value.
+    Quantified(i32),
     /// An index into `Resolver::records`.
     Record(usize),
     /// Its declaration had a mistake, which its uses do not repeat.
@@ -29,6 +31,8 @@ pub(super) struct Names {
     ended: FxHashMap<Symbol, Span>,
     /// Those of a misnested process, which may have been meant to last longer, or as globals.
     unscoped: FxHashSet<Symbol>,
+    /// The variable of the quantifier that ended last.
+    quantified: Option<Name>,
     /// Where each named mtype is first mentioned.
     pub mtypes: FxHashMap<Symbol, Name>,
 }
@@ -68,6 +72,24 @@ impl Resolver<'_> {
                 .entry((owner, name.symbol))
                 .or_insert((binding, name.span));
         }
+    }
+
+    /// Gives the name this meaning while `inside` runs.
+    pub(super) fn shadowing<T>(
+        &mut self,
+        name: Name,
+        binding: Binding,
+        inside: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        if PREDEFINED.contains(&name.symbol) {
+            return self.refuse_at(name.span, format!("`{}` is predefined", self.text(name)));
+        }
+        let outer = self.names.visible.insert(name.symbol, (binding, name.span));
+        let value = inside(self);
+        self.names.visible.remove(&name.symbol);
+        self.names.visible.extend(outer.map(|it| (name.symbol, it)));
+        self.names.quantified = Some(name);
+        value
     }
 
     /// The names that `inside` declares end with it.
@@ -112,6 +134,12 @@ impl Resolver<'_> {
         let text = self.text(name);
         let error = Diagnostic::error(format!("cannot find {what} `{text}`"))
             .label(name.span, "not declared before this");
+        if let Some(variable) = self.names.quantified.filter(|it| it.symbol == name.symbol) {
+            let help = "a quantifier binds as tightly as `[]`, so put parentheses around all that it is about";
+            return error
+                .label(variable.span, "this quantifier has ended")
+                .help(help);
+        }
         if let Some(&declared) = self.names.ended.get(&name.symbol) {
             let error = error.label(declared, "this one is local to its braces");
             let owner = self

@@ -1,11 +1,10 @@
 //! `ltl` blocks and questions from the command line.
 
 use super::Resolver;
-use crate::{BinaryOp, Expr, Property, PropertyId, Question, UnaryOp};
-use pml_ltl::Formula;
-use pml_source::{Diagnostic, Sources, Span, closest};
-use pml_syntax::ast::{self, Connective, ExprKind as Written, Item, TemporalOp};
-use pml_syntax::{NameKind, Symbol, Symbols, defined_twice, one_line};
+use crate::{Property, PropertyId, Question};
+use pml_source::{Diagnostic, Span, closest};
+use pml_syntax::ast::{self, ExprKind as Written, Item};
+use pml_syntax::{NameKind, Symbol, Symbols, defined_twice};
 use rustc_hash::FxHashMap;
 
 pub(crate) enum Asked {
@@ -54,7 +53,9 @@ impl Resolver<'_> {
                     .push(defined_twice(&format!("the formula `{name}`"), span, first));
             }
             let question = self.ltl(formula);
-            ids.push(question.map(|question| self.add_property(name.clone(), span, question)));
+            ids.push(
+                question.map(|question| self.add_with_parts(name.clone(), span, question, formula)),
+            );
         }
         let mut counts = FxHashMap::default();
         let queries = asked.iter().filter_map(|asked| {
@@ -87,7 +88,7 @@ impl Resolver<'_> {
                 .map(|number| format!("{kind}_{number}"))
                 .find(|name| !names.contains(name))?;
             let span = self.reader.sources().in_body(written.span);
-            let id = self.add_property(name, span, question?);
+            let id = self.add_with_parts(name, span, question?, written);
             self.model.properties[id.index()].is_constraint = matches!(asked, Asked::Constraint(_));
             Some(id)
         });
@@ -100,7 +101,20 @@ impl Resolver<'_> {
             return self.refuse(defined_twice(&format!("`{name}`"), span, first.span));
         }
         let question = Question::Reach(self.expression(written)?);
-        Some(self.add_property(name.into(), span, question))
+        Some(self.add_with_parts(name.into(), span, question, written))
+    }
+
+    fn add_with_parts(
+        &mut self,
+        name: String,
+        span: Span,
+        question: Question,
+        written: &ast::Expr,
+    ) -> PropertyId {
+        let parts = self.parts(written, &question);
+        let id = self.add_property(name, span, question);
+        self.model.properties[id.index()].parts = parts;
+        id
     }
 
     pub(super) fn add_property(
@@ -116,6 +130,7 @@ impl Resolver<'_> {
             name,
             span,
             question,
+            parts: Vec::new(),
             is_constraint: false,
         });
         PropertyId(self.model.properties.len() as u32 - 1)
@@ -157,86 +172,5 @@ impl Resolver<'_> {
             [] => format!("{listed}; a formula can be given in full, as in `--ltl '[] (x > 0)'`"),
             _ => listed,
         }))
-    }
-
-    fn ltl(&mut self, written: &ast::Expr) -> Option<Question> {
-        let (mut propositions, mut numbers, mut complete) =
-            (Vec::new(), FxHashMap::default(), true);
-        let formula = translate(written, false, &mut |part| {
-            let Some(proposition) = self.expression(part) else {
-                complete = false;
-                return 0;
-            };
-            *numbers.entry(identity(&proposition)).or_insert_with(|| {
-                propositions.push(proposition);
-                propositions.len() - 1
-            })
-        });
-        complete.then_some(Question::Ltl {
-            formula,
-            propositions,
-        })
-    }
-}
-
-/// A text that two expressions share if they differ only in where they were written.
-fn identity(expr: &Expr) -> String {
-    let mut copy = expr.clone();
-    copy.change(&mut |part| {
-        part.span = Span::default();
-        part.kind
-            .places_mut()
-            .for_each(|place| place.span = Span::default());
-    });
-    format!("{copy:?}")
-}
-
-/// A formula about no model, and the text of each proposition.
-pub(crate) fn free_formula(written: &ast::Expr, sources: &Sources) -> (Formula, Vec<String>) {
-    let (mut texts, mut numbers) = (Vec::new(), FxHashMap::default());
-    let formula = translate(written, true, &mut |part| {
-        let text = one_line(sources.excerpt(part.bare_span));
-        *numbers.entry(text.replace(' ', "")).or_insert_with(|| {
-            texts.push(text);
-            texts.len() - 1
-        })
-    });
-    (formula, texts)
-}
-
-/// With `splits_all`, `&&` and `||` are the formula's own even where nothing temporal lies below.
-fn translate(
-    written: &ast::Expr,
-    splits_all: bool,
-    number: &mut impl FnMut(&ast::Expr) -> usize,
-) -> Formula {
-    let mut part = |operand| Box::new(translate(operand, splits_all, number));
-    match &written.kind {
-        Written::Number(value) => Formula::Constant(*value != 0),
-        Written::Unary(UnaryOp::Not, operand) => Formula::Not(part(operand)),
-        Written::Temporal(TemporalOp::Always, operand) => Formula::Always(part(operand)),
-        Written::Temporal(TemporalOp::Eventually, operand) => Formula::Eventually(part(operand)),
-        Written::Temporal(TemporalOp::Next, operand) => Formula::Next(part(operand)),
-        Written::Binary(operator @ (BinaryOp::And | BinaryOp::Or), operands)
-            if splits_all || written.is_formula =>
-        {
-            let make = if *operator == BinaryOp::And {
-                Formula::And
-            } else {
-                Formula::Or
-            };
-            make(part(&operands[0]), part(&operands[1]))
-        }
-        Written::Connective(connective, operands) => {
-            let make = match connective {
-                Connective::Implies => Formula::Implies,
-                Connective::Equivalent => Formula::Equivalent,
-                Connective::Until => Formula::Until,
-                Connective::WeakUntil => Formula::WeakUntil,
-                Connective::Release => Formula::Release,
-            };
-            make(part(&operands[0]), part(&operands[1]))
-        }
-        _ => Formula::Proposition(number(written)),
     }
 }

@@ -62,6 +62,15 @@ impl Resolver<'_> {
                     format!("`{}` is an mtype name, not a variable", self.text(name)),
                 );
             }
+            Binding::Quantified(_) => {
+                return self.refuse_at(
+                    name.span,
+                    format!(
+                        "`{}` is a quantifier's number, not a variable",
+                        self.text(name)
+                    ),
+                );
+            }
             Binding::Record(_) => {
                 return self.refuse_at(
                     name.span,

@@ -5,7 +5,7 @@ use crate::{
     Check, Counterexample, Fairness, Kind, Misfit, Problem, Step, Subject, host::NEVER_STOP,
 };
 use pml_lower::{CLAIM, Facts};
-use pml_model::{Expr, Location, Model, Question};
+use pml_model::{Expr, Location, Model, Part, Property, Question};
 use pml_system::{Flags, Pid, Processes};
 use std::{
     collections::BTreeSet,
@@ -21,6 +21,34 @@ pub fn confirm_with_facts<'a>(
     subject: Subject<'a>,
     facts: Arc<Facts<'a>>,
     counterexample: &Counterexample,
+) -> Result<(), Misfit> {
+    // That a prefix is beyond mending is seen on an automaton, and a search may have had only a part's.
+    let is_prefix = counterexample.kind == Kind::Ltl && counterexample.cycle_start.is_none();
+    if is_prefix && part_shown(subject, counterexample).is_some() {
+        return Ok(());
+    }
+    let question = property(subject, counterexample.check).map(|it| &it.question);
+    confirm_against(subject, facts, counterexample, question)
+}
+
+/// The first part of a quantified property that the run breaks, or of a goal that it reaches.
+pub fn part_shown<'a>(subject: Subject<'a>, counterexample: &Counterexample) -> Option<&'a Part> {
+    let parts = &property(subject, counterexample.check)?.parts;
+    let is_about_it = matches!(
+        counterexample.kind,
+        Kind::Ltl | Kind::Invariant | Kind::Reached
+    );
+    let facts = (is_about_it && !parts.is_empty()).then(|| Arc::new(Facts::new(subject.model)))?;
+    parts.iter().find(|part| {
+        confirm_against(subject, facts.clone(), counterexample, Some(&part.question)).is_ok()
+    })
+}
+
+fn confirm_against<'a>(
+    subject: Subject<'a>,
+    facts: Arc<Facts<'a>>,
+    counterexample: &Counterexample,
+    question: Option<&'a Question>,
 ) -> Result<(), Misfit> {
     let Counterexample {
         check,
@@ -53,7 +81,8 @@ pub fn confirm_with_facts<'a>(
         run = run.following_statements();
     }
     let mut seen = Seen {
-        propositions: propositions(subject, *check),
+        question,
+        propositions: question.map_or(&[], Question::expressions),
         statements: follows_statements.then(StatementUse::default),
         ..Seen::default()
     };
@@ -108,21 +137,17 @@ pub fn confirm_with_facts<'a>(
     }
 }
 
-fn propositions<'a>(subject: Subject<'a>, check: Check) -> &'a [Expr] {
-    let Check::Property(id) = check else {
-        return &[];
-    };
-    match &subject.model[id].question {
-        Question::Ltl { propositions, .. } => propositions,
-        Question::Invariant(expression) | Question::Reach(expression) => {
-            std::slice::from_ref(expression)
-        }
+fn property<'a>(subject: Subject<'a>, check: Check) -> Option<&'a Property> {
+    match check {
+        Check::Property(id) => Some(&subject.model[id]),
+        _ => None,
     }
 }
 
 /// What the run has shown so far.
 #[derive(Default)]
 struct Seen<'a> {
+    question: Option<&'a Question>,
     propositions: &'a [Expr],
     /// For each state, each proposition's value; None for a run-time error.
     values: Vec<Option<bool>>,
@@ -203,15 +228,15 @@ impl<'a> Seen<'a> {
         };
         let claim_faults = || self.last.claim_faults.iter().map(|fault| fault.problem);
         let last_values = &self.values[self.values.len() - self.propositions.len()..];
-        let question = if let Check::Property(id) = counterexample.check {
-            Some(&model[id].question)
-        } else {
-            None
-        };
+
         // Asking executes each `d_step` on offer, which may be long.
         let may_be_stuck = matches!(counterexample.kind, Kind::Deadlock | Kind::Monitor);
         let is_stuck = may_be_stuck && !run.over && run.moves().is_empty();
-        match (counterexample.kind, counterexample.cycle_start, question) {
+        match (
+            counterexample.kind,
+            counterexample.cycle_start,
+            self.question,
+        ) {
             (Kind::Run, None, _) => true,
             (Kind::Assertion, None, _) => faults().any(|it| it == Problem::Assertion),
             (Kind::RuntimeError, None, _) => {

@@ -11,7 +11,7 @@ mod statements;
 mod steps;
 mod view;
 
-pub use confirm::{confirm, confirm_with_facts};
+pub use confirm::{confirm, confirm_with_facts, part_shown};
 pub use graph::{Node, enumerate_states};
 pub use random::{Breach, Drawn};
 pub use removals::Removals;

@@ -4,13 +4,14 @@ use super::Cursor;
 use crate::diagnosis::{
     Diagnosis, Divergence, History, Note, Proposition, Scheduling, statement_use,
 };
+use crate::qualifiers::for_values;
 use crate::view::{Wording, after, count};
 use pml_engine::{
     Check, Counterexample, Effects, Fault, Kind, Misfit, NEVER_STOP, Problem, Run, Snapshot, Step,
     Subject,
 };
 use pml_ltl::Formula;
-use pml_model::{Action, Expr, ExprKind, Model, Question, UnaryOp, Watch};
+use pml_model::{Action, Expr, ExprKind, Model, Part, Question, UnaryOp, Watch};
 use pml_source::Span;
 
 /// Seeking costs at most this share of a replay, and this many states are kept.
@@ -21,6 +22,8 @@ pub struct Explanation<'a> {
     pub(crate) subject: Subject<'a>,
     pub(crate) counterexample: &'a Counterexample,
     pub(crate) wording: Wording<'a>,
+    /// Of a quantified property, the one that the run is about.
+    part: Option<&'a Part>,
     pub(crate) propositions: Vec<Proposition<'a>>,
     pub(crate) notes: Vec<Note>,
     /// What fails, or where the first process of a deadlock waits.
@@ -55,6 +58,7 @@ impl<'a> Explanation<'a> {
             subject,
             counterexample,
             wording: Wording::new(subject.model),
+            part: pml_engine::part_shown(subject, counterexample),
             propositions: Vec::new(),
             notes: Vec::new(),
             culprit: None,
@@ -100,7 +104,22 @@ impl<'a> Explanation<'a> {
         } else {
             ""
         };
-        format!("{}{shortest}", summary(self.counterexample))
+        format!(
+            "{}{}{shortest}",
+            summary(self.counterexample),
+            for_values(self.part)
+        )
+    }
+
+    /// The property that was checked, or the part of it that the run is about.
+    fn asked(&self) -> Option<&'a Question> {
+        let Check::Property(id) = self.counterexample.check else {
+            return None;
+        };
+        Some(
+            self.part
+                .map_or(&self.subject.model[id].question, |it| &it.question),
+        )
     }
 
     /// The formula or expression that was checked, as written.
@@ -144,7 +163,7 @@ impl<'a> Explanation<'a> {
         let holds = |run: &mut Run<'a>, expression| {
             run.evaluate_often(expression).is_ok_and(|value| value != 0)
         };
-        for (expression, text) in watched(model, counterexample.check) {
+        for (expression, text) in watched(model, counterexample.check, self.asked()) {
             let initially = holds(run, expression);
             self.propositions.push(Proposition {
                 expression,
@@ -256,13 +275,11 @@ impl<'a> Explanation<'a> {
 
     /// The formula that was checked, and its propositions by number.
     fn formula(&self) -> Option<(&'a Formula, Vec<&Proposition<'a>>)> {
-        let (model, Check::Property(id)) = (self.subject.model, self.counterexample.check) else {
-            return None;
-        };
+        let model = self.subject.model;
         let Question::Ltl {
             formula,
             propositions,
-        } = &model[id].question
+        } = self.asked()?
         else {
             return None;
         };
@@ -274,13 +291,10 @@ impl<'a> Explanation<'a> {
     }
 
     fn diagnose(&self, run: &mut Run<'a>, seen: &RunRecord) -> Vec<Note> {
-        let (model, counterexample) = (self.subject.model, self.counterexample);
+        let counterexample = self.counterexample;
         let mut diagnosis = Diagnosis::new(&self.wording, run, &seen.history);
-        let asked = match counterexample.check {
-            Check::Property(id) => match &model[id].question {
-                Question::Invariant(condition) | Question::Reach(condition) => Some(condition),
-                Question::Ltl { .. } => None,
-            },
+        let asked = match self.asked() {
+            Some(Question::Invariant(condition) | Question::Reach(condition)) => Some(condition),
             _ => None,
         };
         // What an endless step changes, it changes only the first time.
@@ -395,13 +409,15 @@ pub(crate) fn summary(counterexample: &Counterexample) -> String {
 }
 
 /// The propositions of a formula, or the conditions of a claim, each with its text.
-fn watched(model: &Model, check: Check) -> Vec<(&Expr, String)> {
+fn watched<'a>(
+    model: &'a Model,
+    check: Check,
+    asked: Option<&'a Question>,
+) -> Vec<(&'a Expr, String)> {
     let mut expressions: Vec<&Expr> = Vec::new();
     match check {
-        Check::Property(id) => {
-            if let Question::Ltl { propositions, .. } = &model[id].question {
-                expressions.extend(propositions);
-            }
+        Check::Property(_) if let Some(Question::Ltl { propositions, .. }) = asked => {
+            expressions.extend(propositions)
         }
         Check::Never(id) => {
             let actions = model[id].transition_ids().map(|id| &model[id].action);

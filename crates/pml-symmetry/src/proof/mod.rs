@@ -8,12 +8,13 @@ mod image;
 mod matching;
 mod removal;
 
+pub use image::Form;
 pub use matching::Mirror;
 
 use crate::code::{Code, Op, Program, Term};
 use crate::population::Channel;
 use crate::renaming::{Map, Renaming};
-use image::{Form, Forms, Imager};
+use image::{Forms, Imager};
 use matching::{Graph, Matcher};
 use pml_lower::CLAIM;
 use pml_model::TransitionId;
@@ -44,6 +45,8 @@ pub enum Flaw {
 }
 
 pub struct Prover<'a> {
+    /// The caller then sees to what a swap makes of them.
+    pub lets_propositions_change: bool,
     program: &'a Program<'a>,
     forms: Forms,
     nothing: Renaming,
@@ -54,6 +57,7 @@ pub struct Prover<'a> {
 impl<'a> Prover<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
         Self {
+            lets_propositions_change: false,
             program,
             forms: Forms::default(),
             nothing: Renaming::nothing(program.holders.types.len()),
@@ -67,7 +71,9 @@ impl<'a> Prover<'a> {
 
     pub fn prove(&mut self, renaming: Renaming) -> Result<Proof, Flaw> {
         let (program, (older, younger)) = (self.program, renaming.pids);
-        let is_kept = |(term, _): &(Term, _)| self.becomes(&renaming, None, term, term);
+        let is_kept = |(term, _): &(Term, _)| {
+            self.lets_propositions_change || self.becomes(&renaming, None, term, term)
+        };
         if !program.propositions.iter().all(is_kept) {
             return Err(Flaw::Elsewhere);
         }
@@ -121,6 +127,26 @@ impl<'a> Prover<'a> {
             removes,
             keeps,
         })
+    }
+
+    /// The form of each proposition, and of its image.
+    pub fn forms_of_propositions(
+        &mut self,
+        renaming: &Renaming,
+    ) -> Vec<(Option<Form>, Option<Form>)> {
+        let (program, forms) = (self.program, &mut self.forms);
+        let mut under = |renaming, term| {
+            Imager {
+                program,
+                renaming,
+                forms,
+                pid: None,
+            }
+            .plain(term)
+        };
+        (program.propositions.iter())
+            .map(|(term, _)| (under(&self.nothing, term), under(renaming, term)))
+            .collect()
     }
 
     fn becomes(

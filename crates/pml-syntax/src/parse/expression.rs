@@ -126,10 +126,19 @@ fn temporal(input: Input) -> Option<TemporalOp> {
 fn prefixed(start: Input<'_>) -> Parsed<'_, Expr> {
     let first = start.peek(0);
     if let Some(operator) = temporal(start) {
-        // `[] x > 0` is `[] (x > 0)`, while `[] a U b` is `([] a) U b`.
-        let (input, operand) = nested(start.skip(1), |input| binary(input, UNTIL_PRECEDENCE + 1))?;
+        let (input, operand) = prefix_operand(start.skip(1))?;
         let span = input.join(first.span, operand.span);
         return node(input, ExprKind::Temporal(operator, Box::new(operand)), span);
+    }
+    // Elsewhere, and with no model, these words are names like any other.
+    let may_quantify = start.in_formula && start.context.proctypes.is_some();
+    if may_quantify
+        && matches!(
+            (first.symbol, start.peek(1).symbol),
+            (word::FORALL | word::EXISTS, word::OPEN)
+        )
+    {
+        return quantified(start);
     }
     let twice = first.symbol == word::BANG_BANG;
     let Some(operator) = UnaryOp::spelt(if twice { word::BANG } else { first.symbol }) else {
@@ -141,6 +150,32 @@ fn prefixed(start: Input<'_>) -> Parsed<'_, Expr> {
         operand = Expr::new(ExprKind::Unary(operator, Box::new(operand)), span);
     }
     node(input, ExprKind::Unary(operator, Box::new(operand)), span)
+}
+
+/// `[] x > 0` is `[] (x > 0)`, while `[] a U b` is `([] a) U b`.
+fn prefix_operand(input: Input<'_>) -> Parsed<'_, Expr> {
+    nested(input, |input| binary(input, UNTIL_PRECEDENCE + 1))
+}
+
+fn quantified(start: Input<'_>) -> Parsed<'_, Expr> {
+    let range = parenthesised(|input| {
+        (
+            name,
+            after(word::COLON, expression),
+            after(word::RANGE, expression),
+        )
+            .parse(input)
+    });
+    let (input, ((variable, from, to), body)) =
+        cut((range, prefix_operand)).parse(start.skip(1))?;
+    let span = input.join(start.peek(0).span, body.span);
+    let quantified = Quantified {
+        is_universal: start.symbol() == word::FORALL,
+        variable,
+        bounds: [from, to],
+        body,
+    };
+    node(input, ExprKind::Quantified(Box::new(quantified)), span)
 }
 
 fn primary(start: Input<'_>) -> Parsed<'_, Expr> {

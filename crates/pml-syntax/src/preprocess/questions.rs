@@ -82,7 +82,7 @@ impl Preprocessor {
         };
         if let [.., quantifier, open] = before
             && open.symbol == word::OPEN
-            && self.is_quantifier(quantifier.symbol)
+            && matches!(quantifier.symbol, word::FORALL | word::EXISTS)
         {
             return Err(self.refusal(borrowed, "has the name of this quantifier's variable"));
         }
@@ -186,11 +186,7 @@ impl Preprocessor {
     }
 
     fn is_operator(&self, symbol: Symbol) -> bool {
-        (word::U..=word::EQUIVALENT).contains(&symbol) || self.is_quantifier(symbol)
-    }
-
-    fn is_quantifier(&self, symbol: Symbol) -> bool {
-        matches!(&self.symbols[symbol], "forall" | "exists")
+        (word::U..=word::EXISTS).contains(&symbol)
     }
 
     fn refusal(&self, borrowed: BorrowedMacro, problem: &str) -> Diagnostic {
