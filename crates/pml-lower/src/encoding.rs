@@ -3,11 +3,11 @@
 use crate::{
     Facts, Followed, Layout, Pid, Plan, TaskTable,
     analysis::{Independence, Liveness},
-    layout::Actor,
+    layout::{Actor, Bounds},
 };
 use pml_model::{Expr, LocationId, ProctypeId, Role, TransitionId, VariableId};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What a search, or a run, observes.
 #[derive(Clone, Debug, Default)]
@@ -65,6 +65,7 @@ pub struct Encoding<'m> {
     plan: Plan,
     pub(crate) liveness: Liveness,
     pub(crate) independence: Independence,
+    pub(crate) bounds: OnceLock<Option<Bounds>>,
 }
 
 /// Whether a process at some location may take its next step before all others.
@@ -99,6 +100,7 @@ impl<'m> Encoding<'m> {
         };
         Self {
             plan: plan.clone(),
+            bounds: OnceLock::new(),
             facts,
             setup,
             layout,

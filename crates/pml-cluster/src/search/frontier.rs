@@ -10,7 +10,7 @@ use crate::exchange::Fallible;
 use crate::network::{Kind, Letter};
 use bytemuck::{Pod, Zeroable};
 use pml_search::End;
-use pml_search::parts::{hash, mix};
+use pml_search::parts::mix;
 use pml_system::{DynSystem, Expansion, Processes};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -25,8 +25,13 @@ const MOST_STATES: usize = u32::MAX as usize;
 /// It does not depend on the keys, which change as a search goes on.
 #[inline(always)]
 pub fn owner(state: &[u64], workers: usize) -> usize {
-    // The store's table goes by the same hash of a key, and a key may equal its state.
-    let hash = mix(hash(state.iter().copied()), 0x2545_f491_4f6c_dd1d);
+    // A collision costs nothing here, so a sum will do: one that tells each word by its place.
+    let (pairs, odd) = state.as_chunks();
+    let add = |sum: u64, &[low, high]: &[u64; 2]| {
+        sum.rotate_left(11).wrapping_add(low ^ high.rotate_left(37))
+    };
+    let sum = pairs.iter().fold(odd.first().copied().unwrap_or(0), add);
+    let hash = mix(mix(sum, 0x2545_f491_4f6c_dd1d), 0xd6e8_feb8_6659_fd93);
     (((hash >> 32) * workers as u64) >> 32) as usize
 }
 
@@ -143,6 +148,7 @@ impl Worker<'_, '_> {
         Ok(next)
     }
 
+    #[inline(never)]
     fn send_batch(&mut self) -> Fallible<()> {
         let (shape, workers) = (self.system.dyn_shape(), self.exchange.workers);
         let Scratch {

@@ -4,11 +4,13 @@
 //! the process that has the pid. It is all zero while none does. The parts of the pool are *frames* of
 //! one size. Values take whole bytes here, so that steps are quick; the store packs them.
 
+mod bounds;
 mod build;
 mod channel;
 mod parts;
 mod slots;
 
+pub(crate) use bounds::Bounds;
 pub use channel::ChannelLayout;
 pub use parts::{Contents, Part, View};
 

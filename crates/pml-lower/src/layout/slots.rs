@@ -1,5 +1,6 @@
 //! A state as a vector of numbers, and which such vectors are well formed.
 
+use super::Bounds;
 use crate::{Encoding, ProcessLayout, Slot};
 use pml_ir::Width;
 
@@ -52,6 +53,15 @@ impl Encoding<'_> {
 
     /// Checks all that code uses as an index without testing it first.
     pub fn validate(&self, state: &[u64]) -> Result<(), InvalidState> {
+        let bounds = self.bounds.get_or_init(|| Bounds::new(self));
+        if bounds.as_ref().is_some_and(|it| it.admit(state)) {
+            debug_assert_eq!(self.validate_in_full(state), Ok(()));
+            return Ok(());
+        }
+        self.validate_in_full(state)
+    }
+
+    fn validate_in_full(&self, state: &[u64]) -> Result<(), InvalidState> {
         let layout = &self.layout;
         let require = |holds: bool, fault: &str| {
             holds
@@ -93,14 +103,9 @@ impl Encoding<'_> {
             layout.divergence(state).is_none_or(is_endless),
             "it diverges in no known way",
         )?;
-        if layout.pool.is_some_and(|it| it.last_channel.is_some()) {
-            let mut numbered = state.to_vec();
-            layout.number_channels(&mut numbered);
-            require(numbered == state, "its channels are numbered wrongly")?;
-        }
-        if layout.channels.iter().all(|it| it.ty.capacity == 0) {
-            return Ok(());
-        }
+        let mut numbered = state.to_vec();
+        layout.number_channels(&mut numbered);
+        require(numbered == state, "its channels are numbered wrongly")?;
         let mut live = layout.live_channels(state);
         require(
             live.all(|it| it.length(state) <= it.ty.capacity),

@@ -2,7 +2,7 @@
 
 mod shard;
 
-pub use crate::store::{hash, mix};
+pub use crate::store::mix;
 pub use shard::Shard;
 
 use crate::breadth::{FIRST_LOOK, Probes, Sightings};

@@ -128,8 +128,9 @@ impl Member {
 
     fn show_share(&self) {
         let (rank, share) = (self.cluster.rank(), self.cluster.share());
-        if share.all_states > 0 {
-            let percent = 100.0 * share.states as f64 / share.all_states as f64;
+        // After a fault, the count of all is out of date.
+        if share.all_states > 0 && !matches!(self.cluster.ending(), Some(Ending::Fault(_))) {
+            let percent = 100.0 * share.states as f64 / share.all_states.max(share.states) as f64;
             let sent = ByteSize(share.bytes_sent).display().si();
             terminal::note(&format!(
                 "rank {rank} held {percent:.1}% of the states, and sent {sent}"
