@@ -30,6 +30,7 @@ pub fn identity(subject: Subject, checks: &[Check], options: &Options) -> Identi
         options: Fingerprint::of(&(
             checks,
             options.fairness,
+            &subject.model.fair_to,
             options.deadlocks,
             options.assertions,
             options.reduce,

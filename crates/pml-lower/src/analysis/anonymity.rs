@@ -25,9 +25,13 @@ impl Facts<'_> {
         };
         // Fairness may then leave no step private: see `independence`.
         let rivals_timeout = |at| !rivals_of_timeout(model, at).is_empty();
-        matches!(setup.reduction, Reduction::Order { fair } if !(fair && model.location_ids().any(rivals_timeout)))
-            // A task belongs to a pid.
-&& setup.followed == Followed::None && model.location_ids().any(runs_late)
+        let Reduction::Order { fair } = setup.reduction else {
+            return false;
+        };
+        // A task belongs to a pid.
+        setup.followed == Followed::None
+            && !(fair && model.location_ids().any(rivals_timeout))
+            && model.location_ids().any(runs_late)
             && !(self.features.observes_scheduling
                 || self.observes_scheduling(setup)
                 || setup.events)

@@ -267,15 +267,16 @@ impl<'d> Diagnosis<'d, '_> {
             );
         }
         match statement_use() {
- used if !overtaken.is_empty() => {
-   let option = used.and_then(|it| self.explain_starved_labels(&it));
-   let also = option.map_or(String::new(), |it| format!(" So does `{it}`."));
-   let (names, retry) = (join_words(overtaken, "and"), retry("--fair=strong"));
-   self.note(0, format!("The cycle is weakly fair, but not strongly fair to {names}. {retry}{also}"));
- }
- Some(used) => self.explain_starvation(&used),
- None => self.note(0, "The cycle is fair to every process, so neither `--fair` nor `--fair=strong` excludes it."),
-}
+            used if !overtaken.is_empty() => {
+                let option = used.and_then(|it| self.explain_starved_labels(&it));
+                let also = option.map_or(String::new(), |it| format!(" So does `{it}`."));
+                let (names, retry) = (join_words(overtaken, "and"), retry("--fair=strong"));
+                let verdict = "The cycle is weakly fair, but not strongly fair";
+                self.note(0, format!("{verdict} to {names}. {retry}{also}"));
+            }
+            Some(used) => self.explain_starvation(&used),
+            None => self.note(0, "The cycle is strongly fair to every process."),
+        }
     }
 
     fn label(&self, location: &Location, prefix: &str) -> String {
