@@ -2,8 +2,8 @@
 //! compaction, probes and threads. Each case asserts that it got there.
 
 use pml_engine::{
-    Check, CheckResult, Execution, Fairness, Options, Progress, Subject, SystemClock, Threads,
-    Verdict, verify,
+    Check, CheckResult, Execution, Fairness, Options, Progress, Statistics, Subject, SystemClock,
+    Threads, Verdict, verify,
 };
 use pml_generate::{Dialect, generate};
 use pml_model::{Input, Model};
@@ -293,6 +293,49 @@ fn probes_find_what_lies_below_the_last_level() {
         assert_eq!(result.verdict, Verdict::Violated, "{formula}");
         assert!(result.counterexamples[0].steps.len() >= fewest_steps);
         assert!(result.statistics.techniques.probes > 0 && result.statistics.depth < 40);
+    }
+}
+
+/// Thirty particular steps lead to the failure, and any other starts them again.
+#[test]
+fn probes_find_a_few_particular_steps_among_many_idle_ones() {
+    for copies in [0, 12] {
+        let scramble = |copy| {
+            format!(
+                "copy[_pid * 12 + {copy}] = noise[_pid] * {};",
+                2 * copy + 37
+            )
+        };
+        let model = load(&format!(
+            "byte stage, noise[6], copy[72];
+            active [6] proctype p() {{
+                do
+                :: d_step {{ noise[_pid] = (noise[_pid] + 1) % 50; {} stage = 0 }}
+                :: d_step {{ _pid == stage * stage % 7 % 6 -> stage++; assert(stage < 30) }}
+                :: d_step {{ noise[_pid] = (noise[_pid] * 3 + 7) % 50; stage = 0 }}
+                od
+            }}
+            active proctype reader() {{ end: copy[noise[0]] == 1 && stage > 30 }}",
+            String::from_iter((0..copies).map(scramble)),
+        ));
+        let result = check(
+            &model,
+            Check::Safety,
+            Options {
+                threads: Threads::Exactly(1),
+                ..USUAL
+            },
+        );
+        assert_eq!(result.verdict, Verdict::Violated);
+        assert_eq!(result.counterexamples[0].steps.len(), 30);
+        let Statistics {
+            depth, techniques, ..
+        } = result.statistics;
+        assert!(
+            depth < 15 && techniques.collapse == (copies > 0),
+            "{:?}",
+            result.statistics
+        );
     }
 }
 

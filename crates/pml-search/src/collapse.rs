@@ -45,6 +45,7 @@ pub fn search(
     let system = Collapse::new(context.system, plan, &parts)?;
     let collapsed = Context {
         system: &system,
+        uncollapsed: Some(context.system),
         ..context
     };
     let mut outcome = search(collapsed, &parts);

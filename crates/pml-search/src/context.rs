@@ -11,10 +11,21 @@ pub type Fallible<T> = Result<T, End>;
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub system: &'a dyn DynSystem,
+    /// If that is collapsed, the one below it. Both have the same paths.
+    pub uncollapsed: Option<&'a dyn DynSystem>,
     pub settings: Settings<'a>,
 }
 
 impl<'a> Context<'a> {
+    /// For what looks inside states.
+    pub fn uncollapsed(self) -> Self {
+        Self {
+            system: self.uncollapsed.unwrap_or(self.system),
+            uncollapsed: None,
+            ..self
+        }
+    }
+
     pub fn shape(&self) -> Shape {
         self.system.dyn_shape()
     }

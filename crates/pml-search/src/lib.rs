@@ -5,7 +5,7 @@
 //! - `breadth`: the exhaustive search, breadth-first, in batches and in parallel.
 //! - `collapse`: when to share the parts of wide states.
 //! - `cycles`: the recorded graph, nested depth-first search, fairness and short lassos.
-//! - `probe` and `shorten`: depth-first looks for deep bugs, and the shortening of what they find.
+//! - `probe` and `shorten`: short searches for deep bugs, and the shortening of what they find.
 //! - `bitstate`: the lossy search in fixed memory.
 //! - `parts`: what a search across several processes takes from this one.
 //! - `cpu`: special instructions, and all `unsafe` code.
@@ -72,6 +72,7 @@ fn in_context(
 ) -> Outcome {
     search(Context {
         system,
+        uncollapsed: None,
         settings: Settings {
             budget: &settings.budget.account(),
             ..*settings

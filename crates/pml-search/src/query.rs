@@ -86,7 +86,7 @@ pub struct Techniques {
     pub disk_bytes: u64,
     /// Whether it went on from a checkpoint.
     pub resumed: bool,
-    /// The turns that depth-first probes had.
+    /// The turns that probes had.
     pub probes: u64,
     /// The threads that were started, and the caller's.
     pub threads: usize,

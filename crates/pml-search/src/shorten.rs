@@ -110,6 +110,7 @@ pub fn search_within(context: Context, store: &Store, query: &Query) -> Fallible
             whole: context.system,
             store,
         },
+        uncollapsed: None,
         settings: Settings {
             method: Method::Shortest,
             threads: Threads::Exactly(1),

@@ -37,6 +37,7 @@ fn merges_agree_with_a_map_as_keys_widen() {
         let budget = Budget::new([2 << 20, 64 << 20][seed as usize % 2]);
         let context = Context {
             system: &interleave(Philosophers(2)),
+            uncollapsed: None,
             settings: settings(&budget),
         };
         let (mut archive, mut expected) = (Archive::new(&budget), BTreeMap::new());

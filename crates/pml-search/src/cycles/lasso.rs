@@ -304,6 +304,7 @@ mod tests {
         let budget = Budget::new(1 << 20);
         let context = Context {
             system: &interleave(Philosophers(2)),
+            uncollapsed: None,
             settings: settings(&budget),
         };
         let graph = Graph::new(context, Fairness::None, 1).unwrap();

@@ -1,17 +1,16 @@
-//! Short depth-first searches in varied orders, for bugs too deep for breadth-first search.
+//! Short depth-first searches in varied orders.
 //!
 //! A probe keeps no path. It only learns that the states it saw hold a goal or a cycle, and a
-//! breadth-first search among those states then finds a short way. Probes are seeded by their
-//! number and paid for in transitions, so they repeat exactly. One search in the order written is
-//! never abandoned, so that what plain depth-first search finds early is found here too.
+//! breadth-first search among those states then finds a short way. One search in the order
+//! written is never abandoned, so that what plain depth-first search finds early is found here too.
 
-use crate::breadth::{Probes, Sightings};
+use crate::breadth::Sightings;
 use crate::context::{Context, Fallible};
 use crate::cycles::{Graph, GraphBatch, has_fair_cycle};
 use crate::id::{Packed, StateId};
 use crate::shorten::{search_within, shorten};
 use crate::store::{Batch, Store};
-use crate::{End, Fairness, Outcome, Query};
+use crate::{Fairness, Outcome, Query};
 use bytemuck::Zeroable;
 use fastrand::Rng;
 use pml_memory::{Array, Stack};
@@ -20,11 +19,6 @@ use pml_system::{Expansion, Flags, Goals};
 /// The transitions of the smallest probe, and the most times that they are doubled.
 const SMALLEST: u64 = 4096;
 const MOST_DOUBLINGS: u32 = 10;
-
-/// The transitions that probes may have when the main search has done this many.
-fn allowance(transitions: u64) -> u64 {
-    (transitions / 4).min(100_000) + transitions / 40
-}
 
 /// The order in which a probe tries successors.
 #[derive(Clone, Copy)]
@@ -47,50 +41,30 @@ const ORDERS: [Order; 7] = {
 const STEADY_TURN: u64 = 3;
 
 #[derive(Default)]
-pub struct Prober {
-    turns: u64,
+pub struct DepthFirst {
+    pub turns: u64,
     probes: u64,
-    spent: u64,
+    pub spent: u64,
     /// It looks for goals only: a cycle would have to be sought in all of it after every turn.
     steady: Option<Probe>,
 }
 
-impl Probes for Prober {
-    fn keep_up(
+impl DepthFirst {
+    /// The transitions of its next turn. Sizes grow with what has been spent, so that a probe's memory
+    /// is a small part of the whole.
+    pub fn next_size(&self) -> u64 {
+        (self.spent / 6).clamp(SMALLEST, SMALLEST << MOST_DOUBLINGS)
+    }
+
+    pub fn take_turn(
         &mut self,
         context: Context,
         query: &Query,
-        transitions: u64,
         sightings: &mut Sightings,
     ) -> Fallible<Option<Outcome>> {
-        while !query.wanted.is_empty() || query.cycles.is_some() {
-            let size = self.next_size();
-            if self.spent + size > allowance(transitions) {
-                break;
-            }
-            self.spent += size;
-            self.turns += 1;
-            match self.take_turn(context, query, size, sightings) {
-                Ok(None) | Err(End::OutOfMemory) => {}
-                found => return found,
-            }
-        }
-        Ok(None)
-    }
-
-    fn turns(&self) -> u64 {
-        self.turns
-    }
-}
-
-impl Prober {
-    fn take_turn(
-        &mut self,
-        context: Context,
-        query: &Query,
-        size: u64,
-        sightings: &mut Sightings,
-    ) -> Fallible<Option<Outcome>> {
+        let size = self.next_size();
+        self.spent += size;
+        self.turns += 1;
         if query.cycles.is_some() || !self.turns.is_multiple_of(STEADY_TURN) {
             let number = self.probes;
             self.probes += 1;
@@ -105,11 +79,6 @@ impl Prober {
         let found = steady.run(context, query, size, sightings)?;
         self.steady = Some(steady);
         Ok(found)
-    }
-
-    /// Sizes grow with what has been spent, so that a probe's memory is a small part of the whole.
-    fn next_size(&self) -> u64 {
-        (self.spent / 6).clamp(SMALLEST, SMALLEST << MOST_DOUBLINGS)
     }
 }
 
