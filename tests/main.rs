@@ -25,4 +25,5 @@ mod support;
 mod sweeps;
 mod symmetry;
 mod trails;
+mod violations;
 mod warnings;

@@ -33,13 +33,14 @@ impl Interim {
                 let mut copies = vec![symmetry.to_vec(); checks.len()];
                 let mut so_far = self.lock();
                 let served = so_far.iter_mut().filter(|it| checks.contains(&it.check));
-                // A search that shortens a trail counts from zero again.
+
                 for result in served.filter(|it| it.statistics.states < statistics.states) {
                     (result.statistics, result.time) = (statistics, time);
                     result.symmetry = copies.pop().unwrap_or_default();
                     result.near_miss = near_miss;
                 }
             }
+            Progress::Violation { .. } => {}
             Progress::Result(result) => {
                 let result = result.clone();
                 let mut so_far = self.lock();

@@ -29,7 +29,7 @@ pub struct Settings {
     pub max_time: Option<Duration>,
     /// A lossy search in fixed memory, with this seed.
     pub bitstate: Option<u64>,
-    /// How many violating states of a safety check get a counterexample.
+    /// How many violations of each check get a counterexample.
     pub max_violations: usize,
     /// Whether each result says which parts of the model have the most values.
     pub profile: bool,

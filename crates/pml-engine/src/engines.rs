@@ -26,7 +26,7 @@ const CROWDING: usize = 16;
 pub fn suits(job: &Job, options: &Options) -> bool {
     matches!(job.observer, Observer::States { .. } | Observer::Formula(_))
         && job.cycles.is_none()
-        && !job.lists_violations
+        && job.listing.is_none()
         && options.bitstate.is_none()
 }
 

@@ -4,16 +4,18 @@
 //! ones come first, and each check's first is reported at once.
 
 use crate::job::{Job, kind_of};
-use crate::retrace::{Leg, Retracer, untraceable};
+use crate::listing::{self, List, Listing};
+use crate::retrace::{Ending, Leg, Retracer, untraceable};
 use crate::{
-    Check, CheckResult, Counterexample, Kind, Options, Progress, Sequence, Shortfall, Subject,
-    Verdict, observer::Observer, stack::Stack, trail, unwind::Unwinder,
+    Check, CheckResult, Counterexample, Kind, NEVER_STOP, Options, Progress, Run, Sequence,
+    Shortfall, Statistics, Subject, Verdict, observer::Observer, stack::Stack, trail,
+    unwind::Unwinder,
 };
 use pml_layers::symmetry::{Naming, Quotient};
 use pml_layers::{OWN_GOAL, SAFETY_GOAL};
 use pml_lower::Facts;
 use pml_promela::{Promela, confirm_with_facts};
-use pml_search::{Lasso, Outcome, WITNESSES_AFTER_STOP, Witness};
+use pml_search::{Lasso, Witness};
 use pml_symmetry::Finding;
 use pml_system::{DynSystem, Goal};
 use std::collections::BTreeMap;
@@ -30,12 +32,18 @@ pub struct Found {
     pub is_partial: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Examiner<'e, 'a> {
     pub subject: Subject<'a>,
     pub facts: &'e Arc<Facts<'a>>,
     pub options: &'e Options<'a>,
     pub job: &'e Job,
-    pub outcome: &'e Outcome,
+    /// In the order of their goals.
+    pub witnesses: &'e [Witness],
+    pub lassos: &'e [Lasso],
+    pub statistics: Statistics,
+    /// If the search lists the violations of the job's checks.
+    pub listing: Option<&'e Listing>,
     pub symmetry: &'e Finding,
     /// Whether a path's length in the search says nothing of its steps.
     pub is_merged: bool,
@@ -45,18 +53,23 @@ pub struct Examiner<'e, 'a> {
 }
 
 impl Examiner<'_, '_> {
+    /// What is listed is left out, unless it failed.
     pub fn examine(&self, stack: &Stack, model: &Promela, searched: &dyn DynSystem) -> Evidence {
-        let mut groups: Vec<_> =
-            (self.outcome.witnesses.chunk_by(|a, b| a.goal == b.goal)).collect();
-        groups.sort_by_key(|group| group[0].path.len());
-        let goals = || groups.iter().map(|group| group[0].goal);
-        let lasso = (self.outcome.lasso.as_ref()).filter(|_| goals().all(|goal| goal != OWN_GOAL));
+        let mut groups = Vec::from_iter(
+            (self.witnesses.chunk_by(|a, b| a.goal == b.goal)).map(|it| (it[0].goal, it)),
+        );
+        groups.sort_by_key(|(_, witnesses)| witnesses[0].path.len());
+        if !self.lassos.is_empty() && groups.iter().all(|&(goal, _)| goal != OWN_GOAL) {
+            groups.push((OWN_GOAL, &[]));
+        }
         let mut evidence = Evidence::new();
-        if groups.is_empty() && lasso.is_none() {
+        if groups.is_empty() {
             return evidence;
         }
-        for goal in goals().chain(lasso.map(|_| OWN_GOAL)) {
-            self.report(goal, None);
+        for &(goal, _) in &groups {
+            if self.listing.is_none_or(|it| it.is_empty(goal)) {
+                self.report(goal, None);
+            }
         }
         let tracing = model.tracing();
         let quotient = (self.symmetry.symmetry.as_ref()).map(|it| {
@@ -68,39 +81,105 @@ impl Examiner<'_, '_> {
         stack.over(&tracing, |traced| {
             let unwinder =
                 (quotient.as_ref()).map(|(it, model)| Unwinder::new(Naming::new(it), model));
-            let mut retracer = Retracer::new(stack, searched, &tracing, traced, unwinder);
-            for group in groups {
-                evidence.insert(group[0].goal, self.of_witnesses(&mut retracer, group));
-            }
-            if let Some(lasso) = lasso {
-                // The shortest lasso of the product need not be the shortest of the model.
-                let found = self.first(OWN_GOAL, self.lasso(&mut retracer, lasso), false);
-                evidence.insert(OWN_GOAL, found);
+            let retracer = &mut Retracer::new(stack, searched, &tracing, traced, unwinder);
+            for (goal, witnesses) in groups {
+                let found = match self.listing.zip(self.job.check_of(goal)) {
+                    Some((listing, check)) => {
+                        match self.list(listing, (check, goal), retracer, witnesses) {
+                            Ok(()) => continue,
+                            Err(shortfall) => {
+                                listing.lose_some(goal);
+                                Err(shortfall)
+                            }
+                        }
+                    }
+                    None => match witnesses.first() {
+                        Some(witness) => self.of_witness(retracer, witness),
+                        // The shortest lasso of the product need not be the shortest of the model.
+                        None => self.first(goal, self.lasso(retracer, &self.lassos[0]), false),
+                    },
+                };
+                evidence.insert(goal, found);
             }
         });
         evidence
     }
 
-    fn of_witnesses(
-        &self,
-        retracer: &mut Retracer,
-        witnesses: &[Witness],
-    ) -> Result<Found, Shortfall> {
-        let Witness { goal, shortest, .. } = witnesses[0];
+    fn is_shortest(&self, &Witness { goal, shortest, .. }: &Witness) -> bool {
         // An observer may hide a shorter way to an assertion.
         let sees_all = goal != SAFETY_GOAL || self.job.check_of(goal) == Some(Check::Safety);
-        let shortest = shortest && sees_all && !self.is_merged;
-        let mut found = self.first(goal, self.finite(retracer, &witnesses[0]), shortest)?;
-        for witness in &witnesses[1..] {
-            found.is_partial = found.counterexamples.len() >= WITNESSES_AFTER_STOP
-                && self.options.stop.load(Ordering::Relaxed);
-            if found.is_partial {
-                break;
+        shortest && sees_all && !self.is_merged
+    }
+
+    fn of_witness(&self, retracer: &mut Retracer, witness: &Witness) -> Result<Found, Shortfall> {
+        retracer.restart();
+        let legs = retracer.follow(&witness.path)?;
+        let ending = retracer.finish(witness.goal, 1)?.remove(0);
+        let first = self.finite(witness.goal, legs, ending);
+        self.first(witness.goal, first, self.is_shortest(witness))
+    }
+
+    /// Adds the violations that are new to the check's list.
+    fn list(
+        &self,
+        listing: &Listing,
+        (check, goal): (Check, Goal),
+        retracer: &mut Retracer,
+        witnesses: &[Witness],
+    ) -> Result<(), Shortfall> {
+        let mut lists = listing.lists();
+        let list = lists.entry(goal).or_default();
+        let run = Run::with_facts(self.subject, self.facts.clone(), check, &NEVER_STOP);
+        let mut run = run.map_err(|_| untraceable())?.without_narration();
+        let start = run.snapshot();
+        let admits =
+            |list: &mut List| listing.admits(list, self.options.stop.load(Ordering::Relaxed));
+        let mut enter = |list: &mut List, found: Counterexample| {
+            run.restore(&start);
+            let identity = listing::identity(&mut run, &found).ok_or_else(untraceable)?;
+            if list.identities.contains(&identity) {
+                return Ok(());
             }
-            let next = self.confirmed(self.finite(retracer, witness))?;
-            found.counterexamples.push(next);
+            let counterexample = match list.counterexamples.len() {
+                0 => self
+                    .first(goal, Ok(found), false)?
+                    .counterexamples
+                    .remove(0),
+                _ => self.confirmed(Ok(found))?,
+            };
+            (self.options.progress)(Progress::Violation {
+                number: list.counterexamples.len() + 1,
+                counterexample: &counterexample,
+            });
+            list.identities.insert(identity);
+            list.counterexamples.push(counterexample);
+            Ok::<_, Shortfall>(())
+        };
+        for witness in witnesses {
+            if !list.followed.contains(&witness.path) && admits(list) {
+                if list.counterexamples.is_empty() {
+                    list.first = Some((witness.path.clone(), false));
+                }
+                retracer.restart();
+                let legs = retracer.follow(&witness.path)?;
+                for ending in retracer.finish(goal, listing.room)? {
+                    if admits(list) {
+                        enter(list, self.finite(goal, legs.clone(), ending)?)?;
+                    }
+                }
+                list.followed.insert(witness.path.clone());
+            }
+            if let Some((_, shortest)) = list.first.as_mut().filter(|it| it.0 == witness.path) {
+                *shortest |=
+                    self.is_shortest(witness) && list.counterexamples[0].cycle_start.is_none();
+            }
         }
-        Ok(found)
+        for lasso in self.lassos.iter().filter(|_| goal == OWN_GOAL) {
+            if admits(list) {
+                enter(list, self.lasso(retracer, lasso)?)?;
+            }
+        }
+        Ok(())
     }
 
     fn first(
@@ -138,10 +217,10 @@ impl Examiner<'_, '_> {
             return;
         };
         let mut result = CheckResult {
-            statistics: self.outcome.statistics,
+            statistics: self.statistics,
             time,
             symmetry: self.symmetry.groups(),
-            is_partial: found.is_none() || self.job.lists_violations,
+            is_partial: found.is_none() || self.job.listing.is_some(),
             ..CheckResult::unsearched(check, Verdict::Incomplete(Shortfall::Stopped))
         };
         if let Some(found) = found {
@@ -154,15 +233,13 @@ impl Examiner<'_, '_> {
 
     fn finite(
         &self,
-        retracer: &mut Retracer,
-        witness: &Witness,
+        goal: Goal,
+        mut legs: Sequence<Leg>,
+        ending: Ending,
     ) -> Result<Counterexample, Shortfall> {
-        retracer.restart();
-        let mut legs = retracer.follow(&witness.path)?;
-        let ending = retracer.finish(witness.goal)?;
         legs.push(ending.last);
         let job = self.job;
-        let check = match witness.goal {
+        let check = match goal {
             SAFETY_GOAL if let Some(goal) = ending.undecided.iter().next() => job.check_of(goal),
             SAFETY_GOAL if matches!(job.observer, Observer::Claim(_)) => job.check_of(OWN_GOAL),
             SAFETY_GOAL => Some(Check::Safety),

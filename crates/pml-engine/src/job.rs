@@ -1,7 +1,7 @@
 //! One search, and the checks that it answers.
 
 use crate::{
-    Check, Fairness, Kind, Options, Shortfall, observer::Observer,
+    Check, Fairness, Kind, Options, Shortfall, listing::Listing, observer::Observer,
     stutter::conditions_if_stutter_invariant,
 };
 use pml_layers::{BuchiTable, Cycles, OWN_GOAL, SAFETY_GOAL};
@@ -24,8 +24,8 @@ pub struct Job {
     pub reduction: Reduction,
     /// With the fairness that the processes are owed. The setup has their tasks.
     pub cycles: Option<Fairness>,
-    /// Whether more than one violating state gets a counterexample.
-    pub lists_violations: bool,
+    /// If more than one violation of each check gets a counterexample.
+    pub listing: Option<Listing>,
     /// Whether a run-time error is all that it looks for.
     pub seeks_error: bool,
     /// The propositions that no check needs, but a warning may.
@@ -48,13 +48,19 @@ pub fn groups(model: &Model, checks: &[Check], options: &Options) -> Vec<Vec<Che
     };
     let (shared, mut alone): (Vec<_>, Vec<_>) = distinct.partition(shares);
     alone.sort_by_key(|&check| check != Check::Safety);
-    let mut groups: Vec<_> = shared
-        .chunks(SHARING)
+    let (listed, unlisted): (Vec<_>, Vec<_>) =
+        (shared.into_iter()).partition(|&check| is_listed(model, check, options));
+    let mut groups: Vec<_> = (listed.chunks(SHARING).chain(unlisted.chunks(SHARING)))
         .map(<[Check]>::to_vec)
         .chain(alone.into_iter().map(|check| vec![check]))
         .collect();
     groups.sort_by_key(|group| !group.contains(&Check::Safety));
     groups
+}
+
+/// What a `--reach` finds is no violation, so one is enough.
+fn is_listed(model: &Model, check: Check, options: &Options) -> bool {
+    options.max_violations > 1 && kind_of(model, check) != Kind::Reached
 }
 
 pub fn kind_of(model: &Model, check: Check) -> Kind {
@@ -119,13 +125,15 @@ impl Job {
                 });
                 let job = Self::of_states(model, sought.collect(), options);
                 if leader == Check::Safety {
-                    job.with_safety(model, checks, options)
+                    job.with_safety(model, checks)
                 } else {
                     job
                 }
             }
         };
         job = job.constrained(model);
+        job.listing = is_listed(model, leader, options)
+            .then(|| Listing::new(options.max_violations, options.max_memory));
         let propositions = &mut job.setup.propositions;
         job.watched = propositions.len()..propositions.len() + watched.len();
         propositions.extend(watched);
@@ -226,7 +234,7 @@ impl Job {
                 Reduction::None
             },
             cycles,
-            lists_violations: false,
+            listing: None,
             seeks_error: false,
             watched: 0..0,
             part: None,
@@ -247,7 +255,7 @@ impl Job {
     }
 
     /// Safety takes its place among `checks`.
-    fn with_safety(mut self, model: &Model, checks: &[Check], options: &Options) -> Self {
+    fn with_safety(mut self, model: &Model, checks: &[Check]) -> Self {
         let place = checks.iter().take_while(|&&check| check != Check::Safety);
         self.goals
             .insert(place.count(), (Check::Safety, SAFETY_GOAL));
@@ -255,10 +263,7 @@ impl Job {
             propositions: self.setup.propositions,
             ..search_setup(Check::Safety.setup(model))
         };
-        self.lists_violations = options.max_violations > 1;
-        if self.lists_violations {
-            self.reduction = Reduction::None;
-        }
+
         self
     }
 
@@ -266,6 +271,7 @@ impl Job {
     pub fn seeking_error(self) -> Self {
         let job = Self {
             seeks_error: true,
+            listing: None,
             ..self
         };
         // A never claim's trail has a move of the claim for every step.

@@ -10,6 +10,7 @@
 //! - `portable`: what lets another process go on with a search, or take part in it.
 //! - `cluster`: has other processes take part in each search.
 //! - `evidence`, `retrace`, `unwind` and `trail`: from a search's path to a confirmed counterexample.
+//! - `listing`: all of a check's violations, each once.
 //! - `profile`: the parts of a state that have the most values.
 //! - `verify` and `warnings`: from outcomes to verdicts, and to reasons to distrust them.
 
@@ -21,11 +22,13 @@ mod evidence;
 mod invariant;
 mod job;
 mod keeper;
+mod listing;
 mod observer;
 mod options;
 mod parts;
 pub mod portable;
 mod profile;
+mod progress;
 mod result;
 mod retrace;
 mod rival;

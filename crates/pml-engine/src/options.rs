@@ -1,7 +1,8 @@
 //! How to verify.
 
 use crate::{
-    Check, CheckResult, Clock, Execution, Fairness, Folder, NearMiss, Pid, Statistics, Threads,
+    Check, CheckResult, Clock, Counterexample, Execution, Fairness, Folder, NearMiss, Pid,
+    Statistics, Threads,
 };
 use std::{sync::atomic::AtomicBool, time::Duration};
 
@@ -21,7 +22,7 @@ pub struct Options<'a> {
     pub folder: Option<&'a Folder>,
     /// With its seed.
     pub bitstate: Option<u64>,
-    /// How many violating states of a safety check get a counterexample: 1 unless all are wanted.
+    /// How many violations of each check get a counterexample: 1 unless all are wanted.
     pub max_violations: usize,
     /// Whether every result has a profile, from all of its states.
     pub profile: bool,
@@ -54,7 +55,8 @@ pub enum Symmetry {
 
 #[derive(Clone, Copy)]
 pub enum Progress<'a> {
-    /// Many times a second, of the current search and the checks that it serves.
+    /// Many times a second, of the current search and the checks that it serves. Their count of states
+    /// never falls.
     Searching {
         checks: &'a [Check],
         statistics: Statistics,
@@ -62,6 +64,12 @@ pub enum Progress<'a> {
         /// As in [`CheckResult`].
         symmetry: &'a [Vec<Pid>],
         near_miss: Option<NearMiss>,
+    },
+    /// The next of a check's list of violations, from 1. Its result will list them in this order, though
+    /// it may have a shorter one for the first.
+    Violation {
+        number: usize,
+        counterexample: &'a Counterexample,
     },
     /// What a check has so far. A later result of the same check replaces it.
     Result(&'a CheckResult),

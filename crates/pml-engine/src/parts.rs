@@ -33,6 +33,8 @@ pub fn searches<'m>(
     let (model, mut searches) = (searcher.facts.model, Vec::new());
     for group in job::groups(model, checks, searcher.options) {
         let mut turns = all_turns(model, group[0]);
+        // A list of violations is of all parts, so it takes one search.
+        turns.retain(|_| searcher.options.max_violations <= 1);
         if turns.len() > 1 && searcher.options.symmetry != Symmetry::Off {
             let classes = classes(searcher, group[0], &turns);
             let mut seen = rustc_hash::FxHashSet::default();

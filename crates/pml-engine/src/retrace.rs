@@ -5,6 +5,7 @@ use pml_layers::{Lifter, OWN_GOAL, SAFETY_GOAL};
 use pml_lower::CLAIM;
 use pml_promela::{Promela, Tracer};
 use pml_system::{DynSystem, Flags, Goal, Goals, Halt, Origin};
+use rustc_hash::FxHashSet;
 use std::sync::MutexGuard;
 
 /// The statements of one step of a search, which may be many steps of the model.
@@ -122,55 +123,70 @@ impl<'s, 'a> Retracer<'s, 'a> {
         })
     }
 
-    pub fn finish(&mut self, goal: Goal) -> Result<Ending, Shortfall> {
+    /// The ways in which the present state meets a goal: at least one, and at most `most`.
+    pub fn finish(&mut self, goal: Goal, most: usize) -> Result<Vec<Ending>, Shortfall> {
         self.tracer().clear();
         let expansion = self.lifter.trace().map_err(out_of_memory)?;
         let (is_met_here, undecided) = (expansion.here.contains(goal), expansion.undecided);
-        let mut ending = self.ending(&self.tracer(), goal, is_met_here, undecided)?;
-        if let Some(unwinder) = self
-            .unwinder
-            .as_mut()
-            .filter(|_| !ending.last.moves.is_empty())
-        {
+        let endings =
+            |it: &Self, tracer: &Tracer| it.endings(tracer, goal, is_met_here, undecided, most);
+        let (mut real, mut beginnings) = (Vec::new(), FxHashSet::default());
+        let of_search = endings(self, &self.tracer())?;
+        for ending in of_search {
+            let Some(unwinder) = (self.unwinder.as_mut()).filter(|_| !ending.last.moves.is_empty())
+            else {
+                real.push(ending);
+                continue;
+            };
             let (before, tracer) = (unwinder
                 .until_failure(self.lifter.state_mut(), &ending.last.moves))
             .ok_or_else(untraceable)?;
-            ending = self.ending(&tracer, goal, is_met_here, undecided)?;
-            ending.last.moves.splice(..0, before);
+            if beginnings.insert(before.clone()) {
+                for mut ending in endings(self, &tracer)? {
+                    ending.last.moves.splice(..0, before.iter().copied());
+                    real.push(ending);
+                }
+            }
         }
-        Ok(ending)
+        Ok(real)
     }
 
     /// `tracer` has the steps from a state that meets the goal.
-    fn ending(
+    fn endings(
         &self,
         tracer: &Tracer,
         goal: Goal,
         is_met_here: bool,
         undecided: Goals,
-    ) -> Result<Ending, Shortfall> {
+        most: usize,
+    ) -> Result<Vec<Ending>, Shortfall> {
         let (model, failures) = (self.tracing.encoding.facts.model, self.stack.failures());
         let find = |by_claim, wanted| {
-            tracer.find(|made, flags| flags.intersects(wanted) && (made.pid == CLAIM) == by_claim)
+            tracer.find(move |made, flags| {
+                flags.intersects(wanted) && (made.pid == CLAIM) == by_claim
+            })
         };
-        let mut endless = false;
-        let (last, kind) = match (goal, self.stack.observer) {
+        let ending = |last: Option<(Origin, Flags)>, kind| Ending {
+            last: Leg {
+                moves: tracer.moves(last.map_or(Origin::default(), |(origin, _)| origin)),
+                endless: last.is_some() && kind == Some(Kind::Deadlock),
+            },
+            kind,
+            undecided,
+        };
+        let endings = match (goal, self.stack.observer) {
             (SAFETY_GOAL, _) if !undecided.is_empty() => {
-                (find(true, Flags::FATAL), Some(Kind::RuntimeError))
+                vec![ending(
+                    find(true, Flags::FATAL).next(),
+                    Some(Kind::RuntimeError),
+                )]
             }
-            (SAFETY_GOAL, _) if is_met_here => (None, Some(Kind::Deadlock)),
+            (SAFETY_GOAL, _) if is_met_here => vec![ending(None, Some(Kind::Deadlock))],
             (SAFETY_GOAL, _) => {
-                let (origin, flags) = find(false, failures).ok_or_else(untraceable)?;
-                let kinds = [
-                    (Flags::ASSERTION, Kind::Assertion),
-                    (Flags::TRACE, Kind::Trace),
-                    (Flags::FATAL, Kind::RuntimeError),
-                    (Flags::TRAPPED, Kind::Deadlock),
-                ];
-                let kind = (kinds.into_iter())
-                    .find_map(|(flag, kind)| (flags & failures).contains(flag).then_some(kind));
-                endless = kind == Some(Kind::Deadlock);
-                (Some((origin, flags)), kind)
+                let failing = find(false, failures).take(most);
+                failing
+                    .map(|it| ending(Some(it), kind_of_failure(it.1 & failures)))
+                    .collect()
             }
             (OWN_GOAL, Observer::Claim(_)) => {
                 let ends_claim = |made: Move, flags: Flags| {
@@ -178,22 +194,27 @@ impl<'s, 'a> Retracer<'s, 'a> {
                         && !flags.contains(Flags::FATAL)
                         && model[model[made.transition].target].end
                 };
-                (
-                    find(true, Flags::ASSERTION).or_else(|| tracer.find(ends_claim)),
-                    None,
-                )
+                let mut lasts = find(true, Flags::ASSERTION).chain(tracer.find(ends_claim));
+                vec![ending(lasts.next(), None)]
             }
-            (OWN_GOAL, Observer::Monitor) if !is_met_here => (
-                Some(find(false, Flags::MONITOR).ok_or_else(untraceable)?),
-                None,
-            ),
-            _ => (None, None),
+            (OWN_GOAL, Observer::Monitor) if !is_met_here => {
+                let rejected = find(false, Flags::MONITOR).take(most);
+                rejected.map(|it| ending(Some(it), None)).collect()
+            }
+            _ => vec![ending(None, None)],
         };
-        let moves = tracer.moves(last.map_or(Origin::default(), |(origin, _)| origin));
-        Ok(Ending {
-            last: Leg { moves, endless },
-            kind,
-            undecided,
-        })
+        (!endings.is_empty())
+            .then_some(endings)
+            .ok_or_else(untraceable)
     }
+}
+
+fn kind_of_failure(flags: Flags) -> Option<Kind> {
+    let kinds = [
+        (Flags::ASSERTION, Kind::Assertion),
+        (Flags::TRACE, Kind::Trace),
+        (Flags::FATAL, Kind::RuntimeError),
+        (Flags::TRAPPED, Kind::Deadlock),
+    ];
+    (kinds.into_iter()).find_map(|(flag, kind)| flags.contains(flag).then_some(kind))
 }

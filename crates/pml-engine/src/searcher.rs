@@ -14,7 +14,7 @@ use pml_layers::{OWN_GOAL, Summary};
 use pml_lower::{Encoding, Facts, Followed, Layout, Plan, Reduction, Setup, protocol::Note};
 use pml_memory::Budget;
 use pml_promela::{Conditions, Interruption, Observations, Promela, Run, sample_plan};
-use pml_search::{End, Method, Outcome, Query, Settings};
+use pml_search::{End, Lasso, Listener, Method, Outcome, Query, Settings, Witness};
 use pml_symmetry::Finding;
 use pml_system::{DynSystem, Flags, Goals};
 use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicU64};
@@ -30,8 +30,6 @@ const BITSTATE_MODEL_SHARE: usize = 16;
 const MAX_STATE_BYTES: usize = 8 << 20;
 /// Before it has stored anything, a search holds about this many states in its buffers.
 const STATES_IN_HAND: usize = 48;
-/// A list of violations is cut to what fits, at this much for each counterexample.
-const VIOLATION_BYTES: usize = 8 << 10;
 
 pub struct Searcher<'a> {
     subject: Subject<'a>,
@@ -175,8 +173,31 @@ impl<'a> Searcher<'a> {
         })
     }
 
+    /// If the job lists violations, it goes on until it has enough that differ.
     pub fn search(&mut self, job: &Job, reduction: Reduction) -> Searched {
-        self.run(job, &self.effort(job, reduction))
+        let mut effort = self.effort(job, reduction);
+        // A reduced search for a claim shows only that there is a violation.
+        let gives_trails =
+            job.setup.claim.is_none() || !matches!(reduction, Reduction::Order { .. });
+        let Some(listing) = job.listing.as_ref().filter(|_| gives_trails) else {
+            return self.run(job, &effort);
+        };
+        // A lossy search ends at its first cycle.
+        let can_list = self.options.bitstate.is_none() || job.cycles.is_none();
+        let mut witnesses = listing.most;
+        loop {
+            effort.query.witnesses_per_goal = witnesses;
+            let searched = self.run(job, &effort);
+            let is_short = job.wanted().iter().any(|goal| !listing.is_full(goal));
+            let has_failed = searched.found.values().any(Result::is_err);
+            if !(searched.end == End::Answered && is_short && can_list)
+                || has_failed
+                || witnesses == listing.room
+            {
+                return searched;
+            }
+            witnesses = witnesses.saturating_mul(4).min(listing.room);
+        }
     }
 
     /// Of the search that decides the job.
@@ -184,13 +205,7 @@ impl<'a> Searcher<'a> {
         let query = Query {
             wanted: job.wanted(),
             cycles: job.cycles.filter(|_| !job.seeks_error),
-            witnesses_per_goal: if job.lists_violations {
-                self.options
-                    .max_violations
-                    .min(2 + self.options.max_memory / VIOLATION_BYTES)
-            } else {
-                1
-            },
+            witnesses_per_goal: 1,
         };
         let method = self
             .options
@@ -376,6 +391,7 @@ impl<'a> Searcher<'a> {
                 _ => effort.max_transitions,
             },
             renamings: None,
+            listener: None,
             tasks: &model.encoding.tasks.tasks,
             stop: options.stop,
             progress: &|&statistics| {
@@ -405,7 +421,37 @@ impl<'a> Searcher<'a> {
         let search = |system: &dyn DynSystem, settings: &Settings, orbit| {
             search(system, settings, orbit, portable)
         };
+        let listing = (job.listing.as_ref()).filter(|_| effort.query.witnesses_per_goal > 1);
+        listing.inspect(|it| it.forget_paths());
+        let examiner = || Examiner {
+            subject: self.subject,
+            facts: &self.facts,
+            options,
+            job,
+            witnesses: &[],
+            lassos: &[],
+            statistics: Statistics::default(),
+            listing,
+            is_anonymous: model.encoding.layout.anonymous,
+            symmetry: &finding,
+            is_merged: matches!(effort.reduction, Reduction::Order { .. }),
+            time: (effort.method != Method::Shortest).then(elapsed),
+        };
         let searched = stack.over(&model, |system| {
+            // What fails here leaves the list partial.
+            let listener = |witnesses: &[Witness], lassos: &[Lasso], &statistics: &Statistics| {
+                let examiner = Examiner {
+                    witnesses,
+                    lassos,
+                    statistics,
+                    ..examiner()
+                };
+                examiner.examine(&stack, &model, system);
+            };
+            let settings = Settings {
+                listener: listing.map(|_| &listener as Listener),
+                ..settings
+            };
             let search =
                 |system: &dyn DynSystem| symmetry::over(system, &finding, &settings, search);
             let search = |system: &dyn DynSystem| match options.audit
@@ -431,15 +477,10 @@ impl<'a> Searcher<'a> {
                 .then(|| sampler.profile(extent, &outcome.statistics))
                 .flatten();
             let examiner = Examiner {
-                subject: self.subject,
-                facts: &self.facts,
-                options,
-                job,
-                outcome: &outcome,
-                is_anonymous: model.encoding.layout.anonymous,
-                symmetry: &finding,
-                is_merged: matches!(effort.reduction, Reduction::Order { .. }),
-                time: (effort.method != Method::Shortest).then(elapsed),
+                witnesses: &outcome.witnesses,
+                lassos: outcome.lasso.as_slice(),
+                statistics: outcome.statistics,
+                ..examiner()
             };
             let found = match !effort.is_shown || is_surprised(outcome.end, &observations) {
                 true => Evidence::new(),

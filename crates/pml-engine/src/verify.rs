@@ -3,6 +3,7 @@
 use crate::engines;
 use crate::job::Job;
 use crate::parts;
+use crate::progress::Furthest;
 use crate::searcher::{Delegate, Searched, Searcher};
 use crate::warnings::{self, Vacuity};
 use crate::{
@@ -13,7 +14,7 @@ use pml_layers::SAFETY_GOAL;
 use pml_lower::Reduction;
 use pml_promela::Interruption;
 use pml_search::End;
-use pml_system::{Flags, Goal};
+use pml_system::{Flags, Goal, Goals};
 
 /// The results are in the order of `checks`. If safety was not asked for but found violated, its
 /// result comes last.
@@ -27,6 +28,11 @@ pub fn verify_with(
     options: &Options,
     delegate: Option<&dyn Delegate>,
 ) -> Verification {
+    let (furthest, report) = (Furthest::default(), options.progress);
+    let options = &Options {
+        progress: &|progress| report(furthest.hold(progress)),
+        ..*options
+    };
     let unsearched = CheckResult::unsearched;
     let record = |results: &mut Vec<CheckResult>, result: CheckResult| {
         (options.progress)(Progress::Result(&result));
@@ -108,6 +114,7 @@ pub fn verify_with(
                 warnings: Vec::new(),
             };
         }
+        let lacks_some = take_lists(&job, &mut searched);
         let safety_is_known = results
             .iter()
             .any(|it| it.check == Check::Safety && it.verdict == Verdict::Violated);
@@ -134,9 +141,15 @@ pub fn verify_with(
             if options.profile || result.verdict.is_cut_short() {
                 result.profile.clone_from(&searched.profile);
             }
-            let may_lack_some = searched.end != End::Exhausted
-                && (1..options.max_violations).contains(&result.counterexamples.len());
-            result.is_partial |= job.lists_violations && may_lack_some;
+            if job.listing.is_some() && job.goals.contains(&(check, goal)) {
+                let count = result.counterexamples.len();
+                let may_lack_some = lacks_some.contains(goal)
+                    || searched.end != End::Exhausted
+                    || searched.summary.cut;
+                if count > 0 {
+                    result.is_partial = may_lack_some && count < options.max_violations;
+                }
+            }
             record(&mut results, result);
         }
     }
@@ -146,6 +159,22 @@ pub fn verify_with(
     let mut warnings = about_model.unwrap_or_default();
     warnings.extend(vacuity.finish(&results, &mut searcher, options));
     Verification { results, warnings }
+}
+
+/// Makes the job's lists its evidence, and gives the goals of those that lost some. None hides a fault.
+fn take_lists(job: &Job, searched: &mut Searched) -> Goals {
+    let mut partial = Goals::NONE;
+    for goal in job.wanted().iter() {
+        let is_faulty = matches!(searched.found.get(&goal), Some(Err(Shortfall::Internal(_))));
+        if let Some(found) = (job.listing.as_ref())
+            .filter(|_| !is_faulty)
+            .and_then(|it| it.take(goal))
+        {
+            partial |= Goals::when(goal, found.is_partial);
+            searched.found.insert(goal, Ok(found));
+        }
+    }
+    partial
 }
 
 /// Safety shows only the first failure that it meets. If a run-time error left a check with no verdict
@@ -176,7 +205,10 @@ fn with_hidden_error(
 /// Reduction may run into an error early, and so miss a violation that comes before it. And a never
 /// claim's trail has a move of the claim for every step, which a reduced path lacks.
 fn needs_every_order(job: &Job, searched: &Searched) -> bool {
-    let is_undecided = |&(_, goal): &(Check, Goal)| !searched.found.contains_key(&goal);
+    let is_undecided = |&(_, goal): &(Check, Goal)| match job.listing {
+        Some(_) => searched.end == End::Exhausted,
+        None => !searched.found.contains_key(&goal),
+    };
     let has_erred =
         searched.summary.seen.contains(Flags::FATAL) && job.goals.iter().any(is_undecided);
     let lacks_trail = job.setup.claim.is_some() && !searched.found.is_empty();

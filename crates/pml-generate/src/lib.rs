@@ -10,6 +10,7 @@
 //! - `symmetric`: models with interchangeable processes, with and without symmetry.
 //! - `bounded`: makes those comparisons under a constraint.
 //! - `statements`: fairness to statements, against the oracle.
+//! - `listed`: holds the lists of all violations to the oracle, with and without reduction.
 //! - `shrink`: cuts a model down to what a disagreement needs.
 
 mod bounded;
@@ -18,6 +19,7 @@ mod compare;
 mod dynamic;
 mod engines;
 mod generate;
+mod listed;
 mod oracle;
 mod resume;
 mod shrink;
@@ -30,6 +32,7 @@ pub use compare::{Disagreement, Tally, compare};
 pub use dynamic::generate_dynamic;
 pub use engines::{EngineTally, compare_engines};
 pub use generate::{Dialect, generate};
+pub use listed::{ListTally, compare_lists};
 pub use resume::{ResumeTally, compare_resumed};
 pub use shrink::shrink;
 pub use statements::{StatementTally, compare_statements, generate_choices};

@@ -2,10 +2,11 @@
 
 use clap::Parser;
 use pml_generate::{
-    BoundedTally, ClusterTally, Dialect, EngineTally, PartsTally, ResumeTally, StatementTally,
-    SymmetryTally, Tally, compare, compare_bounded, compare_cluster, compare_engines,
-    compare_parts, compare_resumed, compare_statements, compare_symmetry, generate,
-    generate_choices, generate_dynamic, generate_for_cluster, generate_symmetric, shrink,
+    BoundedTally, ClusterTally, Dialect, EngineTally, ListTally, PartsTally, ResumeTally,
+    StatementTally, SymmetryTally, Tally, compare, compare_bounded, compare_cluster,
+    compare_engines, compare_lists, compare_parts, compare_resumed, compare_statements,
+    compare_symmetry, generate, generate_choices, generate_dynamic, generate_for_cluster,
+    generate_symmetric, shrink,
 };
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -76,6 +77,8 @@ enum Command {
     },
     /// Compares quantified formulas that are checked part by part with the same checked whole
     Parts { start: u64, end: u64 },
+    /// Compares the lists of all violations, and prints each model on which they disagree
+    Lists { start: u64, end: u64 },
     /// Prints as little of a model as still shows its disagreement
     Shrink { model: PathBuf },
 }
@@ -221,6 +224,23 @@ fn main() -> io::Result<ExitCode> {
             let mut tally = PartsTally::default();
             for model in (start..end).map(generate_symmetric) {
                 if let Err(disagreement) = compare_parts(&model, 150, &mut tally) {
+                    println!("// {disagreement}\n{model}");
+                    agreed = false;
+                }
+            }
+            println!("{tally:?}");
+        }
+        Command::Lists { start, end } => {
+            let mut tally = ListTally::default();
+            let models = |seed| {
+                [
+                    generate(seed, Dialect::Full),
+                    generate_dynamic(seed),
+                    generate_symmetric(seed),
+                ]
+            };
+            for model in (start..end).flat_map(models) {
+                if let Err(disagreement) = compare_lists(&model, &mut tally) {
                     println!("// {disagreement}\n{model}");
                     agreed = false;
                 }

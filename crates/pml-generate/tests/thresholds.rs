@@ -299,15 +299,15 @@ fn probes_find_what_lies_below_the_last_level() {
 /// Thirty particular steps lead to the failure, and any other starts them again.
 #[test]
 fn probes_find_a_few_particular_steps_among_many_idle_ones() {
-    for copies in [0, 12] {
+    for copies in [0, 4] {
         let scramble = |copy| {
             format!(
-                "copy[_pid * 12 + {copy}] = noise[_pid] * {};",
-                2 * copy + 37
+                "copy[_pid * 4 + {copy}] = noise[_pid] * {};",
+                41_234_567 - 12_346 * copy
             )
         };
         let model = load(&format!(
-            "byte stage, noise[6], copy[72];
+            "int copy[24]; byte stage, noise[6];
             active [6] proctype p() {{
                 do
                 :: d_step {{ noise[_pid] = (noise[_pid] + 1) % 50; {} stage = 0 }}
@@ -315,7 +315,7 @@ fn probes_find_a_few_particular_steps_among_many_idle_ones() {
                 :: d_step {{ noise[_pid] = (noise[_pid] * 3 + 7) % 50; stage = 0 }}
                 od
             }}
-            active proctype reader() {{ end: copy[noise[0]] == 1 && stage > 30 }}",
+            active proctype reader() {{ end: copy[noise[0] % 24] == 1 && stage > 30 }}",
             String::from_iter((0..copies).map(scramble)),
         ));
         let result = check(

@@ -37,6 +37,7 @@ fn main() {
             max_transitions: 40_000_000,
             probes_first: false,
             renamings: None,
+            listener: None,
             tasks: &pml_system::NO_TASKS,
             stop: &AtomicBool::new(false),
             progress: &|_| {},

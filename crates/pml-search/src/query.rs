@@ -18,8 +18,8 @@ pub struct Query {
     pub wanted: Goals,
     /// Finding a reachable, accepting cycle that is fair in this sense answers the query.
     pub cycles: Option<Fairness>,
-    /// When above 1, a goal gets a witness for each state that meets it, up to this many, and
-    /// counts as met only then.
+    /// When above 1, a wanted goal gets a witness for each state that meets it, up to this many, and
+    /// counts as met only then. A [listener](Settings::listener) likewise hears of so many lassos.
     pub witnesses_per_goal: usize,
 }
 
@@ -41,6 +41,8 @@ pub enum Method {
     Bitstate { seed: u64 },
 }
 
+pub type Listener<'a> = &'a (dyn Fn(&[Witness], &[Lasso], &Statistics) + Sync);
+
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub method: Method,
@@ -55,6 +57,9 @@ pub struct Settings<'a> {
     pub renamings: Option<&'a Renamings>,
     /// Those of the system. A cycle must be fair to them, however fair it must be to the processes.
     pub tasks: &'a Tasks,
+    /// An exhaustive search tells it of witnesses as it goes, though not always of all that the outcome
+    /// has, and of every lasso. It may tell of one twice.
+    pub listener: Option<Listener<'a>>,
     /// Ends the search soon after it becomes true.
     pub stop: &'a AtomicBool,
     /// Called from the calling thread, many times a second.
@@ -120,7 +125,7 @@ pub struct Lasso {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum End {
-    /// Every reachable state was expanded, and the cycles asked for do not exist.
+    /// Every reachable state was expanded, and there are fewer cycles than were asked for.
     Exhausted,
     Answered,
     /// A bitstate search ran out of states. It saw about this share of them.

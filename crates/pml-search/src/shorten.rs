@@ -116,6 +116,7 @@ pub fn search_within(context: Context, store: &Store, query: &Query) -> Fallible
             threads: Threads::Exactly(1),
             max_transitions: u64::MAX,
             progress: &|_| {},
+            listener: None,
             ..context.settings
         },
     };

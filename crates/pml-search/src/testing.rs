@@ -19,6 +19,7 @@ pub fn settings(budget: &Budget) -> Settings<'_> {
         max_transitions: u64::MAX,
         probes_first: false,
         renamings: None,
+        listener: None,
         tasks: &pml_system::NO_TASKS,
         stop: &NEVER,
         progress: &|_| {},

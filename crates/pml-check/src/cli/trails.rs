@@ -5,7 +5,7 @@
 
 use super::files::{self, Inputs};
 use super::spellings::Spellings;
-use pml_check::{CheckResult, Checker, Counterexample};
+use pml_check::{Check, Checker, Counterexample};
 use pml_report::Trail;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -41,12 +41,12 @@ impl TrailFolder {
         }
     }
 
-    pub fn stems(&self, checker: &Checker, result: &CheckResult) -> Stems {
-        let (setup, first) = (checker.setup(), result.counterexamples.first());
+    /// `first` is the check's first counterexample.
+    pub fn stems(&self, checker: &Checker, check: Check, first: Option<&Counterexample>) -> Stems {
         self.stems_from(pml_report::trail_name(
-            setup,
+            checker.setup(),
             checker.model(),
-            result.check,
+            check,
             first,
         ))
     }
@@ -110,7 +110,7 @@ impl TrailFolder {
         }
     }
 
-    /// Removes the numbered trails of an earlier safety check, which `kept` replace.
+    /// Removes the numbered trails of an earlier check, which `kept` replace.
     pub fn remove_stale(&self, stems: &Stems, kept: &[PathBuf]) {
         let kept: rustc_hash::FxHashSet<_> = kept.iter().collect();
         for name in self.names() {

@@ -32,6 +32,7 @@ fn settings(budget: &Budget) -> Settings<'_> {
         max_transitions: u64::MAX,
         probes_first: false,
         renamings: None,
+        listener: None,
         tasks: &pml_system::NO_TASKS,
         stop: &NEVER,
         progress: &|_| {},

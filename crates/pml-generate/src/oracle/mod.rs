@@ -91,6 +91,12 @@ impl Graph {
         owed
     }
 
+    pub fn unsafe_states(&self, options: &Options) -> usize {
+        (self.states.iter())
+            .filter_map(|it| unsafe_run(it, options))
+            .count()
+    }
+
     pub fn has_runtime_error(&self) -> bool {
         self.states
             .iter()

@@ -107,6 +107,7 @@ fn is_over(progress: Progress, most_states: u64) -> bool {
     match progress {
         Progress::Searching { statistics, .. } => statistics.states > most_states,
         Progress::Result(result) => result.statistics.states > most_states,
+        Progress::Violation { .. } => false,
     }
 }
 

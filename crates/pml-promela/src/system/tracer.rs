@@ -35,11 +35,14 @@ impl Tracer {
         self.moves_between(Origin::default(), origin)
     }
 
-    /// The first record whose own move and flags pass the test, with those flags.
-    pub fn find(&self, test: impl Fn(Move, Flags) -> bool) -> Option<(Origin, Flags)> {
-        let (node, number) =
-            (self.nodes.iter().zip(1..)).find(|(node, _)| test(node.made, node.flags))?;
-        Some((Origin(number), node.flags))
+    /// The records whose own move and flags pass the test, with those flags.
+    pub fn find(
+        &self,
+        test: impl Fn(Move, Flags) -> bool,
+    ) -> impl Iterator<Item = (Origin, Flags)> {
+        let passing =
+            (self.nodes.iter().zip(1..)).filter(move |(node, _)| test(node.made, node.flags));
+        passing.map(|(node, number)| (Origin(number), node.flags))
     }
 
     /// Numbers a new record. False if there is no memory for it.

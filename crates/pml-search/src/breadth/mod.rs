@@ -12,6 +12,7 @@ mod checkpoint;
 mod compact;
 mod hints;
 mod looks;
+mod news;
 mod paths;
 mod pool;
 mod report;
@@ -132,6 +133,7 @@ fn attempt(
             probes: probes.map(|new| new()),
             sightings: Sightings::default(),
             lasso: None,
+            lassos_at_once: 0,
             statistics: Statistics {
                 states: 1,
                 ..Statistics::default()
@@ -140,6 +142,7 @@ fn attempt(
             has_advanced: false,
             next_look: 0,
             next_report: 0,
+            next_news: FIRST_LOOK,
         };
         search.finish(plan)
     })
@@ -156,12 +159,15 @@ struct BreadthFirst<'scope, 'env> {
     probes: Option<Box<dyn Probes>>,
     sightings: Sightings,
     lasso: Option<Lasso>,
+    /// How many the last look for cycles found.
+    lassos_at_once: usize,
     statistics: Statistics,
     level_states: usize,
     /// Whether a state was expanded since the last compaction.
     has_advanced: bool,
     next_look: usize,
     next_report: u64,
+    next_news: u64,
 }
 
 impl BreadthFirst<'_, '_> {
@@ -187,7 +193,7 @@ impl BreadthFirst<'_, '_> {
         if end == End::Exhausted && !self.confirms_sightings() {
             end = End::Inconsistent("the whole search missed what a part of it had found");
         }
-        if self.lasso.is_some() || end != End::Halted && self.witnesses.all_wanted_met() {
+        if self.has_enough_lassos() || end != End::Halted && self.witnesses.all_wanted_met() {
             end.revise(End::Answered);
         }
         self.pool.worker.expander.persist();
@@ -250,7 +256,7 @@ impl BreadthFirst<'_, '_> {
             }
             let (depth, transitions) = (self.pool.space().depth, self.statistics.transitions);
             let (is_compact, has_settled) = (self.has_archive(), self.witnesses.settle(depth));
-            if self.lasso.is_some() || self.witnesses.all_wanted_settled() {
+            if self.has_enough_lassos() || self.witnesses.all_wanted_settled() {
                 return Ok(End::Answered);
             } else if self.level_states == 0 {
                 return Ok(End::Exhausted);
@@ -263,6 +269,7 @@ impl BreadthFirst<'_, '_> {
                 self.trace_witnesses()?;
             }
             self.statistics.depth = depth.into();
+            self.tell_of_witnesses()?;
             if transitions >= self.next_report {
                 self.next_report = transitions + SLICE / 8;
                 self.measure();
@@ -330,6 +337,7 @@ impl BreadthFirst<'_, '_> {
             if let Some(probes) = self.probes.as_mut().filter(|_| due >= FIRST_LOOK) {
                 let query = Query {
                     wanted: self.witnesses.worth_probing(),
+                    cycles: self.query.cycles.filter(|_| self.lasso.is_none()),
                     ..*self.query
                 };
                 probed = probes.keep_up(self.context, &query, due, &mut self.sightings);
@@ -340,11 +348,12 @@ impl BreadthFirst<'_, '_> {
         let refusals = self.collect();
         self.statistics.transitions = self.pool.space().transitions.load(Relaxed);
         if let Some(found) = probed? {
+            self.tell(&found.witnesses, &[]);
             self.witnesses.add_probed(found.witnesses);
-            self.lasso = found.lasso;
+            self.take_lassos(Vec::from_iter(found.lasso));
         }
         let refusals = refusals?;
-        if self.lasso.is_none() {
+        if !self.has_enough_lassos() {
             self.make_room(refusals, threads)?;
         }
         self.context.check_stop()

@@ -54,7 +54,7 @@ impl BreadthFirst<'_, '_> {
     }
 }
 
-fn descent_to(pool: &mut Pool, mut id: StateId, mut depth: u32) -> Fallible<Descent> {
+pub fn descent_to(pool: &mut Pool, mut id: StateId, mut depth: u32) -> Fallible<Descent> {
     pool.with_hints(|space, worker, hints| {
         let mut steps = Path::new();
         while space.has_hint(id) {

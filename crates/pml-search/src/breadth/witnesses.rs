@@ -86,11 +86,19 @@ impl Witnesses {
     }
 
     fn enter(&mut self, goal: Goal, steps: u32, way: Way) {
-        let nearest = &mut self.nearest[goal.index()];
+        let (most, nearest) = (self.most(goal), &mut self.nearest[goal.index()]);
         let place = nearest.partition_point(|&(fewer, _)| fewer <= steps);
         nearest.insert(place, (steps, way));
-        nearest.truncate(self.per_goal);
-        self.full |= Goals::when(goal, nearest.len() == self.per_goal);
+        nearest.truncate(most);
+        self.full |= Goals::when(goal, nearest.len() == most);
+    }
+
+    /// One is enough of a goal that is met on the way to others.
+    fn most(&self, goal: Goal) -> usize {
+        match self.wanted.is_empty() || self.wanted.contains(goal) {
+            true => self.per_goal,
+            false => 1,
+        }
     }
 
     /// None may need an id.
@@ -115,14 +123,14 @@ impl Witnesses {
 
     /// Whether a goal has witnesses and wants more, so that a state expanded twice would be listed twice.
     pub fn is_listing(&self) -> bool {
-        self.per_goal > 1 && (self.nearest.iter()).any(|it| (1..self.per_goal).contains(&it.len()))
+        (!self.full).iter().any(|goal| self.has_met(goal.into()))
     }
 
     /// Notes that every level above `depth` has been expanded, and returns whether that settled a goal.
     pub fn settle(&mut self, depth: u32) -> bool {
         let before = self.settled;
         for goal in (self.full - self.settled).iter() {
-            let (steps, _) = self.nearest[goal.index()][self.per_goal - 1];
+            let (steps, _) = self.nearest[goal.index()][self.most(goal) - 1];
             self.settled |= Goals::when(goal, steps <= depth);
         }
         self.settled != before
@@ -130,6 +138,20 @@ impl Witnesses {
 
     pub fn ways(&mut self) -> impl Iterator<Item = &mut Way> {
         self.nearest.iter_mut().flatten().map(|(_, way)| way)
+    }
+
+    /// The goal and the place of each way that still needs its id.
+    pub fn untraced(&self) -> Vec<(Goal, usize)> {
+        let of_goal = |goal: Goal| {
+            let ways = self.nearest[goal.index()].iter().enumerate();
+            ways.filter(|(_, (_, way))| matches!(way, Way::To(..)))
+                .map(move |(place, _)| (goal, place))
+        };
+        self.wanted.iter().flat_map(of_goal).collect()
+    }
+
+    pub fn way(&mut self, goal: Goal, place: usize) -> &mut Way {
+        &mut self.nearest[goal.index()][place].1
     }
 
     pub fn descents(&mut self) -> impl Iterator<Item = &mut Descent> {
@@ -153,20 +175,24 @@ impl Witnesses {
     }
 
     fn covers_wanted(&self, goals: Goals) -> bool {
-        !self.wanted.is_empty() && (self.wanted - goals - self.probed_goals).is_empty()
+        let probed = match self.per_goal {
+            1 => self.probed_goals,
+            _ => Goals::NONE,
+        };
+        !self.wanted.is_empty() && (self.wanted - goals - probed).is_empty()
     }
 
-    /// A probe finds one witness of a goal, so it is no use when more are wanted.
+    /// Those with no witness yet.
     pub fn worth_probing(&self) -> Goals {
-        match self.per_goal {
-            1 => self.wanted - self.full - self.probed_goals,
-            _ => Goals::NONE,
-        }
+        let unprobed = (self.wanted - self.probed_goals).iter();
+        unprobed
+            .filter(|&goal| !self.has_met(goal.into()))
+            .collect()
     }
 
     pub fn add_probed(&mut self, witnesses: Vec<Witness>) {
         for witness in witnesses {
-            if self.per_goal == 1 && !self.probed_goals.contains(witness.goal) {
+            if !self.probed_goals.contains(witness.goal) {
                 self.probed_goals |= witness.goal.into();
                 self.probed.push(witness);
             }
@@ -174,9 +200,9 @@ impl Witnesses {
     }
 
     pub fn take_probed(&mut self) -> Vec<Witness> {
-        self.probed
-            .retain(|witness| !self.full.contains(witness.goal));
-        std::mem::take(&mut self.probed)
+        let mut probed = std::mem::take(&mut self.probed);
+        probed.retain(|witness| !self.has_met(witness.goal.into()));
+        probed
     }
 
     /// Each goal, a way to meet it, and whether the levels above `depth` prove it nearest.

@@ -18,7 +18,7 @@ use crate::End;
 use crate::context::{Context, Fallible};
 use crate::id::{IdRange, Packed, StateId};
 use bytemuck::Zeroable;
-use pml_memory::{Array, Stack};
+use pml_memory::{Array, Charge, Stack};
 use pml_system::{Pid, tasks};
 use rustc_hash::FxHashSet;
 use std::collections::BinaryHeap;
@@ -41,13 +41,15 @@ pub struct GraphLasso {
     pub shortest: bool,
 }
 
-/// `depth_of` gives a node's distance from the initial state.
-pub fn short_lasso(
+/// A short lasso, and then others, up to `most` in all. `depth_of` gives a node's distance from the
+/// initial state.
+pub fn lassos(
     context: Context,
     graph: &Graph,
     nodes: usize,
     depth_of: &mut dyn FnMut(StateId) -> u32,
-) -> Fallible<GraphLasso> {
+    most: usize,
+) -> Fallible<Vec<GraphLasso>> {
     let components = fair_components(context, graph, nodes)?;
     let mut entries = BinaryHeap::new();
     for id in IdRange::new(0..nodes).filter(|&id| components.of(id).is_some()) {
@@ -98,7 +100,23 @@ pub fn short_lasso(
     let untried = entries.get(MOST_ENTRIES - 1);
     best.shortest =
         search.effort <= EXACT_EFFORT && untried.is_none_or(|&(depth, _)| depth + 1 >= best.steps);
-    Ok(best)
+    let mut all = vec![best];
+    if most > 1 {
+        match search.cover(nodes, depth_of, most, &mut all) {
+            // The caller will see the stop too.
+            Ok(()) | Err(End::Stopped) => {}
+            Err(end) => return Err(end),
+        }
+    }
+    Ok(all)
+}
+
+/// Where a stem may meet a cycle.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, packed)]
+struct Entry {
+    depth: u32,
+    id: Packed,
 }
 
 /// A node in the queue of a breadth-first search.
@@ -146,6 +164,58 @@ struct LassoSearch<'a> {
 }
 
 impl LassoSearch<'_> {
+    /// Adds lassos until each node of a fair component is on a cycle: first one for each component, and
+    /// the shallowest first.
+    fn cover(
+        &mut self,
+        nodes: usize,
+        depth_of: &mut dyn FnMut(StateId) -> u32,
+        most: usize,
+        all: &mut Vec<GraphLasso>,
+    ) -> Fallible<()> {
+        let budget = self.context.budget();
+        let mut entries = Stack::new(budget);
+        for id in IdRange::new(0..nodes).filter(|&id| self.components.of(id).is_some()) {
+            self.context.check_stop()?;
+            entries.push(Entry {
+                depth: depth_of(id),
+                id: id.packed(),
+            })?;
+        }
+        entries.sort_unstable_by_key(|&Entry { depth, id }| (depth, id.id()));
+        let mut is_covered = Array::<bool>::zeroed(budget, nodes)?;
+        let mut served = FxHashSet::from_iter([self.components.of(all[0].cycle[0].0)]);
+        all[0]
+            .cycle
+            .iter()
+            .for_each(|(id, _)| is_covered[id.index()] = true);
+        let mut memory = Charge::new(budget);
+        let mut edges = 0;
+        for is_first_pass in [true, false] {
+            for &Entry { depth, id } in entries.iter() {
+                if all.len() >= most {
+                    return Ok(());
+                } else if is_covered[id.id().index()]
+                    || is_first_pass && !served.insert(self.components.of(id.id()))
+                {
+                    continue;
+                }
+                let cycle = self.greedy_cycle(id.id())?;
+                cycle
+                    .iter()
+                    .for_each(|(id, _)| is_covered[id.index()] = true);
+                edges += cycle.capacity();
+                memory.resize(edges * size_of::<(StateId, u32)>())?;
+                all.push(GraphLasso {
+                    steps: depth as usize + cycle.len(),
+                    cycle,
+                    shortest: false,
+                });
+            }
+        }
+        Ok(())
+    }
+
     fn greedy_cycle(&mut self, entry: StateId) -> Fallible<Walk> {
         let (graph, tasks) = (self.graph, self.sets.duties.tasks);
         let mut obligations = self.sets.obligations_at(graph.node(entry));
@@ -308,7 +378,7 @@ mod tests {
             settings: settings(&budget),
         };
         let graph = Graph::new(context, Fairness::None, 1).unwrap();
-        let lasso = short_lasso(context, &graph, 1, &mut |_| 0);
+        let lasso = lassos(context, &graph, 1, &mut |_| 0, 1);
         assert!(lasso.is_err_and(End::is_inconsistent));
     }
 }

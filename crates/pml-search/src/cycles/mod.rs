@@ -14,7 +14,7 @@ mod threads;
 
 pub use fairness::{Duties, Obligations, StepSets, count_on, unit};
 pub use graph::{Graph, GraphBatch, Tally};
-pub use lasso::short_lasso;
+pub use lasso::lassos;
 
 use crate::Fairness;
 use crate::context::{Context, Fallible};

@@ -32,7 +32,11 @@ impl Probing {
             return Ok(None);
         }
         (self.prober).keep_up(
-            Context { system, settings },
+            Context {
+                system,
+                uncollapsed: None,
+                settings,
+            },
             query,
             due,
             &mut self.sightings,
@@ -47,5 +51,13 @@ pub fn shorten(
     &settings: &Settings,
     outcome: &mut Outcome,
 ) -> Result<(), End> {
-    crate::shorten::shorten(Context { system, settings }, query, outcome)
+    crate::shorten::shorten(
+        Context {
+            system,
+            uncollapsed: None,
+            settings,
+        },
+        query,
+        outcome,
+    )
 }

@@ -30,6 +30,7 @@ fn settings(method: Method, threads: usize) -> Settings<'static> {
         max_transitions: u64::MAX,
         probes_first: false,
         renamings: None,
+        listener: None,
         tasks: &pml_system::NO_TASKS,
         stop: &NEVER,
         progress: &|_| {},

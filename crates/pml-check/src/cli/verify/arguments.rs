@@ -5,6 +5,7 @@ use super::sweep::Axis;
 use super::warnings::{Kinds, Policy};
 use crate::cli::messages::Messages;
 use crate::cli::model::ModelArguments;
+use crate::cli::trails::TrailFolder;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
@@ -12,7 +13,7 @@ use pml_check::{
     Engine, Execution, FairTo, Fairness, Model, Request, Settings, Threads, memory_for_searches,
 };
 use pml_report::Word;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const MOST_THREADS: u64 = 1024;
@@ -163,7 +164,7 @@ pub struct Search {
     #[arg(long, value_name = "N", requires = "bitstate", hide_short_help = true)]
     seed: Option<u64>,
 
-    /// A numbered trail for each violating state of the safety check, up to N
+    /// A numbered trail for each violation of each check, up to N
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..), hide_short_help = true)]
     pub all_violations: Option<Option<u32>>,
@@ -245,6 +246,12 @@ pub struct Pan {
 impl Arguments {
     pub fn is_sweep(&self) -> bool {
         !self.search.sweep.is_empty()
+    }
+
+    /// None if no trails are written.
+    pub fn trail_folder(&self) -> Option<TrailFolder> {
+        let folder = self.output.trail_dir.as_deref().unwrap_or(Path::new(""));
+        (!self.output.no_trail).then(|| TrailFolder::new(folder, &self.model.path))
     }
 
     pub fn policy(&self) -> Policy<'_> {

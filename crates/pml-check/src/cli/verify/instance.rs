@@ -1,5 +1,6 @@
 //! One loaded model, and the verdicts that it has so far.
 
+use super::early::EarlyTrails;
 use crate::cli::model::Define;
 use crate::cli::spellings::Spellings;
 use crate::cli::watchdog::Overrun;
@@ -11,6 +12,7 @@ pub struct Instance {
     pub swept: Vec<Define>,
     pub checker: Checker,
     pub interim: Interim,
+    pub early_trails: EarlyTrails,
 }
 
 impl Instance {
@@ -18,6 +20,7 @@ impl Instance {
         Self {
             swept,
             interim: Interim::new(&checker),
+            early_trails: EarlyTrails::default(),
             checker,
         }
     }

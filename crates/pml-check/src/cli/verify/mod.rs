@@ -1,9 +1,10 @@
 //! `pml-check MODEL`: load, search, save the trails, and report.
 //!
-//! Each module uses only those before it: `instance`, `saved`, `state_dir`, `sweep`, `warnings`,
+//! Each module uses only those before it: `early`, `instance`, `saved`, `state_dir`, `sweep`, `warnings`,
 //! `hosts`, `arguments`, `progress`, `load`, `report`.
 
 mod arguments;
+mod early;
 mod hosts;
 mod instance;
 mod load;
@@ -18,6 +19,7 @@ pub use arguments::{Arguments, duration, size};
 pub use warnings::Kinds;
 
 use super::status::Status;
+use super::trails::TrailFolder;
 use super::watchdog::Watchdog;
 use super::{interrupt, spin, terminal};
 use hosts::Member;
@@ -44,6 +46,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
         started: Instant::now(),
         stop: interrupt::catch(),
         progress: ProgressLine::new(),
+        trails: arguments.trail_folder(),
     };
     let with_grace = |limit: Duration| limit.saturating_add(GRACE + limit / 10);
     let watchdog = Watchdog::new(
@@ -123,6 +126,7 @@ struct Job<'a> {
     started: Instant,
     stop: &'a AtomicBool,
     progress: ProgressLine,
+    trails: Option<TrailFolder>,
 }
 
 impl Job<'_> {
@@ -154,6 +158,9 @@ impl Job<'_> {
         };
         let watch = |progress: Progress| {
             instance.interim.note(progress);
+            if let Some(folder) = &self.trails {
+                (instance.early_trails).note(folder, &instance.checker, progress);
+            }
             self.progress.update(instance, progress);
         };
         match cluster {

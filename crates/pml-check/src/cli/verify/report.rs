@@ -6,12 +6,11 @@ use super::saved::{Destination, Findings, Finished, Page, Replays, Saved};
 use super::sweep;
 use super::warnings::Policy;
 use crate::cli::status::{Status, fail};
-use crate::cli::trails::TrailFolder;
+
 use crate::cli::watchdog::{Overrun, Watchdog};
 use crate::cli::{messages, terminal};
 use pml_check::{Error, Outcome, Verdict};
 use pml_report::{Annotation, Finding, JsonHead};
-use std::path::Path;
 
 pub struct Reporter<'a> {
     arguments: &'a Arguments,
@@ -130,7 +129,7 @@ impl<'a> Reporter<'a> {
                 |overrun| self.report_briefly(instances, outcomes.clone(), overrun),
             )
         });
-        let mut runs = self.save(outcomes, pages.unwrap_or_default());
+        let mut runs = self.save(instances, outcomes, pages.unwrap_or_default());
         for (run, findings) in runs.iter_mut().zip(findings.unwrap_or_default()) {
             run.findings = findings;
         }
@@ -160,7 +159,7 @@ impl<'a> Reporter<'a> {
         outcomes: Vec<Outcome>,
         overrun: Overrun,
     ) -> Status {
-        let runs = self.save(self.as_shown(outcomes), Vec::new());
+        let runs = self.save(instances, self.as_shown(outcomes), Vec::new());
         let (owed, status) = self.show_outcome(instances, &runs);
         excuse_explanations(overrun, owed);
         if self.arguments.output.html.is_some() {
@@ -204,28 +203,31 @@ impl<'a> Reporter<'a> {
         outcomes.into_iter().map(shown).collect()
     }
 
-    fn save<'c>(&self, outcomes: Vec<Outcome<'c>>, pages: Vec<Page>) -> Vec<Finished<'c>> {
-        let Arguments {
-            model,
-            search,
-            output,
-            ..
-        } = self.arguments;
-        let folder = output.trail_dir.as_deref().unwrap_or(Path::new(""));
-        let destination = (!output.no_trail).then(|| Destination {
-            folder: TrailFolder::new(folder, &model.path),
-            all_violations: search.all_violations.is_some(),
+    fn save<'c>(
+        &self,
+        instances: &[Instance],
+        outcomes: Vec<Outcome<'c>>,
+        pages: Vec<Page>,
+    ) -> Vec<Finished<'c>> {
+        let destination = self.arguments.trail_folder().map(|folder| Destination {
+            folder,
+            all_violations: self.arguments.search.all_violations.is_some(),
             must_stop: self.must_stop,
         });
         let mut pages = pages.into_iter();
-        let finish = |mut outcome: Outcome<'c>| Finished {
-            saved: Saved::new(&mut outcome, destination.as_ref(), pages.next()),
+        let finish = |(mut outcome, instance): (Outcome<'c>, &Instance)| Finished {
+            saved: Saved::new(
+                &mut outcome,
+                destination.as_ref(),
+                &instance.early_trails,
+                pages.next(),
+            ),
             findings: (outcome.results.iter())
                 .map(|result| Finding::brief(outcome.checker.model(), result))
                 .collect(),
             outcome,
         };
-        outcomes.into_iter().map(finish).collect()
+        outcomes.into_iter().zip(instances).map(finish).collect()
     }
 
     /// Shows the verdicts. If explanations should follow, it gives each result's replay command.

@@ -1,13 +1,15 @@
 //! The trails and the page of one verification. A file that cannot be written costs no verdict.
 
+use super::early::EarlyTrails;
 use crate::cli::files::Inputs;
 use crate::cli::shell::for_shell;
 use crate::cli::trails::TrailFolder;
 use crate::cli::{pages, terminal};
 use pml_check::{Check, CheckResult, Checker, Outcome, Verdict};
 use pml_engine::WITNESSES_AFTER_STOP;
+use pml_model::Question;
 use pml_report::{Finding, JsonRun};
-use pml_source::{Diagnostic, Sources};
+use pml_source::{Diagnostic, Sources, printable};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -27,7 +29,7 @@ pub struct Finished<'a> {
 /// How trails are saved.
 pub struct Destination<'a> {
     pub folder: TrailFolder,
-    /// Whether those of the safety check are numbered.
+    /// Whether those of violations are numbered.
     pub all_violations: bool,
     pub must_stop: &'a (dyn Fn() -> bool + Sync),
 }
@@ -54,12 +56,19 @@ impl Page {
 }
 
 impl Saved {
-    pub fn new(outcome: &mut Outcome, to: Option<&Destination>, page: Option<Page>) -> Self {
+    pub fn new(
+        outcome: &mut Outcome,
+        to: Option<&Destination>,
+        early: &EarlyTrails,
+        page: Option<Page>,
+    ) -> Self {
         let (mut saved, checker) = (Saved::default(), outcome.checker);
         let inputs = std::cell::LazyCell::new(|| Inputs::new(checker.inputs()));
         for result in &mut outcome.results {
-            let trails = match to.filter(|to| to.concerns(result)) {
-                Some(to) => saved.save_trails(to, checker, result, &inputs),
+            let trails = match to.filter(|to| to.concerns(checker, result)) {
+                Some(to) => {
+                    saved.save_trails(to, checker, early.take(result.check), result, &inputs)
+                }
                 None => Vec::new(),
             };
             saved.trails.push(trails);
@@ -72,17 +81,25 @@ impl Saved {
         saved
     }
 
-    /// A long list of violations is cut to those that were saved in time.
+    /// A long list of violations is cut to those that were saved in time. Of the `early` ones, only the first
+    /// may have changed.
     fn save_trails(
         &mut self,
         to: &Destination,
         checker: &Checker,
+        early: Vec<PathBuf>,
         result: &mut CheckResult,
         inputs: &Inputs,
     ) -> Vec<PathBuf> {
-        let (mut trails, mut stems) = (Vec::new(), to.folder.stems(checker, result));
+        let mut stems = (to.folder).stems(checker, result.check, result.counterexamples.first());
+        let mut trails = Vec::new();
         for (counterexample, number) in result.counterexamples.iter().zip(1..) {
-            if trails.len() >= WITNESSES_AFTER_STOP && (to.must_stop)() {
+            if number > 1
+                && let Some(path) = early.get(number - 1)
+            {
+                trails.push(path.clone());
+                continue;
+            } else if trails.len() >= WITNESSES_AFTER_STOP && (to.must_stop)() {
                 result.counterexamples.truncate(trails.len());
                 result.is_partial = true;
                 break;
@@ -93,7 +110,7 @@ impl Saved {
                     (checker.setup(), checker.subject(), Some(way_to_model));
                 pml_report::write_trail(out, setup, subject, counterexample, shortest, way)
             };
-            let number = to.numbers(result).then_some(number);
+            let number = to.numbers(checker, result).then_some(number);
             match to.folder.save(&mut stems, number, inputs, write) {
                 (path, Ok(())) => trails.push(path),
                 (path, Err(why)) => {
@@ -103,9 +120,9 @@ impl Saved {
                 }
             }
         }
-        if result.check == Check::Safety {
-            to.folder.remove_stale(&stems, &trails);
-        }
+        // A search that was abandoned has saved more than its result shows.
+        trails.extend(early.into_iter().skip(trails.len()));
+        to.folder.remove_stale(&stems, &trails);
         trails
     }
 
@@ -113,13 +130,17 @@ impl Saved {
     pub fn write_others(&self, out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         for (result, trails) in outcome.results.iter().zip(&self.trails) {
             let count = result.counterexamples.len();
+            let name = printable(result.check.name(outcome.checker.model()));
             if count > 1 {
-                writeln!(out, "\nThat is the first of {count} violations.")?;
+                writeln!(
+                    out,
+                    "\nThe trace of {name} is the first of {count} violations."
+                )?;
             }
             if count > 0 && result.is_partial {
                 writeln!(
                     out,
-                    "A limit cut the list of violations short, so there may be more."
+                    "A limit or a constraint cut the list short, so there may be more."
                 )?;
             }
             if let [first, .., last] = &trails[..] {
@@ -142,14 +163,15 @@ impl Saved {
 }
 
 impl Destination<'_> {
-    fn numbers(&self, result: &CheckResult) -> bool {
-        self.all_violations && result.check == Check::Safety
+    fn numbers(&self, checker: &Checker, result: &CheckResult) -> bool {
+        let is_reach = matches!(result.check, Check::Property(id) if matches!(checker.model()[id].question, Question::Reach(_)));
+        self.all_violations && !is_reach
     }
 
     /// A list of violations that is now empty replaces the earlier one too.
-    fn concerns(&self, result: &CheckResult) -> bool {
+    fn concerns(&self, checker: &Checker, result: &CheckResult) -> bool {
         !result.counterexamples.is_empty()
-            || self.numbers(result) && result.verdict == Verdict::Holds
+            || self.numbers(checker, result) && result.verdict == Verdict::Holds
     }
 }
 
