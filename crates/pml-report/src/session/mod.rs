@@ -184,6 +184,10 @@ impl<'a> Session<'a> {
         exists && self.go_to(step)
     }
 
+    pub(crate) fn statements_of_last_turn(&self) -> usize {
+        self.effects.len()
+    }
+
     fn turns(&self) -> usize {
         self.followed + self.own.len()
     }

@@ -27,7 +27,7 @@ const STATEMENT_WIDTH: usize = 70;
 /// Unasked, the state is shown if it has at most so many lines, and so many blocked processes are.
 const STATE_LINES: usize = 8;
 const SHOWN_BLOCKED: usize = 6;
-/// One key takes at most this many random moves.
+/// One key goes on at random for about this many statements at most.
 const LONGEST_DASH: usize = 10_000;
 
 /// Saves a run, under the name that the user gave if any. Gives the command that replays it.
@@ -124,7 +124,7 @@ fn dash(session: &mut Session, step: usize) -> bool {
         && (session.steps() < step || session.is_inside_atomic())
         && session.advance()
     {
-        moves += 1;
+        moves += session.statements_of_last_turn();
     }
     moves > 0
 }

@@ -155,3 +155,13 @@ fn a_select_offers_its_values_and_an_atomic_sequence_is_one_step() {
     assert_eq!((found.kind, found.steps.len()), (Kind::Assertion, 2));
     assert_eq!(session.last_step().unwrap()["step"], 2);
 }
+
+#[test]
+fn an_endless_atomic_sequence_comes_back_to_the_prompt() {
+    let case = Case::new("int n; init { atomic { do :: n++ od } }");
+    let screen = converse(session(&case, None), "e\ng 5\nb\n");
+    assert_eq!(
+        values(&screen, "  globals: n = "),
+        ["0", "10000", "20000", "10000"]
+    );
+}
