@@ -148,7 +148,7 @@ const STATEMENTS: [&[&str]; 6] = [
       "if :: d_step { c ? _; goal = 1 - goal } :: skip fi"],
     &["r ! 1", "r ? _", "if :: r ? _ -> $ :: skip fi", "atomic { r ? _ -> $ }", "atomic { $; r ! 1 }", "if :: r ! 1 -> $ :: skip fi"],
     &["timeout -> $", "timeout || x -> $", "if :: timeout :: x fi", "atomic { timeout -> x = 1 }; x = 0"],
-    &["{ $; $ } unless { x -> $ }", "atomic { do :: n = 1 - n :: $; break od }", "for (i : 0 .. 1) { skip }; $"],
+    &["{ $; $ } unless { x -> $ }", "atomic { if :: n = 1 - n :: $ fi; skip }", "for (i : 0 .. 1) { skip }; $"],
     &["atomic { owner == 9 -> owner = _pid }; $; owner = 9", "if :: owner == _pid -> $ :: skip fi"],
 ];
 
