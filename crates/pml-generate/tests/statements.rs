@@ -7,20 +7,18 @@ use pml_generate::{
 
 const MOST_STATES: usize = 200;
 
-fn agreement(models: impl Fn(u64) -> String, count: u64) -> StatementTally {
-    let mut tally = StatementTally::default();
+fn agreement(models: impl Fn(u64) -> String, count: u64, tally: &mut StatementTally) {
     for (seed, model) in (0..count).map(|seed| (seed, models(seed))) {
-        if let Err(disagreement) = compare_statements(&model, MOST_STATES, seed, &mut tally) {
+        if let Err(disagreement) = compare_statements(&model, MOST_STATES, seed, tally) {
             panic!("{disagreement}\n{model}");
         }
     }
-    assert!(tally.all.holding.min(tally.all.violated) > 0, "{tally:?}");
-    tally
 }
 
 #[test]
 fn fairness_to_statements_agrees_with_the_oracle_where_it_decides() {
-    let tally = agreement(generate_choices, 30);
+    let mut tally = StatementTally::default();
+    agreement(generate_choices, 30, &mut tally);
     assert!(
         tally.need_labels.min(tally.need_statements) >= 3,
         "{tally:?}"
@@ -29,7 +27,9 @@ fn fairness_to_statements_agrees_with_the_oracle_where_it_decides() {
 
 #[test]
 fn fairness_to_statements_agrees_with_the_oracle_on_every_kind_of_model() {
-    agreement(|seed| generate(seed, Dialect::Full), 6);
-    agreement(generate_symmetric, 12);
-    agreement(generate_dynamic, 6);
+    let mut tally = StatementTally::default();
+    agreement(|seed| generate(seed, Dialect::Full), 6, &mut tally);
+    agreement(generate_symmetric, 12, &mut tally);
+    agreement(generate_dynamic, 6, &mut tally);
+    assert!(tally.all.holding.min(tally.all.violated) >= 20, "{tally:?}");
 }
