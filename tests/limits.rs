@@ -48,7 +48,11 @@ fn time_runs_out() {
     folder
         .run("m.pml --max-time 0.1")
         .exits(3)
-        .prints("incomplete")
+        .prints("incomplete");
+    // More time is the advice only where nothing seems to grow without bound.
+    Folder::with_spec("philosophers.pml")
+        .run("philosophers.pml -DN=40 -DORDERED=1 --safety --no-reduce --max-time 0.1")
+        .exits(3)
         .prints("--max-time");
 }
 
